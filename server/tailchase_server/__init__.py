@@ -1,0 +1,1 @@
+"""The game server, its bots and the arena."""

@@ -1,0 +1,57 @@
+"""The bot interface. A bot takes an ordinary seat and sees only the board."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Cell, Direction
+from tailchase_shared.reasoning import Insight
+
+
+class Limits(Struct, frozen=True):
+    """How hard a searching bot may think about one move.
+
+    With neither limit it uses its own fixed node budget, so that matches repeat.
+    """
+
+    nodes: int | None = None
+    seconds: float | None = None
+
+
+class Decision(NamedTuple):
+    move: Direction
+    # One plain sentence that fits 78 columns.
+    reason: str
+    # The cells it means to visit, starting with the one `move` enters.
+    path: Sequence[Cell] = ()
+
+
+class Bot(ABC):
+    """Plays one seat for one match, and never changes the board.
+
+    It may be created mid-match, may miss ticks, and may find that another move than its own was
+    played. Whatever it remembers, it checks against the board.
+    """
+
+    def __init__(self, board: Board, seat: int, seed: int) -> None:
+        """Slow preparation, such as compiling, belongs here: nobody's clock is running yet."""
+        self.seat = seat
+
+    @abstractmethod
+    def decide(self, board: Board, limits: Limits) -> Decision:
+        """Choose a move for a living snake. With no safe move, choose any."""
+
+    def explain(self, board: Board) -> Insight:
+        """The data behind the last decision, on the same board. Called only while someone is
+        looking, and must not change any later decision."""
+        return Insight()
+
+    def lifeline(self, board: Board, decision: Decision) -> Sequence[Cell]:
+        """Cells to follow, from the last decision's move on, should no further one arrive."""
+        return decision.path
+
+    def finish(self, board: Board) -> None:  # noqa: B027
+        """The match is over or abandoned: release whatever is held."""

@@ -1,0 +1,47 @@
+"""The bots there are. Listing them imports none, because some load a compiler."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tailchase_server.bots.base import Bot
+from tailchase_shared.board import Board
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.settings import MatchSettings
+
+
+def _plays_anything(settings: MatchSettings, snakes: int) -> str | None:
+    return None
+
+
+@dataclass(frozen=True)
+class BotKind:
+    name: str
+    summary: str
+    # "module:Class"
+    target: str
+    # Bots with one kernel share workers, so that compiling it stalls no other bot.
+    kernel: str | None = None
+    # Given the settings and the number of snakes, why it cannot play, or None.
+    refusal: Callable[[MatchSettings, int], str | None] = _plays_anything
+
+    def check(self, settings: MatchSettings, snakes: int) -> None:
+        """Raise SettingsError if it cannot play such a match."""
+        reason = self.refusal(settings, snakes)
+        if reason is not None:
+            raise SettingsError(f"{self.name} cannot play this match: {reason}.")
+
+    def create(self, board: Board, seat: int, seed: int) -> Bot:
+        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed)
+        return bot
+
+
+_KINDS: list[BotKind] = []
+BUILT_IN = {kind.name: kind for kind in _KINDS}
+
+
+def built_in(name: str) -> BotKind:
+    kind = BUILT_IN.get(name.lower())
+    if kind is None:
+        raise SettingsError(f"There is no bot called {name!r}. Try {', '.join(BUILT_IN)}.")
+    return kind

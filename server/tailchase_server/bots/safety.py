@@ -1,0 +1,42 @@
+"""Moves that do not kill at once. Cheap enough to run on the server's clock."""
+
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Cell, Direction
+from tailchase_shared.rules import rule_set
+
+
+def is_open(board: Board, seat: int, cell: Cell) -> bool:
+    """Whether no body will certainly or possibly lie on the cell after the next move."""
+    solid = rule_set(board.settings.rules).solid
+    for other, covered in enumerate(board.covered):
+        if cell not in covered or (other != seat and not solid):
+            continue
+        snake = board.snakes[other]
+        if cell != snake.tail or covered[cell] > 1:
+            return False
+        # A rival that eats keeps its tail where it is.
+        if other != seat and any(to in board.food for _, to in board.grid.exits(snake.head)):
+            return False
+    return True
+
+
+def open_moves(board: Board, seat: int) -> list[tuple[Direction, Cell]]:
+    """The moves that hit no wall or body, each with the cell it enters."""
+    return [
+        (move, cell)
+        for move, cell in board.grid.exits(board.snakes[seat].head)
+        if is_open(board, seat, cell) and not board.is_reversal(seat, move)
+    ]
+
+
+def safe_move(board: Board, seat: int) -> Direction:
+    """The move for a bot that gave none: avoid dead ends, and go straight where that is open."""
+    heading = board.snakes[seat].heading
+
+    def appeal(option: tuple[Direction, Cell]) -> tuple[bool, bool]:
+        move, cell = option
+        leads_on = any(is_open(board, seat, to) for _, to in board.grid.exits(cell))
+        return leads_on, move == heading
+
+    options = open_moves(board, seat)
+    return max(options, key=appeal)[0] if options else heading

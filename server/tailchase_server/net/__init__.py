@@ -1,0 +1,1 @@
+"""Sockets: admission, the handshake, bounded sending, health and metrics."""

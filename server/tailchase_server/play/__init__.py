@@ -1,0 +1,1 @@
+"""Matches, rooms and the lobby. Nothing here touches a socket."""

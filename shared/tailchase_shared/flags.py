@@ -1,0 +1,68 @@
+"""Command-line pieces that the commands have in common."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.rules import RULE_SETS, rule_set
+from tailchase_shared.settings import MAX_SEED, MatchSettings, parse_size
+
+DEFAULTS = MatchSettings()
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tailchase {version('tailchase')}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+]
+Size = Annotated[
+    str | None,
+    typer.Option(metavar="WxH", help=f"Board size in cells.  [default: {DEFAULTS.size}]"),
+]
+Rules = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(RULE_SETS)}.")]
+StartLength = Annotated[int, typer.Option(metavar="N", help="Length of each snake at the start.")]
+Food = Annotated[int, typer.Option(metavar="N", help="How much food lies on the board.")]
+MaxTicks = Annotated[
+    int, typer.Option(metavar="N", help="With several snakes, the longest wins after N ticks.")
+]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, max=MAX_SEED, help="The same seed gives the same match."),
+]
+
+
+def match_settings(
+    rules: str, size: str | None, start_length: int, food: int, max_ticks: int
+) -> MatchSettings:
+    """Settings from their flags. Raises SettingsError if one is wrong."""
+    chosen = rule_set(rules.strip().lower())
+    width, height = chosen.default_size if size is None else parse_size(size)
+    settings = MatchSettings(chosen.name, width, height, start_length, food, max_ticks)
+    settings.check()
+    return settings
+
+
+def new_command(help_text: str, *, no_args_is_help: bool = False) -> typer.Typer:
+    """A command whose help and errors are plain text."""
+    return typer.Typer(
+        help=help_text,
+        no_args_is_help=no_args_is_help,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def run_command(command: typer.Typer) -> None:
+    """Run it, turning an expected fault into one line and exit status 1."""
+    try:
+        command()
+    except TailchaseError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,23 @@
+"""The rule sets, by name. Rules read a board and moves and return a diff."""
+
+from random import Random
+
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.rules.base import RuleSet
+from tailchase_shared.rules.standard import Race, Survival
+from tailchase_shared.settings import MAX_SNAKES, MatchSettings, check_range
+
+RULE_SETS: dict[str, RuleSet] = {rules.name: rules for rules in (Survival(), Race())}
+
+
+def rule_set(name: str) -> RuleSet:
+    if name not in RULE_SETS:
+        raise SettingsError(f"There are no rules called {name!r}. Try {', '.join(RULE_SETS)}.")
+    return RULE_SETS[name]
+
+
+def check_playable(settings: MatchSettings, snakes: int) -> None:
+    """Raise SettingsError unless this many snakes can start a match with these settings."""
+    settings.check()
+    check_range("The number of snakes", snakes, 1, MAX_SNAKES)
+    rule_set(settings.rules).start(settings, snakes, Random(0))

@@ -1,0 +1,44 @@
+"""What every rule set provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from random import Random
+
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Diff
+from tailchase_shared.geometry import Direction
+from tailchase_shared.settings import MatchSettings
+from tailchase_shared.snapshot import Snapshot
+
+# One a seat. None for a living snake means that its player left; a dead snake's is ignored.
+Moves = Sequence[Direction | None]
+
+
+class RuleSet(ABC):
+    name: str
+    # One line for menus.
+    summary: str
+    default_size: tuple[int, int] = (38, 18)
+    # Whether another snake's body is an obstacle.
+    solid: bool = True
+
+    @abstractmethod
+    def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
+        """The opening position. Raises SettingsError if there is no safe one."""
+
+    @abstractmethod
+    def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
+        """Judge one tick, without changing the board."""
+
+    def tick_limit(self, board: Board) -> int | None:
+        """The tick on which time runs out, if there is one."""
+        return None
+
+    def food_target(self, board: Board) -> int | None:
+        """The score that wins, if there is one."""
+        return None
+
+    def foresee(self, board: Board, move: Direction) -> Diff | None:
+        """The diff that a lone snake's move must produce, or None if chance or an ending may
+        have a part in it. This lets a bot playing alone think ahead of the match."""
+        return None
