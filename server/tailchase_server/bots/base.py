@@ -27,6 +27,8 @@ class Decision(NamedTuple):
     reason: str
     # The cells it means to visit, starting with the one `move` enters.
     path: Sequence[Cell] = ()
+    # Set when the bot failed or was late and `move` stands in: a short reason, or a traceback.
+    fault: str | None = None
 
 
 class Bot(ABC):

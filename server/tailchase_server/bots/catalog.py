@@ -24,6 +24,8 @@ class BotKind:
     kernel: str | None = None
     # Given the settings and the number of snakes, why it cannot play, or None.
     refusal: Callable[[MatchSettings, int], str | None] = _plays_anything
+    # Someone else's code or server. It may block, so it needs a worker of its own.
+    external: bool = False
 
     def check(self, settings: MatchSettings, snakes: int) -> None:
         """Raise SettingsError if it cannot play such a match."""
@@ -36,7 +38,18 @@ class BotKind:
         return bot
 
 
-_KINDS: list[BotKind] = []
+_KINDS = [
+    BotKind(
+        "greedy",
+        "Takes the shortest way to food (A*) and never looks further.",
+        "tailchase_server.bots.greedy:Greedy",
+    ),
+    BotKind(
+        "classic",
+        "Eats only if it could then reach its tail; otherwise follows the tail.",
+        "tailchase_server.bots.classic:Classic",
+    ),
+]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 
 

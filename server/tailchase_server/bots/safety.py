@@ -1,5 +1,7 @@
 """Moves that do not kill at once. Cheap enough to run on the server's clock."""
 
+from collections.abc import Collection
+
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell, Direction
 from tailchase_shared.rules import rule_set
@@ -40,3 +42,23 @@ def safe_move(board: Board, seat: int) -> Direction:
 
     options = open_moves(board, seat)
     return max(options, key=appeal)[0] if options else heading
+
+
+def obstacles(board: Board, seat: int) -> Collection[Cell]:
+    """The cells now covered by bodies that this snake cannot pass through."""
+    if len(board.snakes) == 1 or not rule_set(board.settings.rules).solid:
+        return board.covered[seat]
+    return set().union(*board.covered)
+
+
+def contested(board: Board, seat: int) -> set[Cell]:
+    """The cells where a rival's head could meet this snake's next, and not lose."""
+    if len(board.snakes) == 1 or not rule_set(board.settings.rules).solid:
+        return set()
+    length = board.snakes[seat].length
+    return {
+        cell
+        for other in board.living()
+        if other != seat and board.snakes[other].length >= length
+        for _, cell in board.grid.exits(board.snakes[other].head)
+    }

@@ -1,0 +1,1 @@
+"""Headless matches, their statistics and reports: the `tailchase-arena` command."""

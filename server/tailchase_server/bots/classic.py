@@ -1,0 +1,159 @@
+"""Classic: the shortest path to food if a virtual snake survives it, else follow the tail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import chain, islice
+
+from tailchase_server.bots.base import Bot, Decision, Limits
+from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, to_bits, to_cells
+from tailchase_server.bots.safety import contested, is_open
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Cell
+from tailchase_shared.reasoning import Insight, Layer, LayerKind
+from tailchase_shared.rules import rule_set
+
+# Up to this length a head beside its tail is no sign of being boxed in.
+SHORT = 3
+
+
+class Rule(StrEnum):
+    EAT = "eat"
+    FOLLOW_TAIL = "follow tail"
+    ANY_MOVE = "any move"
+
+
+@dataclass(slots=True)
+class Thought:
+    """What one decision was made from. Rings are those of `BitGrid.rings`."""
+
+    free: Bits
+    # The cells it is willing to enter next, in the order that breaks ties.
+    steps: list[Cell]
+    avoided: Sequence[Cell] = ()
+    rule: Rule = Rule.ANY_MOVE
+    food_rings: Sequence[Bits] = ()
+    food_path: Sequence[Cell] = ()
+    # From the virtual snake's tail, and whether they reached its head.
+    escape_rings: Sequence[Bits] = ()
+    escapes: bool = False
+    tail_rings: Sequence[Bits] = ()
+
+
+class Classic(Bot):
+    def __init__(self, board: Board, seat: int, seed: int) -> None:
+        super().__init__(board, seat, seed)
+        self._bits = bit_grid(board.grid)
+        self._bodies = Bodies()
+        self._solid = rule_set(board.settings.rules).solid
+        self._thought = Thought(0, [])
+
+    def decide(self, board: Board, limits: Limits) -> Decision:
+        snake = board.snakes[self.seat]
+        thought = self._thought = self._look(board)
+        if not thought.steps:
+            return Decision(snake.heading, "Trapped: every move is fatal")
+        path, reason = self._choose(board, thought)
+        move = board.grid.direction(snake.head, path[0])
+        assert move is not None
+        return Decision(move, reason, path)
+
+    def explain(self, board: Board) -> Insight:
+        thought, layers = self._thought, []
+        if thought.rule is Rule.FOLLOW_TAIL:
+            layers.append(_field("steps to tail", thought.tail_rings))
+        elif thought.food_rings:
+            layers.append(_field("steps to food", thought.food_rings))
+        facts = [("rule", thought.rule.value), ("food", str(len(thought.food_path) or "no path"))]
+        if thought.food_path:
+            layers += self._ghost_layers(board, thought)
+            way_out = len(thought.escape_rings) if thought.escapes else "cut off"
+            facts.append(("then tail", str(way_out)))
+        if thought.avoided:
+            facts.append(("head-ons avoided", str(len(thought.avoided))))
+        return Insight(tuple(layers), tuple(facts))
+
+    def _look(self, board: Board) -> Thought:
+        """The free cells, and the moves worth considering."""
+        snake, free = board.snakes[self.seat], self._bits.playable
+        for seat in board.living() if self._solid else [self.seat]:
+            free &= ~self._bodies.of(board, seat)
+        neck = snake.body[1] if snake.length > 1 else None
+        steps = [
+            cell
+            for cell in self._bits.neighbours[snake.head]
+            if free >> cell & 1 or (cell != neck and is_open(board, self.seat, cell))
+        ]
+        risky = contested(board, self.seat)
+        calm = [cell for cell in steps if cell not in risky] or steps
+        return Thought(free, calm, [cell for cell in steps if cell not in calm])
+
+    def _choose(self, board: Board, thought: Thought) -> tuple[Sequence[Cell], str]:
+        self._find_food(board, thought)
+        path, why_not = thought.food_path, "No path to food"
+        if path:
+            food = f"Food is {len(path)} away"
+            if board.snakes[self.seat].length + 1 == board.grid.playable:
+                thought.rule = Rule.EAT
+                return path, "The last food fills the board: eating it"
+            flaw = self._try_eating(board, thought)
+            if flaw is None:
+                thought.rule = Rule.EAT
+                return path, f"{food}, and after eating it I can reach my tail: going for it"
+            why_not = f"{food}, but eating it would {flaw}"
+        if way := self._follow_tail(board, thought):
+            thought.rule = Rule.FOLLOW_TAIL
+            return way, f"{why_not}: following the tail"
+        if path:
+            return path[:1], "My tail is out of reach: taking the free cell nearest the food"
+        return thought.steps[:1], "No path to food or to my tail: taking any free cell"
+
+    def _find_food(self, board: Board, thought: Thought) -> None:
+        steps = to_bits(thought.steps)
+        # A path must not come back through a cell that was ruled out as a first step.
+        free = thought.free & ~to_bits(thought.avoided)
+        rings = thought.food_rings = self._bits.rings(to_bits(board.food) & free, free, steps)
+        if rings and rings[-1] & steps:
+            first = next(cell for cell in thought.steps if rings[-1] >> cell & 1)
+            thought.food_path = self._bits.descend(rings, first)
+
+    def _try_eating(self, board: Board, thought: Thought) -> str | None:
+        """Walk a virtual snake to the food. What would be wrong once it has eaten, if anything."""
+        body, path = board.snakes[self.seat].body, thought.food_path
+        # Tail first: the cells left on the way, then the virtual snake's tail.
+        left = list(islice(chain(reversed(body), path), len(path)))
+        tail = left.pop()
+        free = thought.free & ~to_bits(path) | to_bits(left)
+        beside_head = self._bits.around(path[-1])
+        rings = thought.escape_rings = self._bits.rings(1 << tail, free, beside_head)
+        thought.escapes = bool(rings[-1] & beside_head)
+        if not thought.escapes:
+            return "cut off my tail"
+        return "leave me no room" if len(rings) == 1 and len(body) >= SHORT else None
+
+    def _follow_tail(self, board: Board, thought: Thought) -> list[Cell]:
+        """The way to the tail from the step farthest from it. Eating would close the gap."""
+        tail = board.snakes[self.seat].tail
+        free = thought.free & ~to_bits(board.food)
+        rings = thought.tail_rings = self._bits.rings(1 << tail, free)
+        steps = to_bits(thought.steps)
+        for distance in reversed(range(len(rings))):
+            if rings[distance] & steps:
+                first = next(cell for cell in thought.steps if rings[distance] >> cell & 1)
+                return self._bits.descend(rings[: distance + 1], first)
+        return []
+
+    def _ghost_layers(self, board: Board, thought: Thought) -> list[Layer]:
+        body, rings = board.snakes[self.seat].body, thought.escape_rings
+        ghost = tuple(islice(chain(reversed(thought.food_path), body), len(body) + 1))
+        layers = [Layer(LayerKind.GHOST, "after eating", ghost, seat=self.seat)]
+        if thought.escapes:
+            first = next(to for to in self._bits.neighbours[ghost[0]] if rings[-1] >> to & 1)
+            way = (ghost[0], *self._bits.descend(rings, first))
+            layers.append(Layer(LayerKind.TRAIL, "its way to its tail", way))
+        return layers
+
+
+def _field(label: str, rings: Sequence[Bits]) -> Layer:
+    distances = {cell: steps for steps, ring in enumerate(rings) for cell in to_cells(ring)}
+    return Layer(LayerKind.FIELD, label, tuple(distances), tuple(distances.values()))

@@ -1,0 +1,38 @@
+"""Greedy: A* to the nearest food, with no thought for what comes after."""
+
+from tailchase_server.bots.astar import Search, a_star
+from tailchase_server.bots.base import Bot, Decision, Limits
+from tailchase_server.bots.safety import obstacles, open_moves
+from tailchase_shared.board import Board
+from tailchase_shared.reasoning import Insight, Layer, LayerKind
+
+# How many steps it will walk to avoid one hazard.
+HAZARD_TOLL = 8
+
+
+class Greedy(Bot):
+    def __init__(self, board: Board, seat: int, seed: int) -> None:
+        super().__init__(board, seat, seed)
+        self._search = Search([], [])
+
+    def decide(self, board: Board, limits: Limits) -> Decision:
+        heading = board.snakes[self.seat].heading
+        tolls = dict.fromkeys(board.hazards, HAZARD_TOLL)
+        options = open_moves(board, self.seat)
+        options.sort(key=lambda option: (option[1] in tolls, option[0] != heading))
+        moves = {cell: move for move, cell in options}
+        self._search = a_star(board.grid, moves, board.food, obstacles(board, self.seat), tolls)
+        path = self._search.path
+        if path:
+            return Decision(moves[path[0]], f"Food is {len(path)} away: heading for it", path)
+        if options:
+            move, cell = options[0]
+            return Decision(move, "No way to any food: taking a free cell", [cell])
+        return Decision(heading, "Trapped: every move is fatal")
+
+    def explain(self, board: Board) -> Insight:
+        path, explored = self._search
+        return Insight(
+            layers=(Layer(LayerKind.AREA, "explored", tuple(explored)),),
+            facts=(("explored", str(len(explored))), ("path", str(len(path) or "none"))),
+        )
