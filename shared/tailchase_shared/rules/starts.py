@@ -41,9 +41,25 @@ def _advice(grid: Grid, snakes: int, length: int) -> str:
 def _find(grid: Grid, snakes: int, length: int) -> tuple[SnakeState, ...] | None:
     if snakes * length > grid.playable // 2:
         return None
+    if snakes == 1 and not grid.walls:
+        return (_alone(grid, length),)
     short = length <= (grid.width + grid.height) // 2
     spread = _spread(grid, snakes, length) if short else None
     return spread or _packed(grid, snakes, length)
+
+
+def _alone(grid: Grid, length: int) -> SnakeState:
+    """Straight if that fits, else folded along the top rows with the left column kept free.
+
+    From either the board can be filled wherever food appears, which `filler` relies on.
+    """
+    last = grid.width - 1 - SAFE_TICKS
+    if length - 1 <= last:
+        head = grid.cell(min(max(grid.width // 4, length - 1), last), grid.height // 2)
+        return SnakeState(tuple(range(head, head - length, -1)), Direction.RIGHT)
+    across = range(1, grid.width)
+    folds = (grid.cell(x, y) for y in range(grid.height) for x in across[:: -1 if y % 2 else 1])
+    return SnakeState((grid.cell(0, 0), *islice(folds, length - 1)), Direction.DOWN)
 
 
 def _spread(grid: Grid, snakes: int, length: int) -> tuple[SnakeState, ...] | None:
