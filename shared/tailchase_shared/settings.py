@@ -26,6 +26,10 @@ class MatchSettings(Struct, frozen=True):
     max_ticks: int = 1500
     wrap: bool = False
     walls: tuple[Cell, ...] = ()
+    # Only the Battlesnake rules read these three. A negative damage heals.
+    hazard_damage: int = 14
+    food_chance: int = 15
+    shrink_every: int = 25
 
     @property
     def grid(self) -> Grid:
@@ -45,6 +49,9 @@ class MatchSettings(Struct, frozen=True):
         check_range("The start length", self.start_length, 1, MAX_START_LENGTH)
         check_range("The amount of food", self.food, 1, MAX_FOOD)
         check_range("The tick limit", self.max_ticks, 1, MAX_TICKS)
+        check_range("The hazard damage", self.hazard_damage, -100, 100)
+        check_range("The chance of food", self.food_chance, 0, 100)
+        check_range("The time between shrinks", self.shrink_every, 1, MAX_TICKS)
         if not all(0 <= wall < self.width * self.height for wall in self.walls):
             raise SettingsError("A wall lies outside the board.")
 

@@ -4,10 +4,14 @@ from random import Random
 
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.rules.base import RuleSet
+from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor, Royale, Wrapped
 from tailchase_shared.rules.standard import Race, Survival
 from tailchase_shared.settings import MAX_SNAKES, MatchSettings, check_range
 
-RULE_SETS: dict[str, RuleSet] = {rules.name: rules for rules in (Survival(), Race())}
+RULE_SETS: dict[str, RuleSet] = {
+    rules.name: rules
+    for rules in (Survival(), Race(), Battlesnake(), Wrapped(), Constrictor(), Royale())
+}
 
 
 def rule_set(name: str) -> RuleSet:
