@@ -1,62 +1,89 @@
 """The `tailchase-arena` command."""
 
-from collections import Counter
-from statistics import mean
-from time import process_time
-from typing import Annotated
+import io
+import sys
 
 import typer
 
-from tailchase_server.bots.base import Limits
-from tailchase_server.bots.catalog import built_in
-from tailchase_server.play.match import Match
+from tailchase_server.arena import export, options, report, schedule
+from tailchase_server.arena.batch import Batch, play_batch
+from tailchase_server.arena.summary import CrossTable
+from tailchase_server.arena.workers import HANG_SECONDS, usable_cores
+from tailchase_server.bots.catalog import BUILT_IN, built_in
 from tailchase_shared import flags
+from tailchase_shared.errors import SettingsError
+
+# What a shell reports for a command ended by Ctrl+C.
+INTERRUPTED = 130
 
 app = flags.new_command("Play bots against each other without a screen.", no_args_is_help=True)
 
 
 @app.callback()
-def options(version: flags.Version = False) -> None:
+def common(version: flags.Version = False) -> None:
     pass
 
 
-@app.command()
-def run(
-    bots: list[str],
-    games: Annotated[int, typer.Option(min=1)] = 10,
-    seed: flags.Seed = 0,
+def play(
+    context: typer.Context,
+    bots: options.Bots,
+    games: options.Games = 20,
+    seed: options.FirstSeed = 0,
     rules: flags.Rules = flags.DEFAULTS.rules,
     size: flags.Size = None,
     start_length: flags.StartLength = flags.DEFAULTS.start_length,
     food: flags.Food = flags.DEFAULTS.food,
     max_ticks: flags.MaxTicks = flags.DEFAULTS.max_ticks,
-    think_nodes: int | None = None,
-    think_ms: float | None = None,
+    think_nodes: options.ThinkNodes = None,
+    think_ms: options.ThinkMs = None,
+    timeout_ms: options.TimeoutMs = 500,
+    hang_seconds: options.HangSeconds = HANG_SECONDS,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+    csv: options.Csv = False,
+    trace: options.Trace = None,
 ) -> None:
-    """Play one bot alone, or several against each other."""
-    settings = flags.match_settings(rules, size, start_length, food, max_ticks)
-    kinds = [built_in(name) for name in bots]
-    limits = Limits(think_nodes, think_ms and think_ms / 1000)
-    outcomes: Counter[str] = Counter()
-    lengths, ticks, started = [], 0, process_time()
-    for game in range(games):
-        match = Match(settings, len(kinds), (seed or 0) + game)
-        board = match.board
-        players = [k.create(board, seat, match.bot_seed(seat)) for seat, k in enumerate(kinds)]
-        while board.outcome is None:
-            match.advance(
-                [
-                    bot.decide(board, limits).move if snake.alive else None
-                    for bot, snake in zip(players, board.snakes, strict=True)
-                ]
-            )
-        outcomes[f"{board.outcome.ending.name.lower()}, winner {board.outcome.winner}"] += 1
-        lengths.append(board.snakes[0].length)
-        ticks += board.tick
-    print(dict(outcomes))
-    print(f"mean length {mean(lengths):.1f}, mean ticks {ticks / games:.0f}")
-    print(f"{(process_time() - started) / ticks * 1000:.3f} ms a tick")
+    """`run` and `tournament` take the same flags, and differ in who meets whom."""
+    tournament = context.info_name == "tournament"
+    if json and csv:
+        raise SettingsError("Give --json or --csv, not both.")
+    if tournament and len(bots) < 2:
+        raise SettingsError("A tournament needs at least two bots.")
+    limits = options.think_limits(think_nodes, think_ms)
+    batch = Batch(
+        flags.match_settings(rules, size, start_length, food, max_ticks),
+        [built_in(spec) for spec in bots],
+        (schedule.round_robin if tournament else schedule.series)(len(bots), games, seed),
+        limits,
+        max(hang_seconds, 2 * (think_ms or 0) / 1000, 2 * timeout_ms / 1000),
+    )
+    played = play_batch(batch, jobs or min(usable_cores(), options.MAX_JOBS), trace=trace)
+    cross = CrossTable(len(bots), played) if tournament else None
+    planned = len(batch.schedule)
+    if len(played) < planned:
+        print(f"Stopped after {len(played):,} of {planned:,} games.", file=sys.stderr)
+    if json:
+        sys.stdout.write(export.as_json(batch.names, played, planned, cross))
+    elif csv:
+        sys.stdout.write(export.as_csv(batch.names, played, batch.seats))
+    elif played:
+        report.show_results(batch.settings, batch.names, played, cross)
+    if len(played) < planned:
+        raise typer.Exit(INTERRUPTED)
+
+
+app.command("run", help="Play one bot alone, or several against each other.")(play)
+app.command("tournament", help="Play a round robin of duels, and rate the bots.")(play)
+
+
+@app.command("bots")
+def list_bots() -> None:
+    """List the built-in bots."""
+    report.show_bots(BUILT_IN.values())
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot encode must not cost a finished batch its results.
+        sys.stdout.reconfigure(errors="replace")
     flags.run_command(app)

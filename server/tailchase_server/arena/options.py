@@ -1,0 +1,64 @@
+"""The flags that `run` and `tournament` add to those of a match."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tailchase_server.bots.base import Limits
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.settings import MAX_SEED
+
+MAX_GAMES = 1_000_000
+# Windows waits on at most 61 processes at once.
+MAX_JOBS = 60
+MAX_MILLISECONDS = 600_000
+
+Bots = Annotated[
+    list[str],
+    typer.Argument(metavar="BOT", help="Built-in names, Python files or Battlesnake URLs."),
+]
+Games = Annotated[
+    int,
+    typer.Option(metavar="N", min=1, max=MAX_GAMES, help="Games to play; in a tournament, a pair."),
+]
+FirstSeed = Annotated[
+    int, typer.Option(metavar="S", min=0, max=MAX_SEED, help="The first game's seed; then S+1...")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, max=MAX_JOBS, help="Games at once.  [default: one a core]"),
+]
+ThinkNodes = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, max=10**12, help="Positions a searching bot may see a move."),
+]
+ThinkMs = Annotated[
+    float | None,
+    typer.Option(metavar="MS", help="Think by the clock instead. Results then vary between runs."),
+]
+TimeoutMs = Annotated[
+    int,
+    typer.Option(
+        metavar="MS", min=1, max=MAX_MILLISECONDS, help="Time a Python or URL bot has for a move."
+    ),
+]
+HangSeconds = Annotated[
+    int,
+    typer.Option(metavar="S", min=1, help="Give up on a built-in bot that takes this long a move."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print a CSV row a game instead of tables.")]
+Trace = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write every tick as JSON Lines, for analysis.")
+]
+
+
+def think_limits(nodes: int | None, milliseconds: float | None) -> Limits:
+    if milliseconds is None:
+        return Limits(nodes)
+    if nodes is not None:
+        raise SettingsError("Give --think-nodes or --think-ms, not both.")
+    if not 0 < milliseconds <= MAX_MILLISECONDS:
+        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_MILLISECONDS}.")
+    return Limits(seconds=milliseconds / 1000)
