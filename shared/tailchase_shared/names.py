@@ -1,0 +1,46 @@
+"""Text from other people: names, and anything else that may reach a screen or a log."""
+
+import unicodedata
+
+from rich.cells import cell_len
+
+from tailchase_shared.errors import TailchaseError
+
+MAX_NAME_WIDTH = 16
+# Combining marks take no room, so the width alone does not bound a name.
+_MAX_NAME_CHARACTERS = 48
+# Persian, Indic scripts and emoji need these two invisible characters.
+_JOINERS = "\u200c\u200d"
+_UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"}
+
+
+def _is_unsafe(character: str) -> bool:
+    return unicodedata.category(character) in _UNSAFE_CATEGORIES and character not in _JOINERS
+
+
+def printable(text: str) -> str:
+    """The text with every control character replaced by U+FFFD."""
+    if text.isprintable():
+        return text
+    return "".join("\ufffd" if _is_unsafe(character) else character for character in text)
+
+
+def clean_name(name: str) -> str:
+    """A player's name in its normal form. Raises TailchaseError, with the reason, if unusable."""
+    too_long = TailchaseError(f"A name can be at most {MAX_NAME_WIDTH} columns wide.")
+    if len(name) > _MAX_NAME_CHARACTERS:
+        raise too_long
+    if printable(name) != name:
+        raise TailchaseError("A name cannot hold control characters.")
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if cell_len(name) > MAX_NAME_WIDTH:
+        raise too_long
+    if not name or cell_len(name[0]) == 0:
+        raise TailchaseError("A name must start with a visible character.")
+    return name
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, width or joiners."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(character for character in folded if character not in _JOINERS)

@@ -1,0 +1,28 @@
+"""Replays: a snapshot and its diffs on disk, in the format that docs/replays.md specifies."""
+
+from pathlib import Path
+
+from tailchase_shared.replay.format import MAX_FILE_BYTES, SUFFIX, GameInfo, Player, ReplayError
+from tailchase_shared.replay.reader import Replay
+from tailchase_shared.replay.writer import ReplayWriter
+
+__all__ = ["SUFFIX", "GameInfo", "Player", "Replay", "ReplayError", "ReplayWriter", "open_replay"]
+
+
+def open_replay(path: Path) -> Replay:
+    """Raises ReplayError, naming the file, if it cannot be played."""
+    try:
+        return Replay(_read(path))
+    except OSError as error:
+        raise ReplayError(f"Cannot read {path}: {error.strerror}.") from None
+    except ReplayError as error:
+        raise ReplayError(f"Cannot play {path}. {error}") from None
+
+
+def _read(path: Path) -> bytes:
+    size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
+        raise ReplayError(f"It is larger than {MAX_FILE_BYTES >> 20} MiB.")
+    if not path.is_file():
+        raise ReplayError("It is not a file.")
+    return path.read_bytes()

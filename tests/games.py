@@ -1,0 +1,20 @@
+"""Whole games for tests, played by snakes that wander."""
+
+from random import Random
+
+from tailchase_server.bots.safety import open_moves
+from tailchase_server.play.match import Match
+from tailchase_shared.settings import MatchSettings
+
+
+def wander(snakes=2, seed=1, ticks=10_000, **settings):
+    """Yield (None, board) for the opening, then (diff, board) for each tick."""
+    match = Match(MatchSettings(**settings), snakes, seed, bots_only=False)
+    board, rng = match.board, Random(seed)
+    yield None, board
+    while board.outcome is None and board.tick < ticks:
+        moves = []
+        for seat, snake in enumerate(board.snakes):
+            options = open_moves(board, seat) if snake.alive else []
+            moves.append(rng.choice(options)[0] if options else snake.heading)
+        yield match.advance(moves), board
