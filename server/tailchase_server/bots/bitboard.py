@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell, Direction, Grid
+from tailchase_shared.reasoning import Layer, LayerKind
 
 Bits = int
 
@@ -26,6 +27,12 @@ def to_cells(bits: Bits) -> Iterator[Cell]:
         lowest = bits & -bits
         yield lowest.bit_length() - 1
         bits ^= lowest
+
+
+def distance_field(label: str, rings: Sequence[Bits]) -> Layer:
+    """The rings of a search, for the overlay."""
+    distances = {cell: steps for steps, ring in enumerate(rings) for cell in to_cells(ring)}
+    return Layer(LayerKind.FIELD, label, tuple(distances), tuple(distances.values()))
 
 
 class BitGrid:

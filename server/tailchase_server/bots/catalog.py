@@ -40,6 +40,11 @@ class BotKind:
 
 _KINDS = [
     BotKind(
+        "easy",
+        "Notices food late, overshoots turns and sometimes fumbles one.",
+        "tailchase_server.bots.easy:Easy",
+    ),
+    BotKind(
         "greedy",
         "Takes the shortest way to food (A*) and never looks further.",
         "tailchase_server.bots.greedy:Greedy",

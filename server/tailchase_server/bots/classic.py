@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import chain, islice
 
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, to_bits, to_cells
+from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, distance_field, to_bits
 from tailchase_server.bots.safety import contested, is_open
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell
@@ -61,9 +61,9 @@ class Classic(Bot):
     def explain(self, board: Board) -> Insight:
         thought, layers = self._thought, []
         if thought.rule is Rule.FOLLOW_TAIL:
-            layers.append(_field("steps to tail", thought.tail_rings))
+            layers.append(distance_field("steps to tail", thought.tail_rings))
         elif thought.food_rings:
-            layers.append(_field("steps to food", thought.food_rings))
+            layers.append(distance_field("steps to food", thought.food_rings))
         facts = [("rule", thought.rule.value), ("food", str(len(thought.food_path) or "no path"))]
         if thought.food_path:
             layers += self._ghost_layers(board, thought)
@@ -152,8 +152,3 @@ class Classic(Bot):
             way = (ghost[0], *self._bits.descend(rings, first))
             layers.append(Layer(LayerKind.TRAIL, "its way to its tail", way))
         return layers
-
-
-def _field(label: str, rings: Sequence[Bits]) -> Layer:
-    distances = {cell: steps for steps, ring in enumerate(rings) for cell in to_cells(ring)}
-    return Layer(LayerKind.FIELD, label, tuple(distances), tuple(distances.values()))
