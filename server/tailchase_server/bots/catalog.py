@@ -14,6 +14,18 @@ def _plays_anything(settings: MatchSettings, snakes: int) -> str | None:
     return None
 
 
+def _filler_refusal(settings: MatchSettings, snakes: int) -> str | None:
+    if snakes > 1:
+        return "it plays alone, since its safety rests on no other snake being in its way"
+    if settings.rules not in ("survival", "race"):
+        return "it knows only the survival and race rules"
+    if settings.food > 1:
+        return "it plans for one food at a time"
+    if settings.walls:
+        return "walls break the one-way streets that keep it safe"
+    return None
+
+
 @dataclass(frozen=True)
 class BotKind:
     name: str
@@ -53,6 +65,13 @@ _KINDS = [
         "classic",
         "Eats only if it could then reach its tail; otherwise follows the tail.",
         "tailchase_server.bots.classic:Classic",
+    ),
+    BotKind(
+        "filler",
+        "Plays alone and fills the whole board, in very few steps.",
+        "tailchase_server.bots.filler.bot:Filler",
+        kernel="filler",
+        refusal=_filler_refusal,
     ),
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}

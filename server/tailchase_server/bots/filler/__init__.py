@@ -1,0 +1,1 @@
+"""The bot that plays alone and fills the board. docs/filler.md explains how."""
