@@ -9,7 +9,6 @@ from bench.late_player import LATE_PLAYER
 from tailchase_server.arena.batch import Batch, play_batch
 from tailchase_server.arena.report import show_results
 from tailchase_server.arena.schedule import series
-from tailchase_server.arena.summary import standings
 from tailchase_server.bots.catalog import built_in
 from tailchase_shared.settings import MatchSettings
 
@@ -20,12 +19,12 @@ def main(bot: str = typer.Argument("easy"), games: int = 400, seed: int = 10_000
     scores = []
     for rules in ("survival", "race"):
         batch = Batch(MatchSettings(rules), [LATE_PLAYER, built_in(bot)], series(2, games, seed))
-        played = play_batch(batch, jobs)
-        if len(played) < games:
+        summary = batch.summary(play_batch(batch, jobs))
+        if summary.interrupted:
             raise typer.Abort
-        show_results(batch.settings, batch.names, played, None)
+        show_results(summary)
         print()
-        scores.append(standings(batch.names, played)[0].score.value)
+        scores.append(summary.standings()[0].score.value)
     if bot == "easy" and min(scores) < TARGET:
         raise SystemExit(f"Missed: the player must score {TARGET:.0%} under both rule sets.")
 

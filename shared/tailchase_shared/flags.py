@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from tailchase_shared.errors import TailchaseError
+from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.maps import MAPS, with_map
 from tailchase_shared.rules import RULE_SETS, rule_set
 from tailchase_shared.settings import MAX_SEED, MatchSettings, parse_size
 
@@ -32,6 +33,13 @@ Food = Annotated[int, typer.Option(metavar="N", help="How much food lies on the 
 MaxTicks = Annotated[
     int, typer.Option(metavar="N", help="With several snakes, the longest wins after N ticks.")
 ]
+Wrap = Annotated[bool, typer.Option("--wrap", help="Leave by one edge, enter by the other.")]
+Map = Annotated[
+    str | None,
+    typer.Option(
+        "--map", metavar="NAME_OR_FILE", help=f"A text file drawn with #, or: {', '.join(MAPS)}."
+    ),
+]
 Seed = Annotated[
     int | None,
     typer.Option(metavar="N", min=0, max=MAX_SEED, help="The same seed gives the same match."),
@@ -39,13 +47,24 @@ Seed = Annotated[
 
 
 def match_settings(
-    rules: str, size: str | None, start_length: int, food: int, max_ticks: int
+    rules: str,
+    size: str | None,
+    start_length: int,
+    food: int,
+    max_ticks: int,
+    *,
+    wrap: bool = False,
+    map_name: str | None = None,
 ) -> MatchSettings:
     """Settings from their flags. Raises SettingsError if one is wrong."""
     chosen = rule_set(rules.strip().lower())
     width, height = chosen.default_size if size is None else parse_size(size)
-    settings = MatchSettings(chosen.name, width, height, start_length, food, max_ticks)
+    settings = MatchSettings(chosen.name, width, height, start_length, food, max_ticks, wrap)
     settings.check()
+    if map_name is not None:
+        settings = with_map(settings, map_name)
+        if size is not None and (settings.width, settings.height) != (width, height):
+            raise SettingsError(f"The map {map_name!r} is {settings.size}. Leave out --size.")
     return settings
 
 

@@ -1,29 +1,29 @@
 """A batch of games as a command plays it: with progress, faults shown, and Ctrl+C."""
 
-import shutil
 import signal
-import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from rich import progress
 from rich.console import Console
 
 from tailchase_server.arena.fixture import Fixture
 from tailchase_server.arena.game import OWN_BUDGET
-from tailchase_server.arena.report import plain_console, printable
+from tailchase_server.arena.record import ReplayFolder
+from tailchase_server.arena.report import plain_console
 from tailchase_server.arena.results import FAULTS_KEPT
 from tailchase_server.arena.schedule import Schedule
-from tailchase_server.arena.summary import Played
+from tailchase_server.arena.summary import CrossTable, Played, Summary
+from tailchase_server.arena.trace import TraceParts, joined_trace
 from tailchase_server.arena.workers import HANG_SECONDS, play_all
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.names import printable
 from tailchase_shared.rules import check_playable
 from tailchase_shared.settings import MAX_SEED, MatchSettings
 
@@ -35,6 +35,10 @@ class Batch:
     schedule: Schedule
     limits: Limits = OWN_BUDGET
     hang_seconds: float = HANG_SECONDS
+    trace: Path | None = None
+    # A folder for replays, and whether they hold the bots' reasoning.
+    record: Path | None = None
+    explain: bool = False
 
     @property
     def seats(self) -> int:
@@ -43,50 +47,83 @@ class Batch:
     @property
     def names(self) -> list[str]:
         """Fit to print, and numbered where a bot plays itself."""
-        names = [printable(bot.name).replace("\n", " ") for bot in self.bots]
+        names = [printable(bot.name) for bot in self.bots]
         return [
             f"{name}#{names[:index].count(name) + 1}" if names.count(name) > 1 else name
             for index, name in enumerate(names)
         ]
+
+    def summary(self, games: Sequence[Played], *, rated: bool = False) -> Summary:
+        cross = CrossTable(len(self.bots), games) if rated else None
+        interrupted = len(games) < len(self.schedule)
+        return Summary(self.settings, self.names, self.seats, games, interrupted, cross)
 
     def check(self) -> None:
         """Raise SettingsError if it cannot be played."""
         check_playable(self.settings, self.seats)
         for bot in self.bots:
             bot.check(self.settings, self.seats)
+        if self.explain and self.record is None:
+            raise SettingsError("--explain stores reasoning in replays, so it needs --record DIR.")
         if self.schedule[-1][0] > MAX_SEED:
             raise SettingsError(f"The last game's seed would be above {MAX_SEED}.")
 
 
-def play_batch(batch: Batch, jobs: int, *, trace: Path | None = None) -> list[Played]:
+class CutShortError(TailchaseError):
+    """A fault ended the batch. `games` are those that had finished."""
+
+    def __init__(self, reason: str, games: list[Played]) -> None:
+        super().__init__(reason)
+        self.games = games
+
+
+def play_batch(batch: Batch, jobs: int) -> list[Played]:
     """The games in the order of the schedule. After Ctrl+C, those that had finished."""
     batch.check()
     games: dict[int, Played] = {}
+    try:
+        _play_into(games, batch, jobs)
+    except TailchaseError as error:
+        if not games:
+            raise
+        raise CutShortError(str(error), [games[number] for number in sorted(games)]) from None
+    return [games[number] for number in sorted(games)]
+
+
+def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
     with ExitStack() as stack:
         interrupted = stack.enter_context(_deferred_interrupt())
-        parts = stack.enter_context(_joined_trace(trace)) if trace else None
-        fixtures = (
-            Fixture(
-                number,
-                batch.settings,
-                tuple(batch.bots[bot] for bot in lineup),
-                seed,
-                batch.limits,
-                parts.path(number) if parts else None,
-            )
-            for number, (seed, lineup) in enumerate(batch.schedule)
-        )
+        replays = stack.enter_context(closing(ReplayFolder(batch.record))) if batch.record else None
+        parts = stack.enter_context(joined_trace(batch.trace)) if batch.trace else None
         bar = stack.enter_context(_progress_bar())
         task = bar.add_task("", total=len(batch.schedule))
         faults = _FaultLog(bar.console, batch.names)
-        playing = play_all(fixtures, jobs, batch.hang_seconds, interrupted)
+        playing = play_all(_fixtures(batch, parts, replays), jobs, batch.hang_seconds, interrupted)
         for fixture, result in stack.enter_context(closing(playing)):
             game = games[fixture.number] = Played(batch.schedule[fixture.number][1], result)
             faults.show_new(game)
             bar.advance(task)
+            if replays and fixture.replay:
+                replays.keep(fixture.replay)
             if parts:
                 parts.add(fixture.number)
-    return [games[number] for number in sorted(games)]
+
+
+def _fixtures(
+    batch: Batch, parts: TraceParts | None, replays: ReplayFolder | None
+) -> Iterator[Fixture]:
+    names = batch.names
+    for number, (seed, lineup) in enumerate(batch.schedule):
+        yield Fixture(
+            number,
+            batch.settings,
+            tuple(batch.bots[bot] for bot in lineup),
+            seed,
+            batch.limits,
+            trace=parts.path(number) if parts else None,
+            replay=replays.reserve([names[bot] for bot in lineup], seed) if replays else None,
+            explain=batch.explain,
+        )
 
 
 class _FaultLog:
@@ -105,53 +142,14 @@ class _FaultLog:
                     seen.add(kind)
                     heading = f"{self._names[bot]} failed in the game with seed {game.result.seed}:"
                     self._console.print(heading, style="bold red", soft_wrap=True)
-                    self._console.print(printable(fault.rstrip()) + "\n", soft_wrap=True)
+                    for line in (*fault.expandtabs().splitlines(), ""):
+                        self._console.print(printable(line), soft_wrap=True)
 
 
 def _kind_of(fault: str) -> str:
     """Tracebacks through the same lines are one fault, whatever values their messages hold."""
     frames = [line for line in fault.splitlines() if line.startswith("  File ")]
     return "\n".join(frames) or fault
-
-
-class _TraceParts:
-    """Workers write a file a game. These are joined in order, so any --jobs gives one trace."""
-
-    def __init__(self, folder: Path, whole: BinaryIO) -> None:
-        self._folder = folder
-        self._whole = whole
-        self._finished: set[int] = set()
-        self._next = 0
-
-    def path(self, number: int) -> Path:
-        return self._folder / str(number)
-
-    def add(self, number: int) -> None:
-        self._finished.add(number)
-        while self._next in self._finished:
-            self._append(self._next)
-            self._next += 1
-
-    def add_stragglers(self) -> None:
-        for number in sorted(self._finished):
-            self._append(number)
-
-    def _append(self, number: int) -> None:
-        with self.path(number).open("rb") as part:
-            shutil.copyfileobj(part, self._whole)
-        self.path(number).unlink()
-        self._finished.remove(number)
-
-
-@contextmanager
-def _joined_trace(path: Path) -> Iterator[_TraceParts]:
-    try:
-        with path.open("wb") as whole, tempfile.TemporaryDirectory(prefix="tailchase-") as folder:
-            parts = _TraceParts(Path(folder), whole)
-            yield parts
-            parts.add_stragglers()
-    except OSError as error:
-        raise TailchaseError(f"Cannot write the trace to {path}: {error.strerror}.") from None
 
 
 @contextmanager

@@ -2,12 +2,13 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
 from tailchase_server.arena import export, options, report, schedule
-from tailchase_server.arena.batch import Batch, play_batch
-from tailchase_server.arena.summary import CrossTable
+from tailchase_server.arena.batch import Batch, CutShortError, play_batch
+from tailchase_server.arena.summary import Summary
 from tailchase_server.arena.workers import HANG_SECONDS, usable_cores
 from tailchase_server.bots.catalog import BUILT_IN, built_in
 from tailchase_shared import flags
@@ -34,6 +35,8 @@ def play(
     start_length: flags.StartLength = flags.DEFAULTS.start_length,
     food: flags.Food = flags.DEFAULTS.food,
     max_ticks: flags.MaxTicks = flags.DEFAULTS.max_ticks,
+    wrap: flags.Wrap = False,
+    map_name: flags.Map = None,
     think_nodes: options.ThinkNodes = None,
     think_ms: options.ThinkMs = None,
     timeout_ms: options.TimeoutMs = 500,
@@ -42,6 +45,8 @@ def play(
     json: options.Json = False,
     csv: options.Csv = False,
     trace: options.Trace = None,
+    record: options.Record = None,
+    explain: options.Explain = False,
 ) -> None:
     """`run` and `tournament` take the same flags, and differ in who meets whom."""
     tournament = context.info_name == "tournament"
@@ -51,25 +56,35 @@ def play(
         raise SettingsError("A tournament needs at least two bots.")
     limits = options.think_limits(think_nodes, think_ms)
     batch = Batch(
-        flags.match_settings(rules, size, start_length, food, max_ticks),
+        flags.match_settings(
+            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name
+        ),
         [built_in(spec) for spec in bots],
         (schedule.round_robin if tournament else schedule.series)(len(bots), games, seed),
         limits,
-        max(hang_seconds, 2 * (think_ms or 0) / 1000, 2 * timeout_ms / 1000),
+        # Time that a bot was given is not a hang.
+        max(hang_seconds, 2 * max(think_ms or 0, timeout_ms) / 1000),
+        trace,
+        record,
+        explain,
     )
-    played = play_batch(batch, jobs or min(usable_cores(), options.MAX_JOBS), trace=trace)
-    cross = CrossTable(len(bots), played) if tournament else None
-    planned = len(batch.schedule)
-    if len(played) < planned:
-        print(f"Stopped after {len(played):,} of {planned:,} games.", file=sys.stderr)
-    if json:
-        sys.stdout.write(export.as_json(batch.names, played, planned, cross))
-    elif csv:
-        sys.stdout.write(export.as_csv(batch.names, played, batch.seats))
-    elif played:
-        report.show_results(batch.settings, batch.names, played, cross)
-    if len(played) < planned:
-        raise typer.Exit(INTERRUPTED)
+    show = export.print_json if json else export.print_csv if csv else report.show_results
+    _play_and_show(batch, jobs or min(usable_cores(), options.MAX_JOBS), tournament, show)
+
+
+def _play_and_show(batch: Batch, jobs: int, rated: bool, show: Callable[[Summary], None]) -> None:
+    """However the batch ends, what was finished is shown."""
+    failure: Exception = typer.Exit(INTERRUPTED)
+    try:
+        games = play_batch(batch, jobs)
+    except CutShortError as error:
+        games, failure = error.games, error
+    summary = batch.summary(games, rated=rated)
+    if summary.interrupted:
+        print(f"Stopped after {len(games):,} of {len(batch.schedule):,} games.", file=sys.stderr)
+    show(summary)
+    if summary.interrupted or isinstance(failure, CutShortError):
+        raise failure
 
 
 app.command("run", help="Play one bot alone, or several against each other.")(play)

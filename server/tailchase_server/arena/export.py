@@ -1,24 +1,22 @@
 """Results for other programs: JSON and CSV."""
 
 import csv
-import io
 import json
+import sys
 from collections.abc import Sequence
 
-from tailchase_server.arena.statistics import Estimate, mean
-from tailchase_server.arena.summary import CrossTable, Played, Standing, standings, tally, word
+from tailchase_server.arena.statistics import Estimate
+from tailchase_server.arena.summary import Played, Standing, Summary, word
 
 _DECIMALS = 4
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def as_json(
-    names: Sequence[str], games: Sequence[Played], planned: int, cross: CrossTable | None
-) -> str:
-    results = [game.result for game in games]
+def print_json(summary: Summary) -> None:
+    names, games, cross = summary.names, summary.games, summary.cross
     bots = []
-    for bot, standing in standings(names, games).items():
+    for bot, standing in summary.standings().items():
         entry = _standing(standing)
         if cross is not None:
             entry["rating"] = _plain(cross.ratings[bot])
@@ -28,28 +26,27 @@ def as_json(
                 if (score := cross.score(bot, rival)) is not None
             }
         bots.append(entry)
-    summary = {
+    totals = {
         "games": len(games),
-        "interrupted": len(games) < planned,
-        "ticks": _plain(mean([result.ticks for result in results])) if games else None,
-        "ends": tally(result.ending for result in results),
+        "interrupted": summary.interrupted,
+        "ticks": _plain(summary.ticks()) if games else None,
+        "ends": summary.endings(),
         "bots": bots,
     }
     rows = [_game(game, names if cross else None) for game in games]
-    return json.dumps({"games": rows, "summary": summary}) + "\n"
+    print(json.dumps({"games": rows, "summary": totals}))
 
 
-def as_csv(names: Sequence[str], games: Sequence[Played], seats: int) -> str:
+def print_csv(summary: Summary) -> None:
     """A row a game, with a group of columns for each seat."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(sys.stdout, lineterminator="\n")
     columns = ("bot", "length", "death", "failed_moves", "ms_per_move")
-    per_seat = [f"{column}_{seat}" for seat in range(seats) for column in columns]
+    per_seat = [f"{column}_{seat}" for seat in range(summary.seats) for column in columns]
     writer.writerow(["seed", "ticks", "end", "winner", *per_seat])
-    for lineup, result in games:
+    for lineup, result in summary.games:
         row = [result.seed, result.ticks, word(result.ending), result.winner]
         for bot, seat in zip(lineup, result.seats, strict=True):
-            name, effort = names[bot], seat.effort
+            name, effort = summary.names[bot], seat.effort
             row += [
                 f"'{name}" if name.startswith(_FORMULA_STARTS) else name,
                 seat.length,
@@ -58,7 +55,6 @@ def as_csv(names: Sequence[str], games: Sequence[Played], seats: int) -> str:
                 f"{1000 * effort.seconds / effort.moves:.{_DECIMALS}f}",
             ]
         writer.writerow(row)
-    return text.getvalue()
 
 
 def _game(game: Played, names: Sequence[str] | None) -> dict[str, object]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tailchase_server.arena.game import OWN_BUDGET, Absence, Heartbeat, Watcher, play_game
+from tailchase_server.arena.record import Recorder
 from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.trace import Tracer
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
+from tailchase_shared.replay import ReplayWriter
 from tailchase_shared.settings import MatchSettings
 
 
@@ -22,6 +24,8 @@ class Fixture:
     seed: int
     limits: Limits = OWN_BUDGET
     trace: Path | None = None
+    replay: Path | None = None
+    explain: bool = False
     # Bots that hung or crashed when this game was tried before, by seat.
     absences: Mapping[int, Absence] = field(default_factory=dict)
 
@@ -30,12 +34,16 @@ class Fixture:
             watchers: list[Watcher] = []
             if self.trace is not None:
                 watchers.append(Tracer(files.enter_context(self.trace.open("wb")), self.number))
+            if self.replay is not None:
+                writer = files.enter_context(ReplayWriter.create(self.replay))
+                watchers.append(Recorder(writer, [bot.name for bot in self.bots], self.seed))
             return play_game(
                 self.settings,
                 self.bots,
                 self.seed,
                 self.limits,
                 watchers=watchers,
+                explain=self.explain,
                 absences=self.absences,
                 heartbeat=heartbeat,
             )

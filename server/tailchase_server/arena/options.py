@@ -52,6 +52,10 @@ Csv = Annotated[bool, typer.Option("--csv", help="Print a CSV row a game instead
 Trace = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write every tick as JSON Lines, for analysis.")
 ]
+Record = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write a replay of each game into this folder.")
+]
+Explain = Annotated[bool, typer.Option("--explain", help="Store the bots' reasoning in replays.")]
 
 
 def think_limits(nodes: int | None, milliseconds: float | None) -> Limits:

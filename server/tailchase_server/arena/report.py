@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tailchase_server.arena.statistics import Estimate, mean
-from tailchase_server.arena.summary import CrossTable, Played, Standing, standings, tally
+from tailchase_server.arena.statistics import Estimate
+from tailchase_server.arena.summary import CrossTable, Played, Standing, Summary
 from tailchase_server.bots.catalog import BotKind
 from tailchase_shared.settings import MatchSettings
 
@@ -18,31 +18,25 @@ def plain_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def printable(text: str) -> str:
-    """Someone else's text, with control codes spelled out so that they do nothing."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
-def show_results(
-    settings: MatchSettings, names: Sequence[str], games: Sequence[Played], cross: CrossTable | None
-) -> None:
-    console = plain_console()
-    by_bot = standings(names, games)
+def show_results(summary: Summary) -> None:
+    if not summary.games:
+        return
+    console, by_bot, cross = plain_console(), summary.standings(), summary.cross
     if cross is not None:
         by_bot = dict(sorted(by_bot.items(), key=lambda item: -cross.ratings[item[0]].value))
     rows = list(by_bot.values())
-    console.print(_title(settings, games), style="bold")
+    console.print(_title(summary.settings, summary.games), style="bold")
     if cross is not None:
         tables = _cross_tables(by_bot, cross, console.width)
     else:
-        tables = [_scores(rows) if len(names) > 1 else _alone(rows[0])]
+        tables = [_scores(rows) if summary.seats > 1 else _alone(rows[0])]
     for table in (*tables, _conduct(rows)):
         console.print()
         console.print(table)
-    endings = tally(game.result.ending for game in games)
+    endings = summary.endings()
     console.print()
     console.print("Endings:", ", ".join(f"{_spaced(end)} {n:,}" for end, n in endings.items()))
-    console.print("Ticks a game:", _with_margin(mean([game.result.ticks for game in games]), 1))
+    console.print("Ticks a game:", _with_margin(summary.ticks(), 1))
 
 
 def show_bots(kinds: Iterable[BotKind]) -> None:

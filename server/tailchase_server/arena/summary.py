@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 from tailchase_server.arena.results import GameResult, SeatResult
 from tailchase_server.arena.statistics import Estimate, mean, ratings, share
+from tailchase_shared.settings import MatchSettings
 
 
 class Played(NamedTuple):
@@ -37,12 +39,12 @@ def word(member: Enum) -> str:
     return member.name.lower()
 
 
-def tally(members: Iterable[Enum | None]) -> dict[str, int]:
+def _tally(members: Iterable[Enum | None]) -> dict[str, int]:
     counts = Counter(member for member in members if member is not None)
     return {word(member): counts[member] for member in sorted(counts, key=lambda m: m.value)}
 
 
-def standing(name: str, seats: Sequence[SeatResult]) -> Standing:
+def _standing(name: str, seats: Sequence[SeatResult]) -> Standing:
     points = [seat.points for seat in seats]
     wins, losses = points.count(1), points.count(0)
     efforts = [seat.effort for seat in seats]
@@ -55,21 +57,12 @@ def standing(name: str, seats: Sequence[SeatResult]) -> Standing:
         losses=losses,
         score=share(sum(points), len(seats)),
         length=mean([seat.length for seat in seats]),
-        deaths=tally(seat.death for seat in seats),
+        deaths=_tally(seat.death for seat in seats),
         moves=moves,
         failed_moves=sum(effort.failed_moves for effort in efforts),
         ms_per_move=1000 * sum(effort.seconds for effort in efforts) / moves,
         slowest_ms=1000 * max(effort.slowest for effort in efforts),
     )
-
-
-def standings(names: Sequence[str], games: Sequence[Played]) -> dict[int, Standing]:
-    """By each bot's place in `names`. One that finished no game is left out."""
-    seats: list[list[SeatResult]] = [[] for _ in names]
-    for lineup, result in games:
-        for bot, seat in zip(lineup, result.seats, strict=True):
-            seats[bot].append(seat)
-    return {bot: standing(name, seats[bot]) for bot, name in enumerate(names) if seats[bot]}
 
 
 class CrossTable:
@@ -86,3 +79,29 @@ class CrossTable:
         """The share of the points between them that `bot` took, or None if they never met."""
         games = self._points[bot][rival] + self._points[rival][bot]
         return self._points[bot][rival] / games if games else None
+
+
+@dataclass(frozen=True)
+class Summary:
+    settings: MatchSettings
+    names: Sequence[str]
+    seats: int
+    games: Sequence[Played]
+    # Whether some games were never finished.
+    interrupted: bool
+    # Only for a tournament.
+    cross: CrossTable | None
+
+    def standings(self) -> dict[int, Standing]:
+        """By each bot's place in `names`. One that finished no game is left out."""
+        seats: list[list[SeatResult]] = [[] for _ in self.names]
+        for lineup, result in self.games:
+            for bot, seat in zip(lineup, result.seats, strict=True):
+                seats[bot].append(seat)
+        return {bot: _standing(self.names[bot], mine) for bot, mine in enumerate(seats) if mine}
+
+    def endings(self) -> dict[str, int]:
+        return _tally(game.result.ending for game in self.games)
+
+    def ticks(self) -> Estimate:
+        return mean([game.result.ticks for game in self.games])

@@ -66,12 +66,11 @@ def play_all(
                 if worker.pipe not in ready:
                     worker.check_pulse()
                 elif (result := worker.collect()) is not None:
-                    played = worker.fixture
+                    yield worker.fixture, result
                     if following := next(waiting, None):
                         worker.assign(following)
                     else:
                         busy.remove(worker)
-                    yield played, result
     finally:
         for worker in workers:
             worker.ask_to_stop()

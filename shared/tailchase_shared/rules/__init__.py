@@ -3,6 +3,7 @@
 from random import Random
 
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.maps.reach import check_reachable
 from tailchase_shared.rules.base import RuleSet
 from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor, Royale, Wrapped
 from tailchase_shared.rules.standard import Race, Survival
@@ -24,4 +25,6 @@ def check_playable(settings: MatchSettings, snakes: int) -> None:
     """Raise SettingsError unless this many snakes can start a match with these settings."""
     settings.check()
     check_range("The number of snakes", snakes, 1, MAX_SNAKES)
-    rule_set(settings.rules).start(settings, snakes, Random(0))
+    opening = rule_set(settings.rules).start(settings, snakes, Random(0))
+    # The rules may wrap the edges, which joins what walls would part.
+    check_reachable(opening.settings.grid)
