@@ -122,7 +122,7 @@ def write_game(board: Board, game_id: str, timeout_ms: int) -> GameJson:
 def write_request(board: Board, seat: int, game: GameJson, latency_ms: int = 0) -> Request:
     """What the snake in `seat` is told. `latency_ms` is how long its last reply took."""
     grid = board.grid
-    snakes = [_write_snake(grid, snake, index) for index, snake in enumerate(board.snakes)]
+    snakes = [_write_snake(grid, snake, n, game.id) for n, snake in enumerate(board.snakes)]
     snakes[seat] = replace(snakes[seat], latency=str(latency_ms))
     living = [snakes[index] for index in board.living()]
     food = [_point(grid, cell) for cell in board.food]
@@ -168,16 +168,17 @@ def read_snapshot(request: Request, ids: Sequence[str]) -> Snapshot:
         for seat, snake_id in enumerate(ids)
     )
     food = tuple((cell, request.turn) for cell in _cells(grid, request.board.food or ()))
-    hazards = _cells(grid, request.board.hazards or ())
+    # Some official maps keep notes of their own in hazards that lie off the board.
+    hazards = _cells(grid, [at for at in request.board.hazards or () if _inside(grid, at)])
     snapshot = Snapshot(settings, snakes, food, request.turn, hazards)
     snapshot.check()
     return snapshot
 
 
-def _write_snake(grid: Grid, snake: Snake, seat: int) -> SnakeJson:
+def _write_snake(grid: Grid, snake: Snake, seat: int, game_id: str) -> SnakeJson:
     body = [_point(grid, cell) for cell in snake.body]
     health = MAX_HEALTH if snake.health is None else snake.health
-    return SnakeJson(f"seat-{seat}", health, body, f"Snake {seat + 1}", body[0], len(body))
+    return SnakeJson(f"{game_id}-{seat}", health, body, f"Snake {seat + 1}", body[0], len(body))
 
 
 def _read_snake(grid: Grid, snake: SnakeJson) -> SnakeState:
@@ -191,8 +192,12 @@ def _point(grid: Grid, cell: Cell) -> Point:
     return Point(x, grid.height - 1 - y)
 
 
+def _inside(grid: Grid, point: Point) -> bool:
+    return 0 <= point.x < grid.width and 0 <= point.y < grid.height
+
+
 def _cells(grid: Grid, points: Sequence[Point]) -> tuple[Cell, ...]:
-    if not all(0 <= point.x < grid.width and 0 <= point.y < grid.height for point in points):
+    if not all(_inside(grid, point) for point in points):
         raise BoardError("A point lies outside the board.")
     return tuple(grid.cell(point.x, grid.height - 1 - point.y) for point in points)
 

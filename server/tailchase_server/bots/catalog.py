@@ -38,6 +38,8 @@ class BotKind:
     refusal: Callable[[MatchSettings, int], str | None] = _plays_anything
     # Someone else's code or server. It may block, so it needs a worker of its own.
     external: bool = False
+    # What its class is given after the board, the seat and the seed.
+    arguments: tuple[object, ...] = ()
 
     def check(self, settings: MatchSettings, snakes: int) -> None:
         """Raise SettingsError if it cannot play such a match."""
@@ -46,7 +48,7 @@ class BotKind:
             raise SettingsError(f"{self.name} cannot play this match: {reason}.")
 
     def create(self, board: Board, seat: int, seed: int) -> Bot:
-        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed)
+        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed, *self.arguments)
         return bot
 
 

@@ -1,0 +1,1 @@
+"""Other people's bots: Python files, and Battlesnake servers."""

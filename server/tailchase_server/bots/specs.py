@@ -1,0 +1,82 @@
+"""What a person types for a bot: a built-in name, a Python file, or a Battlesnake's URL.
+
+A spec runs code or opens a connection, so it must come from this machine's own user and never from
+a client's message.
+"""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from rich.cells import cell_len, set_cell_size
+
+from tailchase_server.bots.catalog import BUILT_IN, BotKind, built_in
+from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.names import MAX_NAME_WIDTH, printable
+from tailchase_shared.settings import check_range
+
+MAX_TIMEOUT_MS = 20_000
+_URL_BOT = "tailchase_server.bots.external.url_bot:UrlBot"
+_PYTHON_BOT = "tailchase_server.bots.external.python_bot:PythonBot"
+
+
+def resolve(spec: str, timeout_ms: int = DEFAULT_TIMEOUT_MS) -> BotKind:
+    """Raises SettingsError if there is no such bot. Nothing is run or called yet.
+
+    `timeout_ms` is how long a file or URL has for each move. `Limits.seconds` can shorten it.
+    """
+    check_range("The timeout in milliseconds", timeout_ms, 1, MAX_TIMEOUT_MS)
+    if "://" in spec:
+        return _url_kind(spec.strip(), timeout_ms)
+    if spec.lower().endswith(".py"):
+        return _file_kind(spec, timeout_ms)
+    if spec.lower() not in BUILT_IN:
+        raise SettingsError(
+            f"There is no bot called {spec!r}. Try {', '.join(BUILT_IN)}, "
+            "a file such as bot.py, or a URL such as http://localhost:8000."
+        )
+    return built_in(spec)
+
+
+def probe(kind: BotKind) -> None:
+    """Raise TailchaseError if this is a URL at which no Battlesnake answers. It may block."""
+    if kind.target == _URL_BOT:
+        from tailchase_server.bots.external.url_bot import Line
+
+        Line(str(kind.arguments[0])).close()
+
+
+def _url_kind(url: str, timeout_ms: int) -> BotKind:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise SettingsError(f"{url!r} is not a bot's URL. Write one like http://localhost:8000.")
+    # Passwords and queries stay out of the name, which others may see.
+    name = parts.path.rstrip("/").rpartition("/")[2] or parts.netloc.rpartition("@")[2]
+    summary = "A Battlesnake server."
+    return BotKind(_shown(name), summary, _URL_BOT, external=True, arguments=(url, timeout_ms))
+
+
+def _file_kind(spec: str, timeout_ms: int) -> BotKind:
+    try:
+        path = Path(spec).expanduser().resolve()
+        path.open("rb").close()
+    except FileNotFoundError:
+        raise SettingsError(
+            f"There is no file {printable(spec)}. `tailchase-arena new NAME` writes a starter."
+        ) from None
+    except (OSError, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SettingsError(f"Cannot read {printable(spec)}: {reason}.") from None
+    name = _shown(Path(spec).name)
+    return BotKind(name, "A Python file.", _PYTHON_BOT, external=True, arguments=(path, timeout_ms))
+
+
+def _shown(name: str) -> str:
+    name = printable(name)
+    if cell_len(name) <= MAX_NAME_WIDTH:
+        return name
+    return set_cell_size(name, MAX_NAME_WIDTH - 1).rstrip() + "…"
