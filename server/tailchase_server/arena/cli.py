@@ -10,7 +10,8 @@ from tailchase_server.arena import export, options, report, schedule
 from tailchase_server.arena.batch import Batch, CutShortError, play_batch
 from tailchase_server.arena.summary import Summary
 from tailchase_server.arena.workers import HANG_SECONDS, usable_cores
-from tailchase_server.bots.catalog import BUILT_IN, built_in
+from tailchase_server.bots.catalog import BUILT_IN
+from tailchase_server.bots.specs import probe, resolve
 from tailchase_shared import flags
 from tailchase_shared.errors import SettingsError
 
@@ -59,7 +60,7 @@ def play(
         flags.match_settings(
             rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name
         ),
-        [built_in(spec) for spec in bots],
+        [probe(resolve(spec, timeout_ms)) for spec in bots],
         (schedule.round_robin if tournament else schedule.series)(len(bots), games, seed),
         limits,
         # Time that a bot was given is not a hang.

@@ -103,7 +103,8 @@ class _Player:
         self.effort = Effort()
         self.decision: Decision
         self._seat = seat
-        self._limits = limits
+        # A file or URL has its own timeout, which the time given to searching bots must not cut.
+        self._limits = OWN_BUDGET if kind.external else limits
         self._absence = absence
         self._heartbeat = heartbeat
         self._bot: Bot | None = None

@@ -38,12 +38,13 @@ def resolve(spec: str, timeout_ms: int = DEFAULT_TIMEOUT_MS) -> BotKind:
     return built_in(spec)
 
 
-def probe(kind: BotKind) -> None:
-    """Raise TailchaseError if this is a URL at which no Battlesnake answers. It may block."""
+def probe(kind: BotKind) -> BotKind:
+    """The same bot, unless it is a URL at which nothing answers: that raises TailchaseError."""
     if kind.target == _URL_BOT:
         from tailchase_server.bots.external.url_bot import Line
 
         Line(str(kind.arguments[0])).close()
+    return kind
 
 
 def _url_kind(url: str, timeout_ms: int) -> BotKind:
