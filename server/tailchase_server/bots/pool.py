@@ -1,0 +1,166 @@
+"""The worker processes of a server."""
+
+import asyncio
+import logging
+import subprocess
+import sys
+from collections import deque
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from tailchase_server import metrics
+from tailchase_server.bots.catalog import BotKind
+from tailchase_server.bots.requests import LENGTH, Close, Reply, Request, framed
+
+log = logging.getLogger(__name__)
+
+# The part of a tick that one worker's bots may spend thinking, all together.
+_THINKING_SHARE = 0.6
+# Time for an external bot to hear that its match is over.
+_FAREWELL_SECONDS = 3.0
+_REPLIES = msgspec.msgpack.Decoder(Reply)
+
+
+class WorkerLostError(Exception):
+    """The worker died or hung, and took its bots with it."""
+
+
+class Lane(NamedTuple):
+    """Bots share a worker only within a lane, so that neither a compilation nor an AI-only room
+    makes a person's opponent late."""
+
+    live: bool
+    kernel: str | None
+    external: bool
+
+
+class Worker:
+    """One process. Each bot waits for its reply before it asks again, which bounds the queue."""
+
+    def __init__(self, lane: Lane) -> None:
+        self.lane = lane
+        # The ticks a second that each of its bots plays at.
+        self.speeds: dict[int, int] = {}
+        self.alive = True
+        self._process: asyncio.subprocess.Process | None = None
+        self._started = asyncio.Event()
+        self._waiting: deque[tuple[asyncio.Future[Reply], float]] = deque()
+        self._watchdog = asyncio.timeout(None)
+        self.task = asyncio.create_task(self._run())
+
+    def seconds_per_move(self) -> float:
+        return _THINKING_SHARE / (len(self.speeds) * max(self.speeds.values()))
+
+    async def ask(self, request: Request, patience: float) -> Reply:
+        """Raises WorkerLostError. A request that takes `patience` seconds kills the worker."""
+        await self._started.wait()
+        if not self.alive or self._watchdog.expired():
+            raise WorkerLostError
+        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        self._waiting.append((reply, patience))
+        if len(self._waiting) == 1:
+            self._watch_oldest()
+        self.tell(request)
+        return await reply
+
+    def tell(self, request: Request) -> None:
+        if self.alive and self._process is not None and self._process.stdin is not None:
+            self._process.stdin.write(framed(request))
+
+    def retire(self) -> None:
+        """Let it end by itself, and kill it if it does not."""
+        self.alive = False
+        if self._process is not None and self._process.stdin is not None:
+            self._process.stdin.close()
+        asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self.task.cancel)
+
+    async def _run(self) -> None:
+        try:
+            async with self._watchdog:
+                self._process = await _spawn(background=not self.lane.live)
+                self._started.set()
+                await self._read_replies(self._process)
+        except (OSError, EOFError, msgspec.DecodeError) as error:
+            if self.alive:
+                metrics.WORKERS_LOST.inc()
+                log.warning("A bot worker was lost (%s).", type(error).__name__)
+        finally:
+            await self._bury()
+
+    async def _read_replies(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdout is not None
+        while True:
+            (size,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+            reply = _REPLIES.decode(await process.stdout.readexactly(size))
+            waiter, _ = self._waiting.popleft()
+            self._watch_oldest()
+            if not waiter.done():
+                waiter.set_result(reply)
+
+    def _watch_oldest(self) -> None:
+        now = asyncio.get_running_loop().time()
+        self._watchdog.reschedule(now + self._waiting[0][1] if self._waiting else None)
+
+    async def _bury(self) -> None:
+        self.alive = False
+        self._started.set()
+        for waiter, _ in self._waiting:
+            if not waiter.done():
+                waiter.set_exception(WorkerLostError())
+        if self._process is not None:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.wait()
+
+
+async def _spawn(*, background: bool) -> asyncio.subprocess.Process:
+    priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) if background else 0
+    return await asyncio.create_subprocess_exec(
+        sys.executable,
+        # Without -P, a random.py in the current folder would be imported.
+        *("-P", "-m", "tailchase_server.bots.worker"),
+        *(["--background"] if background else []),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        creationflags=priority,
+    )
+
+
+class Pool:
+    """Starts workers as bots need them. Those of built-in bots stay warm for the next match."""
+
+    def __init__(self, workers_per_lane: int) -> None:
+        self._per_lane = workers_per_lane
+        self._workers: set[Worker] = set()
+
+    def seat(self, bot: int, kind: BotKind, speed: int, *, live: bool) -> Worker:
+        lane = Lane(live, kind.kernel, kind.external)
+        peers = [] if kind.external else self._in_lane(lane)
+        worker = min(peers, key=lambda peer: len(peer.speeds), default=None)
+        if worker is None or (worker.speeds and len(peers) < self._per_lane):
+            worker = self._start(lane)
+        worker.speeds[bot] = speed
+        return worker
+
+    def release(self, worker: Worker, request: Close) -> None:
+        worker.tell(request)
+        del worker.speeds[request.bot]
+        if worker.lane.external:
+            worker.retire()
+
+    async def close(self) -> None:
+        tasks = [worker.task for worker in self._workers]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _in_lane(self, lane: Lane) -> list[Worker]:
+        return [worker for worker in self._workers if worker.lane == lane and worker.alive]
+
+    def _start(self, lane: Lane) -> Worker:
+        worker = Worker(lane)
+        self._workers.add(worker)
+        worker.task.add_done_callback(lambda _: self._workers.discard(worker))
+        return worker

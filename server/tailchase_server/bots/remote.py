@@ -1,0 +1,147 @@
+"""A bot as a room sees it: it thinks elsewhere, and always has a move."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+
+from tailchase_server import metrics
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.pool import Pool, Worker, WorkerLostError
+from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
+from tailchase_server.bots.roster import Offer
+from tailchase_server.bots.safety import is_open, safe_move
+from tailchase_server.bots.worker import follow_lifeline
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Diff
+from tailchase_shared.geometry import Cell, Direction
+from tailchase_shared.reasoning import Explanation
+
+log = logging.getLogger(__name__)
+
+HANG_SECONDS = 10.0
+# Preparing may include compiling on a busy machine.
+PREPARE_SECONDS = 600.0
+LATE = "Its move came too late."
+
+_ids = count()
+
+
+class RemoteBot:
+    def __init__(
+        self, pool: Pool, offer: Offer, board: Board, seat: int, seed: int, *, speed: int | None
+    ) -> None:
+        """With a `speed`, people are playing and it thinks by the clock. Without, it is waited
+        for, and thinks by a fixed budget."""
+        self._pool, self._offer, self._board = pool, offer, board
+        self._seat, self._seed, self._speed = seat, seed, speed
+        self._id = next(_ids)
+        self._worker: Worker | None = None
+        self._job: asyncio.Task[None] | None = None
+        self._unsent: list[Diff] = []
+        self._reply: Reply | None = None
+        self._lifeline: deque[Cell] = deque()
+        # Why it could not be created. It is not tried again in this round.
+        self._broken: str | None = None
+        self.faults = 0
+        self.fault = ""
+
+    async def prepare(self) -> None:
+        with suppress(WorkerLostError):
+            await self._open()
+
+    def think(
+        self, on_explained: Callable[[Explanation], None] | None = None
+    ) -> asyncio.Task[None]:
+        """Start on the present board, unless still busy with an earlier one."""
+        if self._job is None or self._job.done():
+            self._job = asyncio.create_task(self._think(on_explained))
+        return self._job
+
+    def move(self) -> Direction:
+        """Its move for the present board, or the best substitute."""
+        reply = self._reply or Reply(fault=self._broken or LATE)
+        if reply.fault is not None:
+            self._count(reply.fault)
+        return self._fallback() if reply.move is None else reply.move
+
+    def set_speed(self, speed: int) -> None:
+        self._speed = speed
+        if self._worker is not None:
+            self._worker.speeds[self._id] = speed
+
+    def observe(self, diff: Diff) -> None:
+        self._reply = None
+        self._unsent.append(diff)
+        follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
+
+    async def explain(self) -> Explanation | None:
+        """Why it chose its move for the present board, once it has."""
+        if self._worker is None or self._reply is None:
+            return None
+        try:
+            reply = await self._worker.ask(Recall(self._id), HANG_SECONDS)
+        except WorkerLostError:
+            return None
+        if reply.fault is not None:
+            log.warning("%s could not explain a move: %s", self._offer.name, reply.fault)
+        return reply.explanation
+
+    def close(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+        if self._worker is not None:
+            self._pool.release(self._worker, Close(self._id, self._unsent))
+            self._worker = None
+
+    async def _open(self) -> Worker:
+        if self._worker is None or not self._worker.alive:
+            offer, live = self._offer, self._speed is not None
+            self._worker = self._pool.seat(self._id, offer.kind, self._speed or 1, live=live)
+            self._unsent = []
+            snapshot = self._board.snapshot()
+            request = Open(self._id, offer.spec, offer.timeout_ms, self._seat, self._seed, snapshot)
+            self._broken = (await self._worker.ask(request, PREPARE_SECONDS)).fault
+        return self._worker
+
+    async def _think(self, on_explained: Callable[[Explanation], None] | None) -> None:
+        # The worker may have been lost through no fault of this bot, so it gets a second one.
+        for _ in range(2):
+            with suppress(WorkerLostError):
+                await self._decide(await self._open())
+                break
+        if on_explained is not None and (explanation := await self.explain()) is not None:
+            on_explained(explanation)
+
+    async def _decide(self, worker: Worker) -> None:
+        tick, diffs, self._unsent = self._board.tick, self._unsent, []
+        if self._broken is not None or not self._board.snakes[self._seat].alive:
+            return
+        limits = Limits(seconds=worker.seconds_per_move() if self._speed else None)
+        reply = await worker.ask(Think(self._id, diffs, limits), HANG_SECONDS)
+        metrics.BOT_TIME.labels(self._offer.name).observe(reply.seconds)
+        if tick == self._board.tick:
+            self._reply = reply
+            if reply.lifeline is not None:
+                self._lifeline = deque(reply.lifeline)
+
+    def _fallback(self) -> Direction:
+        board, snake = self._board, self._board.snakes[self._seat]
+        if self._offer.kind.external:
+            return snake.heading
+        if self._lifeline and is_open(board, self._seat, self._lifeline[0]):
+            planned = board.grid.direction(snake.head, self._lifeline[0])
+            if planned is not None and not board.is_reversal(self._seat, planned):
+                return planned
+        return safe_move(board, self._seat)
+
+    def _count(self, fault: str) -> None:
+        if not self.faults and fault != LATE:
+            log.warning("%s failed: %s", self._offer.name, " | ".join(fault.splitlines()))
+        metrics.BOT_FAULTS.labels(self._offer.name).inc()
+        self.faults += 1
+        # A traceback says more than the late moves that may follow it.
+        if fault != LATE or not self.fault:
+            self.fault = fault

@@ -1,0 +1,59 @@
+"""What a server and its workers say to each other: msgpack, each after its length."""
+
+import struct
+
+import msgspec
+
+from tailchase_server.bots.base import Limits
+from tailchase_shared.diff import Diff
+from tailchase_shared.geometry import Cell, Direction
+from tailchase_shared.reasoning import Explanation
+from tailchase_shared.snapshot import Snapshot
+
+LENGTH = struct.Struct("<I")
+
+
+class _Request(msgspec.Struct, tag=True, array_like=True):
+    bot: int
+
+
+class Open(_Request):
+    spec: str
+    timeout_ms: int
+    seat: int
+    seed: int
+    snapshot: Snapshot
+
+
+class Think(_Request):
+    """Apply the diffs, then choose a move."""
+
+    diffs: list[Diff]
+    limits: Limits
+
+
+class Recall(_Request):
+    """Explain the last move chosen."""
+
+
+class Close(_Request):
+    """The only request without a reply."""
+
+    diffs: list[Diff]
+
+
+Request = Open | Think | Recall | Close
+
+
+class Reply(msgspec.Struct, array_like=True):
+    move: Direction | None = None
+    seconds: float = 0.0
+    # None while the lifeline sent before still holds.
+    lifeline: list[Cell] | None = None
+    fault: str | None = None
+    explanation: Explanation | None = None
+
+
+def framed(message: Request | Reply) -> bytes:
+    data = msgspec.msgpack.encode(message)
+    return LENGTH.pack(len(data)) + data

@@ -1,0 +1,135 @@
+"""A process in which bots think. It answers requests in order, and ends when its input does."""
+
+import os
+import signal
+import sys
+import time
+import traceback
+from collections import deque
+from contextlib import suppress
+from typing import BinaryIO
+
+import msgspec
+
+from tailchase_server.bots.base import Decision
+from tailchase_server.bots.requests import (
+    LENGTH,
+    Close,
+    Open,
+    Recall,
+    Reply,
+    Request,
+    Think,
+    framed,
+)
+from tailchase_server.bots.specs import resolve
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Diff
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.geometry import Cell
+from tailchase_shared.reasoning import Explanation
+
+_BACKGROUND_NICENESS = 10
+
+
+class Thinker:
+    """One bot with its own copy of the board."""
+
+    def __init__(self, request: Open) -> None:
+        self._board = Board(request.snapshot)
+        self._seat = request.seat
+        kind = resolve(request.spec, request.timeout_ms)
+        self._bot = kind.create(self._board, request.seat, request.seed)
+        self._decision: Decision | None = None
+        self._seconds = 0.0
+        # What is left of the lifeline that the server holds.
+        self._lifeline: deque[Cell] = deque()
+
+    def think(self, request: Think) -> Reply:
+        self._follow(request.diffs)
+        self._decision = None
+        began = time.perf_counter()
+        decision = self._decision = self._bot.decide(self._board, request.limits)
+        self._seconds = time.perf_counter() - began
+        # A reply that came late was never used, and nor was its lifeline.
+        lifeline = self._renew_lifeline(decision, force=len(request.diffs) != 1)
+        return Reply(decision.move, self._seconds, lifeline, decision.fault)
+
+    def recall(self) -> Reply:
+        if self._decision is None:
+            return Reply()
+        move, reason, path, _ = self._decision
+        micros, insight = round(self._seconds * 1e6), self._bot.explain(self._board)
+        tick = self._board.tick
+        return Reply(
+            explanation=Explanation(self._seat, tick, move, reason, tuple(path), micros, insight)
+        )
+
+    def close(self, request: Close) -> None:
+        self._follow(request.diffs)
+        self._bot.finish(self._board)
+
+    def _follow(self, diffs: list[Diff]) -> None:
+        for diff in diffs:
+            self._board.apply(diff)
+            follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
+
+    def _renew_lifeline(self, decision: Decision, *, force: bool) -> list[Cell] | None:
+        board, held = self._board, self._lifeline
+        entered = board.grid.step(board.snakes[self._seat].head, decision.move)
+        # It must outlast a late plan, so it is renewed well before it runs out.
+        if not force and len(held) > board.grid.width and held[0] == entered:
+            return None
+        self._lifeline = deque(self._bot.lifeline(board, decision))
+        return list(self._lifeline)
+
+
+def follow_lifeline(lifeline: deque[Cell], head: Cell) -> None:
+    """Shorten a lifeline by the move just played. Any other move voids it."""
+    if lifeline and lifeline.popleft() != head:
+        lifeline.clear()
+
+
+def answer(request: Request, thinkers: dict[int, Thinker]) -> Reply:
+    try:
+        match request:
+            case Open():
+                thinkers[request.bot] = Thinker(request)
+            case Think():
+                return thinkers[request.bot].think(request)
+            case Recall():
+                return thinkers[request.bot].recall()
+            case Close() if request.bot in thinkers:
+                thinkers.pop(request.bot).close(request)
+    except TailchaseError as error:
+        return Reply(fault=str(error))
+    except Exception:
+        return Reply(fault=traceback.format_exc())
+    return Reply()
+
+
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    decoder = msgspec.msgpack.Decoder(Request)
+    thinkers: dict[int, Thinker] = {}
+    while header := requests.read(LENGTH.size):
+        request = decoder.decode(requests.read(*LENGTH.unpack(header)))
+        reply = answer(request, thinkers)
+        if not isinstance(request, Close):
+            replies.write(framed(reply))
+            replies.flush()
+
+
+def main() -> None:
+    # Signals meant for the server reach its whole group, and it may have matches to finish.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if "--background" in sys.argv and sys.platform != "win32":
+        os.nice(_BACKGROUND_NICENESS)
+    with suppress(BrokenPipeError), os.fdopen(os.dup(sys.stdout.fileno()), "wb") as replies:
+        # A stray print must not land among the replies.
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        serve(sys.stdin.buffer, replies)
+
+
+if __name__ == "__main__":
+    main()

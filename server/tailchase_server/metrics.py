@@ -1,0 +1,21 @@
+"""What /metrics reports. Labels come from fixed sets, never from clients."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.0005, 0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 10)
+
+CONNECTIONS = Gauge("tailchase_connections", "Open websocket connections.")
+ROOMS = Gauge("tailchase_rooms", "Open rooms.")
+ROOM_FAILURES = Counter("tailchase_room_failures", "Rooms ended by an exception.")
+TICK_LATENESS = Histogram(
+    "tailchase_tick_lateness_seconds",
+    "How long after its deadline a tick began, in rooms with people.",
+    buckets=_SECONDS,
+)
+BOT_TIME = Histogram(
+    "tailchase_bot_seconds", "Time a bot took over one move.", ["bot"], buckets=_SECONDS
+)
+BOT_FAULTS = Counter("tailchase_bot_faults", "Moves for which a bot failed or was late.", ["bot"])
+WORKERS_LOST = Counter("tailchase_workers_lost", "Bot workers that died or hung.")
+REFUSALS = Counter("tailchase_refusals", "Connections and requests turned down.", ["reason"])
+SKIPS = Counter("tailchase_slow_reader_skips", "Times a slow reader fell behind its room.")

@@ -1,0 +1,58 @@
+"""Whose address a connection counts against."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
+
+from tailchase_shared.allowance import Allowance
+from tailchase_shared.errors import SettingsError
+
+# One IPv6 customer has a whole /64.
+_IPV6_PREFIX = 64
+_ADDRESSES_REMEMBERED = 10_000
+
+
+class Proxies:
+    def __init__(self, trusted: Iterable[str]) -> None:
+        try:
+            self._networks = [ip_network(entry, strict=False) for entry in trusted]
+        except ValueError as error:
+            raise SettingsError(f"--trusted-proxy: {error}.") from None
+
+    def trusts(self, text: str) -> bool:
+        address = _parse(text)
+        return address is not None and any(address in network for network in self._networks)
+
+    def client_address(self, peer: str, forwarded_for: Iterable[str]) -> str:
+        """The nearest hop that is not a trusted proxy. Anything before it could be invented."""
+        hops = [hop for line in forwarded_for for hop in line.split(",")]
+        while hops and self.trusts(peer) and _parse(hops[-1]) is not None:
+            peer = hops.pop()
+        address = _parse(peer)
+        if isinstance(address, IPv6Address):
+            return str(IPv6Network((int(address), _IPV6_PREFIX), strict=False))
+        return str(address)
+
+
+class Allowances:
+    """An allowance for each address. The longest unused is forgotten first."""
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate, self._burst = rate, burst
+        self._known: OrderedDict[str, Allowance] = OrderedDict()
+
+    def __getitem__(self, address: str) -> Allowance:
+        if address not in self._known:
+            self._known[address] = Allowance(self._rate, self._burst)
+            if len(self._known) > _ADDRESSES_REMEMBERED:
+                self._known.popitem(last=False)
+        self._known.move_to_end(address)
+        return self._known[address]
+
+
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

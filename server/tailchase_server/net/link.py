@@ -1,0 +1,95 @@
+"""One client's connection, with its limits on rate and silence."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from websockets.frames import CloseCode
+from websockets.protocol import Event
+
+from tailchase_server import metrics
+from tailchase_server.net.gate import Gate
+from tailchase_server.net.outlet import Outlet
+from tailchase_shared.allowance import Allowance
+from tailchase_shared.codec import encode
+from tailchase_shared.messages import Error, Reason, RefusedError
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGE_BYTES = 32 << 10
+# Each frame of any kind costs one, and so does each KiB.
+FRAMES_PER_SECOND = 100
+FRAME_BURST = 200
+_SLICE_BYTES = 1024
+
+
+class Link(Outlet):
+    def __init__(self, *args: Any, gate: Gate, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._gate = gate
+        self._allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
+        self._heard_at = self._prodded_at = self.loop.time()
+        self._watch: asyncio.TimerHandle | None = None
+        self._flooded = False
+        self.refused = False
+        self.address = ""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        if not self._gate.knock(self):
+            self.transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._gate.forget(self)
+        if self._watch is not None:
+            self._watch.cancel()
+            self._watch = None
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = self.loop.time()
+        # One read can hold 40,000 tiny frames. In slices, a flood is stopped within the first few.
+        for start in range(0, len(data), _SLICE_BYTES):
+            piece = data[start : start + _SLICE_BYTES]
+            if not self._afford(len(piece) / _SLICE_BYTES):
+                return
+            super().data_received(piece)
+        # Pings are answered whether or not the client reads.
+        self.cut_if_overfull()
+
+    def process_event(self, event: Event) -> None:
+        if self._afford(1):
+            super().process_event(event)
+
+    def refuse(self, refusal: RefusedError) -> None:
+        if not self.refused:
+            self.refused = True
+            metrics.REFUSALS.labels(refusal.code).inc()
+            log.info("Closing %s: %s", self.address or "a connection", refusal)
+            self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
+            going = refusal.code == Reason.SHUTDOWN
+            self.hang_up(CloseCode.GOING_AWAY if going else CloseCode.POLICY_VIOLATION)
+
+    def watch(self, patience: Callable[[], float], period: float) -> None:
+        """Cut the connection once it has been silent for `patience()` seconds."""
+        if self.connection_lost_waiter.done():
+            return
+        silence, limit = self.loop.time() - self._heard_at, patience()
+        # The limit shrinks when a spectator sits down, and they get a ping to answer first.
+        if silence > limit and self._prodded_at > self._heard_at:
+            self.transport.abort()
+            return
+        if silence > limit / 3:
+            self._prodded_at = self.loop.time()
+            self.prod()
+        self._watch = self.loop.call_later(period, self.watch, patience, period)
+
+    def _afford(self, cost: float) -> bool:
+        self._flooded = self._flooded or not self._allowance.take(cost)
+        if self._flooded:
+            limit = f"More than {FRAMES_PER_SECOND} frames or KiB a second is too fast."
+            self.refuse(RefusedError(Reason.TOO_FAST, limit))
+            if not self.transport.is_closing():
+                self.transport.pause_reading()
+        return not self._flooded

@@ -1,0 +1,46 @@
+"""The live list of public rooms."""
+
+from collections.abc import Callable, Iterable
+
+from tailchase_server.play.clock import Throttle
+from tailchase_server.play.member import Member
+from tailchase_shared.codec import encode
+from tailchase_shared.messages import Rooms
+from tailchase_shared.rooms import RoomSummary
+
+ROOMS_LISTED = 60
+_GAP_SECONDS = 0.25
+_GAP_PER_BROWSER = 0.005
+
+
+class Listing:
+    def __init__(self, summaries: Callable[[], Iterable[RoomSummary]]) -> None:
+        self._summaries = summaries
+        # The last list that each browser was sent.
+        self._browsers: dict[Member, bytes] = {}
+        self._update = Throttle(self._send, self._gap)
+
+    def add(self, member: Member) -> None:
+        self._browsers[member] = b""
+        self.changed()
+
+    def remove(self, member: Member) -> None:
+        self._browsers.pop(member, None)
+
+    def changed(self) -> None:
+        if self._browsers:
+            self._update.ask()
+
+    def _send(self) -> None:
+        rooms = sorted(self._summaries(), key=_appeal, reverse=True)
+        frame = encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(rooms)))
+        for member, last in self._browsers.items():
+            if last != frame and member.line is not None and member.line.offer(frame):
+                self._browsers[member] = frame
+
+    def _gap(self) -> float:
+        return max(_GAP_SECONDS, _GAP_PER_BROWSER * len(self._browsers))
+
+
+def _appeal(room: RoomSummary) -> tuple[bool, bool, bool]:
+    return not room.locked, room.free_seats > 0, room.people > 0

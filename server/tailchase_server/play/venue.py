@@ -1,0 +1,46 @@
+"""What all the rooms of a server share."""
+
+from dataclasses import dataclass, field
+
+from tailchase_server.bots.pool import Pool
+from tailchase_server.bots.roster import Roster
+from tailchase_server.options import Options
+from tailchase_server.play.room import Room
+from tailchase_shared.messages import RECONNECT_SECONDS
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In seconds."""
+
+    first_countdown: float = 3.0
+    countdown: float = 2.0
+    between_rounds: float = 2.0
+    between_ai_matches: float = 4.0
+    # From the first "ready" until the match starts without the others.
+    start_timer: float = 15.0
+    seat_held: float = RECONNECT_SECONDS
+    # Silence after which a connection counts as lost. For a player it is short, so that a
+    # stand-in takes over.
+    player_silence: float = 6.0
+    silence: float = 30.0
+
+
+@dataclass
+class Venue:
+    options: Options
+    timing: Timing = field(default_factory=Timing)
+    # A private server for one player.
+    practice: bool = False
+    draining: bool = False
+    # The AI-only rooms that are in a round.
+    ai_rooms: set[Room] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.roster = Roster(self.options.bot, self.options.timeout_ms)
+        self.pool = Pool(self.options.workers)
+
+    def ai_speed(self, room: Room) -> float:
+        """The room's speed, or its equal share of the moves a second if that is less."""
+        share = self.options.max_ai_moves / len(self.ai_rooms) / len(room.options.bots)
+        return min(room.speed, share)

@@ -1,0 +1,155 @@
+"""Real servers and bare clients for tests."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
+
+from tailchase_server.net.server import Server
+from tailchase_server.options import Options
+from tailchase_server.play.venue import Timing, Venue
+from tailchase_shared import messages as m
+from tailchase_shared.board import Board
+from tailchase_shared.codec import decode_from_server, encode
+from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.settings import MatchSettings
+
+# Only ever reached by a failing test, so it can be generous.
+PATIENCE = 30
+BRISK = {
+    "first_countdown": 0.05,
+    "countdown": 0.02,
+    "between_rounds": 0.02,
+    "between_ai_matches": 0.05,
+    "start_timer": 0.2,
+}
+# Snakes that go straight on never meet anything here.
+ENDLESS = MatchSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1_000_000)
+
+
+async def until(condition):
+    """Wait until the condition gives something true, and return that."""
+    async with asyncio.timeout(PATIENCE):
+        while not (result := condition()):  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+    return result
+
+
+class Client:
+    """Follows its room as docs/protocol.md says, and keeps all that it was sent."""
+
+    def __init__(self, socket):
+        self.socket = socket
+        self.heard, self.unread, self.diffs, self.sizes = [], [], [], []
+        self.joined = self.state = self.board = None
+        self.reader = asyncio.create_task(self._read())
+
+    async def send(self, *messages):
+        for message in messages:
+            await self.socket.send(encode(message))
+
+    async def next(self, kind):
+        """The first message of this kind that no earlier call returned."""
+        found = await self.until(lambda: [one for one in self.unread if isinstance(one, kind)])
+        self.unread.remove(found[0])
+        return found[0]
+
+    async def until(self, condition):
+        def check():
+            if self.reader.done():
+                self.reader.result()
+            return condition()
+
+        return await until(check)
+
+    async def phase(self, phase, **fields):
+        def reached():
+            wanted = {"phase": phase, **fields}
+            return self.state and all(getattr(self.state, k) == v for k, v in wanted.items())
+
+        await self.until(reached)
+
+    async def ticks(self, count):
+        goal = len(self.diffs) + count
+        await self.until(lambda: len(self.diffs) >= goal)
+
+    async def create(self, seats=1, **options):
+        await self.send(m.Create(RoomOptions(**options), seats))
+        return (await self.next(m.Joined)).code
+
+    async def join(self, code, seats=1):
+        await self.send(m.Join(code, seats))
+        await self.next(m.Joined)
+
+    async def refused(self, message):
+        await self.send(message)
+        return await self.next(m.Error)
+
+    async def settle(self):
+        """Return once the server has handled everything sent so far."""
+        await self.send(m.Ping(0))
+        await self.next(m.Pong)
+
+    def cut(self):
+        self.socket.transport.abort()
+
+    async def _read(self):
+        with suppress(ConnectionClosed):
+            async for frame in self.socket:
+                self._follow(decode_from_server(frame), len(frame))
+
+    def _follow(self, message, size):
+        self.heard.append(message)
+        match message:
+            case m.Joined():
+                self.joined = message
+            case m.RoomState():
+                self.state = message
+            case m.BoardState():
+                self.board = Board(message.snapshot)
+            case m.Ticks():
+                self.sizes.append(size)
+                for diff in message.diffs:
+                    self.board.apply(diff)
+                    self.diffs.append(diff)
+                assert self.board.tick == message.tick
+                assert message.checksum in (None, self.board.checksum())
+                return
+        self.unread.append(message)
+
+
+class Network:
+    """Opens servers and clients, and closes them all after the test."""
+
+    def __init__(self):
+        self.stack = AsyncExitStack()
+        self.server = None
+
+    async def serve(self, *, timing=None, practice=False, **options):
+        venue = Venue(Options(**{"port": 0, **options}), Timing(**BRISK | (timing or {})), practice)
+        self.server = await self.stack.enter_async_context(Server(venue))
+        return self.server
+
+    async def dial(self, port=None, scheme="ws", **extra):
+        """A connection that has not said hello."""
+        port = port or (self.server or await self.serve()).port
+        socket = await connect(f"{scheme}://127.0.0.1:{port}", proxy=None, **extra)
+        client = Client(socket)
+        self.stack.callback(client.cut)
+        return client
+
+    async def client(self, name="ada", port=None, **hello):
+        client = await self.dial(port)
+        await client.send(m.Hello(m.PROTOCOL_VERSION, name, **hello))
+        await client.next(m.Welcome)
+        return client
+
+    async def duel(self, names=("ada", "bob"), **options):
+        """Two people in a match that goes on until one of them does something."""
+        first, second = [await self.client(name) for name in names]
+        code = await first.create(**{"settings": ENDLESS, "people": 2, "speed": 60, **options})
+        await second.join(code)
+        await first.phase("playing")
+        await second.phase("playing")
+        return first, second
