@@ -10,6 +10,7 @@ from tailchase_server.arena import export, options, report, schedule
 from tailchase_server.arena.batch import Batch, CutShortError, play_batch
 from tailchase_server.arena.summary import Summary
 from tailchase_server.arena.workers import HANG_SECONDS, usable_cores
+from tailchase_server.authors.commands import new, serve
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.specs import probe, resolve
 from tailchase_shared import flags
@@ -90,6 +91,8 @@ def _play_and_show(batch: Batch, jobs: int, rated: bool, show: Callable[[Summary
 
 app.command("run", help="Play one bot alone, or several against each other.")(play)
 app.command("tournament", help="Play a round robin of duels, and rate the bots.")(play)
+app.command()(new)
+app.command()(serve)
 
 
 @app.command("bots")

@@ -15,7 +15,7 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.names import MAX_NAME_WIDTH, printable
 from tailchase_shared.settings import check_range
 
-MAX_TIMEOUT_MS = 20_000
+MAX_TIMEOUT_MS = 600_000
 _URL_BOT = "tailchase_server.bots.external.url_bot:UrlBot"
 _PYTHON_BOT = "tailchase_server.bots.external.python_bot:PythonBot"
 

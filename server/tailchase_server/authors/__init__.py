@@ -1,0 +1,1 @@
+"""The arena's commands for bot authors: `new` and `serve`."""

@@ -1,0 +1,148 @@
+"""The process in which a Python bot runs."""
+
+import faulthandler
+import os
+import random
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from queue import SimpleQueue
+from types import ModuleType
+from typing import BinaryIO
+
+from msgspec import json
+
+import tailchase
+from tailchase._api import cell_at
+from tailchase_server.bots.external.pipe import LOAD_SECONDS, Answer, Ask, Load
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import DIRECTIONS, Cell, Direction
+
+_MAX_TEXT = 4000
+_WORDS = {direction.word: direction for direction in DIRECTIONS}
+# Holds every file whose frames an author need not see.
+_OUR_FOLDERS = (str(Path(__file__).parents[2]), str(Path(tailchase.__file__).parent))
+
+
+class _MisuseError(Exception):
+    """A mistake that no traceback would help with."""
+
+
+class _Script:
+    def __init__(self, load: Load) -> None:
+        self._load = load
+        self._path = Path(os.fsdecode(load.path))
+        self._module = ModuleType("__bot__")
+
+    def load(self) -> Answer:
+        sys.path.insert(0, str(self._path.parent))
+        sys.argv = [str(self._path)]
+        # Cached bytecode goes by whole seconds, and could hide an edit to a file the bot imports.
+        sys.dont_write_bytecode = True
+        random.seed(self._load.seed)
+        self._module.__file__ = str(self._path)
+        sys.modules[self._module.__name__] = self._module
+        exec(compile(self._load.source, self._path, "exec"), vars(self._module))
+        if not callable(vars(self._module).get("move")):
+            raise _MisuseError(f"{self._path.name} must define move(board, me).")
+        return Answer()
+
+    def answer(self, ask: Ask) -> Answer:
+        board, seat = Board(ask.snapshot), self._load.seat
+        view = tailchase.Board(board, seat, ask.seconds)
+        choice = self._module.move(view, view.snakes[board.living().index(seat)])
+        decision = choice if isinstance(choice, tailchase.Decision) else tailchase.Decision(choice)
+        move = _direction(decision.move)
+        path = _walked(board, board.snakes[seat].head, move, decision.path)
+        return Answer(move, _text(str(decision.reason)), tuple(path))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The bot must not get at the pipes: it reads an empty input, and prints to standard error.
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(questions, lines), daemon=True).start()
+
+    script = _Script(json.decode(lines.get(), type=Load))
+    task: Callable[[], Answer] = script.load
+    patience = LOAD_SECONDS
+    with suppress(OSError):
+        while True:
+            # This watchdog needs no interpreter lock, so it ends even a hang in compiled code,
+            # and even if nobody is left to kill this process.
+            faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+            answer = _attempt(task)
+            faulthandler.cancel_dump_traceback_later()
+            answers.write(json.encode(answer) + b"\n")
+            answers.flush()
+            ask = json.decode(lines.get(), type=Ask)
+            task, patience = partial(script.answer, ask), ask.patience
+    os._exit(0)
+
+
+def _listen(questions: BinaryIO, lines: SimpleQueue[bytes]) -> None:
+    """The pipe closes however the parent ends."""
+    for line in questions:
+        lines.put(line)
+    os._exit(0)
+
+
+def _attempt(task: Callable[[], Answer]) -> Answer:
+    try:
+        return task()
+    except _MisuseError as error:
+        return Answer(fault=_text(str(error)))
+    except BaseException as error:
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack if not _is_ours(frame.filename)]
+        return Answer(fault=_text("".join(report.format())))
+
+
+def _is_ours(filename: str) -> bool:
+    return any(filename.startswith(folder + os.sep) for folder in _OUR_FOLDERS)
+
+
+def _direction(move: object) -> Direction:
+    if isinstance(move, Direction):
+        return move
+    if isinstance(move, str) and move.lower() in _WORDS:
+        return _WORDS[move.lower()]
+    raise _MisuseError(
+        f'move() gave {move!r:.40}, not "up", "down", "left", "right" or a Decision with one.'
+    )
+
+
+def _walked(board: Board, head: Cell, move: Direction, points: Iterable[object]) -> Iterator[Cell]:
+    """The path for as long as it could be walked, beginning with the move. It may list the head."""
+    grid = board.grid
+    cells = [cell_at(grid, point) for point in points][: grid.area]
+    if cells[:1] == [head]:
+        del cells[0]
+    if (last := grid.step(head, move)) is None:
+        return
+    yield last
+    for cell in cells[1:] if cells[:1] == [last] else ():
+        if cell is None or grid.direction(last, cell) is None:
+            return
+        yield (last := cell)
+
+
+def _text(text: str) -> str:
+    """Short enough, and fit to be encoded."""
+    if len(text) > _MAX_TEXT:
+        text = text[: _MAX_TEXT // 2] + "\n...\n" + text[-_MAX_TEXT // 2 :]
+    return text.encode(errors="replace").decode()
+
+
+if __name__ == "__main__":
+    main()

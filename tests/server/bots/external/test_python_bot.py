@@ -1,0 +1,174 @@
+import subprocess
+import sys
+import textwrap
+
+import psutil
+import pytest
+
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.external import python_bot
+from tailchase_server.bots.specs import resolve
+from tailchase_shared.geometry import DIRECTIONS
+from tests.boards import make_board
+
+UP, RIGHT, DOWN, LEFT = DIRECTIONS
+SHORT = Limits(seconds=0.05)
+
+
+def board_at(tick):
+    return make_board([(2, 2), (1, 2), (0, 2)], food=[(2, 4)], tick=tick)
+
+
+@pytest.fixture
+def load(tmp_path):
+    bots = []
+
+    def create(source, seed=0):
+        path = tmp_path / "my bot.py"
+        path.write_text(textwrap.dedent(source), encoding="utf-8-sig", newline="\r\n")
+        bots.append(resolve(str(path), 10_000).create(board_at(0), 0, seed))
+        return bots[-1]
+
+    before = set(psutil.Process().children())
+    yield create
+    for bot in bots:
+        bot.finish(board_at(0))
+    assert set(psutil.Process().children()) <= before
+
+
+def ask(bot, tick=0, limits=None):
+    return bot.decide(board_at(tick), limits or Limits())
+
+
+def test_what_a_move_may_return(load):
+    bot = load("""
+        from tailchase import Decision, Direction
+        def move(board, me):
+            return [
+                "up",
+                Direction.DOWN,
+                Decision("down", "Hungry\\n\\x1b[2J" + "!" * 99, board.path(me.head, board.food)),
+                Decision("down", path=[me.head, (2, 3), (3, 3), (9, 9)]),
+                Decision("up", path=[(2, 3), (2, 4)]),
+                None,
+                "north",
+            ][board.tick]
+    """)
+    answers = [ask(bot, tick) for tick in range(7)]
+    assert [answer.move for answer in answers] == [UP, DOWN, DOWN, DOWN, UP, RIGHT, RIGHT]
+    assert [answer.path for answer in answers[:5]] == [(12,), (32,), (32, 42), (32, 33), (12,)]
+    assert answers[2].reason == "Hungry \ufffd[2J" + "!" * 66 + "…"
+    assert [answer.fault for answer in answers[:5]] == [None] * 5
+    assert answers[5].fault.startswith("move() gave None, not")
+    assert answers[6].fault.startswith("move() gave 'north', not")
+
+
+def test_an_exception_shows_only_the_authors_frames(load, tmp_path):
+    (tmp_path / "helper.py").write_text("def off(board):\n    board.flood((99, 0))\n")
+    bot = load("""
+        import helper
+        def move(board, me):
+            return "up" if board.tick else helper.off(board)
+    """)
+    failed = ask(bot)
+    assert failed.move == RIGHT
+    assert failed.reason == "Failed: ValueError: (99, 0) is not on the board."
+    frames = [line for line in failed.fault.splitlines() if line.startswith("  File")]
+    assert frames == [
+        f'  File "{tmp_path / "my bot.py"}", line 4, in move',
+        f'  File "{tmp_path / "helper.py"}", line 2, in off',
+    ]
+    assert ask(bot, 1).move == UP
+
+
+@pytest.mark.parametrize(
+    ("source", "fault"),
+    [("def move(:", "SyntaxError"), ("moves = 1", "must define move(board, me)")],
+)
+def test_a_file_that_does_not_load_says_why_on_every_move(load, source, fault):
+    bot = load(source)
+    assert all(fault in ask(bot, tick).fault for tick in (0, 1))
+
+
+def test_printing_reading_and_exiting_harm_nothing(load, capfd):
+    bot = load("""
+        import os, sys
+        def move(board, me):
+            print("thinking")
+            os.write(1, b"{}\\n")
+            assert sys.stdin.read() == ""
+            if board.tick == 1:
+                sys.exit()
+            if board.tick == 2:
+                os._exit(7)
+            return "up"
+    """)
+    answers = [ask(bot, tick) for tick in range(4)]
+    assert [answer.move for answer in answers] == [UP, RIGHT, RIGHT, UP]
+    assert "SystemExit" in answers[1].fault
+    assert answers[2].fault == "Its process ended with status 7."
+    out, err = capfd.readouterr()
+    assert (out, err.count("thinking")) == ("", 4)
+
+
+def test_a_late_move_is_dropped_and_the_bot_keeps_its_memory(load, monkeypatch):
+    monkeypatch.setattr(python_bot, "GRACE_SECONDS", 10)
+    bot = load("""
+        import time
+        from tailchase import Decision
+        seen = []
+        def move(board, me):
+            seen.append(board.tick)
+            time.sleep(0 if board.tick else 0.2)
+            return Decision("down" if board.tick else "up", str(seen))
+    """)
+    late, following = ask(bot, 0, SHORT), ask(bot, 1)
+    assert (late.move, late.fault) == (RIGHT, "No move within 50 ms.")
+    assert (following.move, following.reason) == (DOWN, "[0, 1]")
+
+
+def test_a_hung_bot_starts_again_from_the_same_source_until_it_is_given_up(load, monkeypatch):
+    monkeypatch.setattr(python_bot, "GRACE_SECONDS", 0.05)
+    monkeypatch.setattr(python_bot, "MAX_CRASHES", 2)
+    bot = load("""
+        def move(board, me):
+            while board.tick == 0:
+                pass
+            return "up"
+    """)
+    edited = load("def move(board, me): return 'down'")
+    assert (ask(bot, 0, SHORT).move, ask(bot, 1).move, ask(edited).move) == (RIGHT, UP, DOWN)
+    ask(bot, 0, SHORT)
+    assert ask(bot, 1).fault == "It hung or exited 2 times, and was given up."
+
+
+def test_a_seed_repeats_random_choices(load):
+    source = """
+        import random, tailchase
+        def move(board, me): return tailchase.Decision("up", f"{random.random()} {hash('a')}")
+    """
+    first, again, other = (ask(load(source, seed)).reason for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_bot_stuck_in_compiled_code_does_not_outlive_a_killed_parent(tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "import os\ndef move(board, me):\n    print(os.getpid())\n    return sum(range(10**12))"
+    )
+    parent = """
+        import sys
+        from tailchase_server.bots.base import Limits
+        from tailchase_server.bots.specs import resolve
+        from tailchase_server.play.match import Match, MatchSettings
+        board = Match(MatchSettings(), 1, 0).board
+        bot = resolve("stuck.py", 50).create(board, 0, 0)
+        bot.decide(board, Limits())
+        sys.stdin.read()
+    """
+    command = [sys.executable, "-c", textwrap.dedent(parent)]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        assert int(process.stderr.readline()) != process.pid
+        process.kill()
+        # The bot holds the other end of this pipe for as long as it lives.
+        assert process.communicate(timeout=20)[1] == b""
