@@ -169,10 +169,16 @@ def read_snapshot(request: Request, ids: Sequence[str]) -> Snapshot:
     )
     food = tuple((cell, request.turn) for cell in _cells(grid, request.board.food or ()))
     # Some official maps keep notes of their own in hazards that lie off the board.
-    hazards = _cells(grid, [at for at in request.board.hazards or () if _inside(grid, at)])
+    hazards = _cells_inside(grid, request.board.hazards or ())
     snapshot = Snapshot(settings, snakes, food, request.turn, hazards)
     snapshot.check()
     return snapshot
+
+
+def read_cell(grid: Grid, point: Point) -> Cell | None:
+    """None if the point is off the board."""
+    inside = 0 <= point.x < grid.width and 0 <= point.y < grid.height
+    return grid.cell(point.x, grid.height - 1 - point.y) if inside else None
 
 
 def _write_snake(grid: Grid, snake: Snake, seat: int, game_id: str) -> SnakeJson:
@@ -192,14 +198,15 @@ def _point(grid: Grid, cell: Cell) -> Point:
     return Point(x, grid.height - 1 - y)
 
 
-def _inside(grid: Grid, point: Point) -> bool:
-    return 0 <= point.x < grid.width and 0 <= point.y < grid.height
-
-
 def _cells(grid: Grid, points: Sequence[Point]) -> tuple[Cell, ...]:
-    if not all(_inside(grid, point) for point in points):
+    cells = _cells_inside(grid, points)
+    if len(cells) < len(points):
         raise BoardError("A point lies outside the board.")
-    return tuple(grid.cell(point.x, grid.height - 1 - point.y) for point in points)
+    return cells
+
+
+def _cells_inside(grid: Grid, points: Sequence[Point]) -> tuple[Cell, ...]:
+    return tuple(cell for point in points if (cell := read_cell(grid, point)) is not None)
 
 
 def _clamp(value: int, low: int, high: int) -> int:

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from tailchase_shared.errors import TailchaseError
 
@@ -38,6 +38,14 @@ def clean_name(name: str) -> str:
     if not name or cell_len(name[0]) == 0:
         raise TailchaseError("A name must start with a visible character.")
     return name
+
+
+def fit_name(text: str) -> str:
+    """A name made from text that nobody can be asked to change, such as a file's name."""
+    name = printable(" ".join(text.split())[:_MAX_NAME_CHARACTERS])
+    if cell_len(name) <= MAX_NAME_WIDTH:
+        return name
+    return set_cell_size(name, MAX_NAME_WIDTH - 1).rstrip() + "…"
 
 
 def name_key(name: str) -> str:

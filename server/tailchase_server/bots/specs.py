@@ -7,12 +7,10 @@ a client's message.
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rich.cells import cell_len, set_cell_size
-
 from tailchase_server.bots.catalog import BUILT_IN, BotKind, built_in
 from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.names import MAX_NAME_WIDTH, printable
+from tailchase_shared.names import fit_name, printable
 from tailchase_shared.settings import check_range
 
 MAX_TIMEOUT_MS = 600_000
@@ -58,7 +56,7 @@ def _url_kind(url: str, timeout_ms: int) -> BotKind:
     # Passwords and queries stay out of the name, which others may see.
     name = parts.path.rstrip("/").rpartition("/")[2] or parts.netloc.rpartition("@")[2]
     summary = "A Battlesnake server."
-    return BotKind(_shown(name), summary, _URL_BOT, external=True, arguments=(url, timeout_ms))
+    return BotKind(fit_name(name), summary, _URL_BOT, external=True, arguments=(url, timeout_ms))
 
 
 def _file_kind(spec: str, timeout_ms: int) -> BotKind:
@@ -72,12 +70,5 @@ def _file_kind(spec: str, timeout_ms: int) -> BotKind:
     except (OSError, RuntimeError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise SettingsError(f"Cannot read {printable(spec)}: {reason}.") from None
-    name = _shown(Path(spec).name)
+    name = fit_name(Path(spec).name)
     return BotKind(name, "A Python file.", _PYTHON_BOT, external=True, arguments=(path, timeout_ms))
-
-
-def _shown(name: str) -> str:
-    name = printable(name)
-    if cell_len(name) <= MAX_NAME_WIDTH:
-        return name
-    return set_cell_size(name, MAX_NAME_WIDTH - 1).rstrip() + "…"

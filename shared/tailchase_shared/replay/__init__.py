@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tailchase_shared.replay.battlesnake_log import convert_log, looks_like_log
 from tailchase_shared.replay.format import MAX_FILE_BYTES, SUFFIX, GameInfo, Player, ReplayError
 from tailchase_shared.replay.reader import Replay
 from tailchase_shared.replay.writer import ReplayWriter
@@ -10,9 +11,10 @@ __all__ = ["SUFFIX", "GameInfo", "Player", "Replay", "ReplayError", "ReplayWrite
 
 
 def open_replay(path: Path) -> Replay:
-    """Raises ReplayError, naming the file, if it cannot be played."""
+    """Ours, or a Battlesnake log. Raises ReplayError, naming the file, if it cannot be played."""
     try:
-        return Replay(_read(path))
+        data = _read(path)
+        return Replay(convert_log(data) if looks_like_log(data) else data)
     except OSError as error:
         raise ReplayError(f"Cannot read {path}: {error.strerror}.") from None
     except ReplayError as error:
