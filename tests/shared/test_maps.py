@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tailchase_server.play.match import Match
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.flags import match_settings
+from tailchase_shared.geometry import Direction
 from tailchase_shared.maps import MAPS, with_map
 from tailchase_shared.rules import check_playable
 from tailchase_shared.settings import MatchSettings
@@ -118,3 +119,22 @@ def test_walls_from_a_client_may_not_part_the_board_unless_it_wraps(walls, place
         check_playable(MatchSettings(**parted), 2)
     check_playable(MatchSettings(**parted, wrap=True), 2)
     check_playable(MatchSettings("battlesnake-wrapped", **parted), 2)
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_a_duel_on_a_map_starts_from_opposite_places_with_time_to_react(name):
+    match = Match(with_map(MatchSettings(), name), 2, 0)
+    first, second = match.board.snakes
+    assert first.head + second.head == match.board.grid.area - 1
+    for _ in range(7):
+        assert match.advance([first.heading, second.heading]).deaths == ()
+
+
+def test_no_snake_starts_facing_into_a_blind_alley(read):
+    rows = (
+        ["." * 16] * 2
+        + ["...##########...", "............#...", "...##########..."]
+        + ["." * 16] * 2
+    )
+    (snake,) = Match(read("\n".join(rows)), 1, 0).board.snakes
+    assert (snake.head // 16, snake.heading) != (3, Direction.RIGHT)

@@ -13,6 +13,12 @@ from tailchase_shared.snapshot import SnakeState
 SAFE_TICKS = 3
 # Bounds the search around each ideal spot, which runs on the server's clock.
 _CELLS_TRIED = 120
+# Among walls: the clear run a start has if any nearby does, and the fewest cells it must lead to.
+_EASY_RUN = 7
+_ROOM_AHEAD = 12
+
+# A head's x and y, and its heading.
+Spot = tuple[int, int, Direction]
 
 
 @lru_cache(maxsize=64)
@@ -66,15 +72,10 @@ def _spread(grid: Grid, snakes: int, length: int) -> tuple[SnakeState, ...] | No
     """Each snake as near as it fits to its spot on a ring."""
     starts: list[SnakeState] = []
     taken: set[Cell] = set()
-    for x, y, heading in _spots(grid, snakes):
+    for ideal in _spots(grid, snakes):
         colour = _colour(grid, starts[0].body[0]) if starts else None
-        heads = (cell for cell in _outward(grid, x, y) if colour in (None, _colour(grid, cell)))
-        options = (
-            _try_start(grid, head, DIRECTIONS[(heading + turn) % 4], length, taken)
-            for head in islice(heads, _CELLS_TRIED)
-            for turn in (0, 1, 3, 2)
-        )
-        start = next(filter(None, options), None)
+        spot = _opposite(grid, starts[0]) if grid.walls and snakes == 2 and starts else ideal
+        start = _start_near(grid, spot, colour, length, taken)
         if start is None:
             return None
         starts.append(start)
@@ -82,7 +83,41 @@ def _spread(grid: Grid, snakes: int, length: int) -> tuple[SnakeState, ...] | No
     return tuple(starts)
 
 
-def _spots(grid: Grid, snakes: int) -> Iterator[tuple[int, int, Direction]]:
+def _opposite(grid: Grid, start: SnakeState) -> Spot:
+    """Half a turn around the board, so that walls that pushed one snake aside push both alike."""
+    return *grid.xy(grid.area - 1 - start.body[0]), start.heading.opposite
+
+
+def _start_near(
+    grid: Grid, spot: Spot, colour: int | None, length: int, taken: set[Cell]
+) -> SnakeState | None:
+    x, y, heading = spot
+    ways = [DIRECTIONS[(heading + turn) % 4] for turn in (0, 1, 3, 2)]
+    for run in (_EASY_RUN, SAFE_TICKS) if grid.walls else (SAFE_TICKS,):
+        heads = (cell for cell in _outward(grid, x, y) if colour in (None, _colour(grid, cell)))
+        for head, way in ((head, way) for head in islice(heads, _CELLS_TRIED) for way in ways):
+            if len(_runway(grid, head, way, run)) < run:
+                continue
+            start = _try_start(grid, head, way, length, taken)
+            if start is not None and (not grid.walls or _leads_on(grid, start)):
+                return start
+    return None
+
+
+def _leads_on(grid: Grid, start: SnakeState) -> bool:
+    """Whether there is room beyond the runway, rather than a blind alley."""
+    *behind, end = _runway(grid, start.body[0], start.heading)
+    seen, room = {behind[-1], end}, [end]
+    for cell in room:
+        if len(room) >= min(_ROOM_AHEAD, grid.playable // 2):
+            return True
+        onward = [to for _, to in grid.exits(cell) if to not in seen]
+        seen.update(onward)
+        room += onward
+    return False
+
+
+def _spots(grid: Grid, snakes: int) -> Iterator[Spot]:
     """Ideal heads and headings. Snakes circle the centre, so that none starts facing another."""
     right, bottom = grid.width - 1, grid.height - 1
     if snakes == 1:
@@ -101,10 +136,12 @@ def _spots(grid: Grid, snakes: int) -> Iterator[tuple[int, int, Direction]]:
 
 def _outward(grid: Grid, x: int, y: int) -> Iterator[Cell]:
     """Playable cells, nearest to (x, y) first."""
-    for radius in range(grid.width + grid.height):
-        for dx in range(-radius, radius + 1):
-            for dy in sorted({radius - abs(dx), abs(dx) - radius}):
-                if 0 <= x + dx < grid.width and grid.holds(cell := grid.cell(x + dx, y + dy)):
+    width, area, walls = grid.width, grid.area, grid.walls
+    for radius in range(width + grid.height):
+        for dx in range(max(-radius, -x), min(radius, width - 1 - x) + 1):
+            level, rise = y * width + x + dx, (radius - abs(dx)) * width
+            for cell in (level - rise, level + rise) if rise else (level,):
+                if 0 <= cell < area and cell not in walls:
                     yield cell
 
 
@@ -112,7 +149,7 @@ def _try_start(
     grid: Grid, head: Cell, heading: Direction, length: int, taken: set[Cell]
 ) -> SnakeState | None:
     runway = _runway(grid, head, heading)
-    if len(runway) < SAFE_TICKS or head in taken or not taken.isdisjoint(runway):
+    if head in taken or not taken.isdisjoint(runway):
         return None
     # The neck may bend only against a wall, where turning back is impossible anyway.
     if length > 1 and grid.step(head, heading.opposite) in taken:
@@ -169,11 +206,11 @@ def _along(
     return tuple(starts) if len(starts) == snakes else None
 
 
-def _runway(grid: Grid, head: Cell, heading: Direction) -> list[Cell]:
+def _runway(grid: Grid, head: Cell, heading: Direction, ticks: int = SAFE_TICKS) -> list[Cell]:
     """The cells a snake crosses before its player must act. Shorter if a wall is in the way."""
     cells: list[Cell] = []
     cell: Cell | None = head
-    while len(cells) < SAFE_TICKS and cell is not None:
+    while len(cells) < ticks and cell is not None:
         cell = grid.step(cell, heading)
         if cell is not None:
             cells.append(cell)
