@@ -168,10 +168,11 @@ def _progress_bar() -> progress.Progress:
     return progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        "games",
+        "games in",
         progress.TimeElapsedColumn(),
-        "left",
+        "with",
         progress.TimeRemainingColumn(),
+        "to go",
         console=console,
         transient=True,
         refresh_per_second=4,

@@ -14,6 +14,7 @@ from tailchase_server.authors.commands import new, serve
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.specs import probe, resolve
 from tailchase_shared import flags
+from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
 
 # What a shell reports for a command ended by Ctrl+C.
@@ -41,7 +42,7 @@ def play(
     map_name: flags.Map = None,
     think_nodes: options.ThinkNodes = None,
     think_ms: options.ThinkMs = None,
-    timeout_ms: options.TimeoutMs = 500,
+    timeout_ms: options.TimeoutMs = DEFAULT_TIMEOUT_MS,
     hang_seconds: options.HangSeconds = HANG_SECONDS,
     jobs: options.Jobs = None,
     json: options.Json = False,

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from tailchase_server.bots.base import Limits
+from tailchase_server.bots.specs import MAX_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.settings import MAX_SEED
 
 MAX_GAMES = 1_000_000
 # Windows waits on at most 61 processes at once.
 MAX_JOBS = 60
-MAX_MILLISECONDS = 600_000
+MAX_THINK_MS = 600_000
 
 Bots = Annotated[
     list[str],
@@ -40,7 +41,7 @@ ThinkMs = Annotated[
 TimeoutMs = Annotated[
     int,
     typer.Option(
-        metavar="MS", min=1, max=MAX_MILLISECONDS, help="Time a Python or URL bot has for a move."
+        metavar="MS", min=1, max=MAX_TIMEOUT_MS, help="Time a Python or URL bot has for a move."
     ),
 ]
 HangSeconds = Annotated[
@@ -63,6 +64,6 @@ def think_limits(nodes: int | None, milliseconds: float | None) -> Limits:
         return Limits(nodes)
     if nodes is not None:
         raise SettingsError("Give --think-nodes or --think-ms, not both.")
-    if not 0 < milliseconds <= MAX_MILLISECONDS:
-        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_MILLISECONDS}.")
+    if not 0 < milliseconds <= MAX_THINK_MS:
+        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_THINK_MS}.")
     return Limits(seconds=milliseconds / 1000)

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
-from tailchase_server.arena.batch import Batch, play_batch
+from tailchase_server.arena.batch import Batch, CutShortError, play_batch
 from tailchase_server.arena.game import play_game
+from tailchase_server.arena.record import ReplayFolder
 from tailchase_server.arena.results import Effort, game_result
 from tailchase_server.arena.schedule import round_robin, series
 from tailchase_server.bots.catalog import built_in
 from tailchase_shared.diff import Ending, Outcome
+from tailchase_shared.errors import TailchaseError
 from tailchase_shared.settings import MatchSettings
 from tests.boards import make_board
 from tests.faulty_bots import FAULTY_TICK, faulty
@@ -68,3 +72,22 @@ def test_a_traceback_is_shown_once_and_as_plain_text(capsys):
     assert shown.count("Traceback") == 1
     assert "[2J[/] on tick 5" in shown
     assert "\x1b" not in shown
+
+
+def test_bots_that_think_elsewhere_are_asked_at_the_same_time():
+    bots = [replace(faulty("WaitsForItsRival"), external=True)] * 2
+    game = play_game(SMALL, bots, 0)
+    assert [seat.effort.failed_moves for seat in game.seats] == [0, 0]
+
+
+def test_a_fault_that_ends_the_batch_keeps_the_finished_games(tmp_path, monkeypatch):
+    def full_disk_at_seed_two(folder, names, seed, reserve=ReplayFolder.reserve):
+        if seed == 2:
+            raise TailchaseError("The disk is full.")
+        return reserve(folder, names, seed)
+
+    monkeypatch.setattr(ReplayFolder, "reserve", full_disk_at_seed_two)
+    with pytest.raises(CutShortError, match="disk is full") as raised:
+        play_batch(Batch(SMALL, [CLASSIC] * 2, series(2, 5, 0), record=tmp_path), 1)
+    assert [game.result.seed for game in raised.value.games] == [0, 1]
+    assert len(list(tmp_path.glob("*.tailchase"))) == 2
