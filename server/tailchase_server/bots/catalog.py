@@ -75,6 +75,29 @@ _KINDS = [
         kernel="filler",
         refusal=_filler_refusal,
     ),
+    BotKind(
+        "hunter",
+        "Searches ahead, takes territory and cuts rivals off.",
+        "tailchase_server.bots.hunter.bot:Hunter",
+        kernel="hunter",
+    ),
+    BotKind(
+        "normal",
+        "A fair fight: eats soundly and dodges head-ons, but sets no traps.",
+        "tailchase_server.bots.classic:Classic",
+    ),
+    BotKind(
+        "hard",
+        "The hunter, looking only a move or two ahead.",
+        "tailchase_server.bots.hunter.levels:Hard",
+        kernel="hunter",
+    ),
+    BotKind(
+        "brutal",
+        "The hunter, with all the time it can get.",
+        "tailchase_server.bots.hunter.bot:Hunter",
+        kernel="hunter",
+    ),
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 

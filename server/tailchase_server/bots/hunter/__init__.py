@@ -1,0 +1,1 @@
+"""`hunter`: searches ahead, takes territory and cuts rivals off. See docs/hunter.md."""

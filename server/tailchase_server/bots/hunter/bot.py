@@ -1,0 +1,107 @@
+"""The hunter: from a board to a decision."""
+
+import math
+from time import perf_counter
+
+from tailchase_server.bots.base import Bot, Decision, Limits
+from tailchase_server.bots.bitboard import bit_grid
+from tailchase_server.bots.hunter.deepening import Deepening, Findings
+from tailchase_server.bots.hunter.errand import plan_errand
+from tailchase_server.bots.hunter.judge import PROVEN
+from tailchase_server.bots.hunter.moves import open_ways
+from tailchase_server.bots.hunter.position import Position
+from tailchase_server.bots.hunter.search import MAX_CHOOSERS
+from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST
+from tailchase_server.bots.hunter.telling import forecast, move_scores, territories
+from tailchase_server.bots.hunter.weights import blend, weights_for
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import DIRECTIONS, Cell, Direction
+from tailchase_shared.reasoning import Insight, Layer, LayerKind
+
+# A node costs about words x (width + height), plus this much that does not grow with the board.
+_NODE_OVERHEAD = 100
+# The default budget, in those units: about 4 ms on any board.
+_DEFAULT_WORK = 1_400_000
+# Seconds kept back from the clock, for wording the decision.
+_RESERVE_SECONDS = 0.0003
+_RESERVE_SHARE = 0.03
+# A second rival has all its moves searched when its head is this near.
+_NEAR = 6
+
+
+class Hunter(Bot):
+    max_depth = MAX_PLY
+
+    def __init__(self, board: Board, seat: int, seed: int) -> None:
+        super().__init__(board, seat, seed)
+        self.weights = weights_for(board.settings.rules)
+        self.position = Position(board)
+        self.nodes = 0
+        self.findings = Findings(board.snakes[seat].heading)
+        self._lines: dict[int, list[Cell]] = {}
+        grid = board.grid
+        node_cost = self.position.layout.words * (grid.width + grid.height) + _NODE_OVERHEAD
+        self._default_nodes = _DEFAULT_WORK // node_cost
+        # Whatever is built or compiled on first use must not wait for a running clock.
+        bit_grid(grid)
+        if board.snakes[seat].alive:
+            self.decide(board, Limits(nodes=1))
+
+    def decide(self, board: Board, limits: Limits) -> Decision:
+        deadline, nodes = math.inf, limits.nodes or math.inf
+        if limits.seconds is not None:
+            deadline = perf_counter() + limits.seconds * (1 - _RESERVE_SHARE) - _RESERVE_SECONDS
+        elif limits.nodes is None:
+            nodes = self._default_nodes
+        position = self.position
+        seats = position.seats_from(board, self.seat)
+        position.load(board, seats, _choosers(board, seats))
+        moves = self._open_moves(board, ME)
+        self.nodes, self.findings, self._lines = 0, Findings(board.snakes[self.seat].heading), {}
+        if not moves:
+            return Decision(self.findings.best, "Trapped: every move is fatal")
+        deepening = Deepening(position.game, nodes, deadline)
+        think = self._run_errand if len(seats) == 1 else self._hunt
+        decision = think(board, deepening, moves)
+        self.nodes = deepening.nodes
+        return decision
+
+    def explain(self, board: Board) -> Insight:
+        alone = len(self.position.seats) == 1
+        layers = territories(self.position, board) if len(board.living()) > 1 else []
+        for seat, line in self._lines.items():
+            if seat != self.seat and line:
+                layers.append(Layer(LayerKind.TRAIL, "expected reply", tuple(line), seat=seat))
+        facts = ("depth", str(self.findings.depth)), ("nodes", f"{self.nodes:,}")
+        return Insight(tuple(layers), facts, move_scores(self.findings, alone))
+
+    def _hunt(self, board: Board, deepening: Deepening, moves: list[Direction]) -> Decision:
+        self.position.record["weights"] = blend(self.weights, board)
+        found = self.findings = deepening.best_move(moves, self.max_depth)
+        if found.score < -PROVEN:
+            found.best = deepening.best_gamble(found, self._open_moves(board, NEAREST))
+        self._lines, reason = forecast(self.position, board, found)
+        return Decision(found.best, reason, self._lines[self.seat])
+
+    def _run_errand(self, board: Board, deepening: Deepening, moves: list[Direction]) -> Decision:
+        exits = board.grid.exits(board.snakes[self.seat].head)
+        move_to = {cell: move for move, cell in exits if move in moves}
+        steps, path, reason = plan_errand(board, self.seat, list(move_to))
+        found = self.findings = deepening.first_safe_move([move_to[cell] for cell in steps])
+        if found.best == move_to[steps[0]] and found.score > -PROVEN:
+            return Decision(found.best, reason, path or steps[:1])
+        lines, reason = forecast(self.position, board, found)
+        return Decision(found.best, reason, lines[self.seat])
+
+    def _open_moves(self, board: Board, index: int) -> list[Direction]:
+        """The moves that one of the kernels' snakes may survive, straight ahead first."""
+        seat, ways = self.position.seats[index], open_ways(self.position.game, 0, index)
+        moves = [way for way in DIRECTIONS if ways >> way & 1 and not board.is_reversal(seat, way)]
+        return sorted(moves, key=lambda way: way != board.snakes[seat].heading)
+
+
+def _choosers(board: Board, seats: list[int]) -> int:
+    """How many snakes have all their moves searched: the hunter, and the rivals near it."""
+    heads = [board.snakes[seat].head for seat in seats[:MAX_CHOOSERS]]
+    near = sum(board.grid.distance(heads[ME], head) <= _NEAR for head in heads)
+    return min(max(near, NEAREST + 1), len(seats))

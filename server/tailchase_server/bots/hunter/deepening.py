@@ -1,0 +1,135 @@
+"""Searching deeper and deeper, until the nodes or the time run out."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from time import perf_counter
+
+import numpy as np
+
+from tailchase_server.bots.hunter.judge import PROVEN, SAFE
+from tailchase_server.bots.hunter.search import FULL_CHOICE, INFINITY, choose, search
+from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST, Game, fields
+from tailchase_shared.geometry import Direction
+
+# Alone there are no replies to weigh, only a way out to find, so the depth can double.
+_DEPTHS_ALONE = (1, 2, 4, 8, 16)
+# The kernel cannot read the clock. It is stopped after a share of the time that is left, going by
+# its pace so far, and then resumed.
+_FIRST_SLICE = 4
+_SLICE_SHARE = 0.5
+_LAST_STAMP = np.iinfo(np.int16).max
+
+
+@dataclass
+class Findings:
+    best: Direction
+    # In plies of free choice by every snake searched. Forced lines go further.
+    depth: int = 0
+    # Exact for the best move. For the others, the most they could be worth.
+    scores: dict[Direction, int] = field(default_factory=dict)
+
+    @property
+    def score(self) -> int:
+        return self.scores.get(self.best, SAFE)
+
+
+class _OutOfBudgetError(Exception):
+    pass
+
+
+class Deepening:
+    """One move's thinking about the position that is loaded."""
+
+    def __init__(self, game: Game, nodes: float, deadline: float) -> None:
+        self._game, self._record = game, fields(game)
+        self._nodes, self._deadline = nodes, deadline
+        self._started = perf_counter()
+        self._choosers = int(self._record["choosers"])
+        self._forget()
+
+    @property
+    def nodes(self) -> int:
+        return int(self._record["nodes"])
+
+    def best_move(self, moves: Sequence[Direction], max_depth: int = MAX_PLY) -> Findings:
+        """The move whose worst outcome is best."""
+        found = Findings(moves[0])
+        try:
+            for depth in range(1, max_depth + 1):
+                self._compare(found, moves, depth)
+                playable = [move for move in moves if found.scores[move] > -PROVEN]
+                if found.score > PROVEN or len(playable) <= 1:
+                    break
+                moves = sorted(playable, key=lambda move: (move != found.best, -found.scores[move]))
+        except _OutOfBudgetError:
+            pass
+        return found
+
+    def first_safe_move(self, moves: Sequence[Direction]) -> Findings:
+        """For a snake alone: the first move that leaves room, else the one that lasts longest."""
+        found = Findings(moves[0])
+        try:
+            for depth in _DEPTHS_ALONE:
+                scores = {}
+                for move in moves:
+                    scores[move] = self._score([move], depth, -INFINITY, SAFE)
+                    if scores[move] == SAFE:
+                        break
+                found = Findings(max(scores, key=scores.__getitem__), depth, scores)
+        except _OutOfBudgetError:
+            pass
+        return found
+
+    def best_gamble(self, found: Findings, replies: Sequence[Direction]) -> Direction:
+        """When every move can be beaten: the one that the most replies fail to beat."""
+
+        def chances(move: Direction) -> tuple[int, int]:
+            scores = [self._score([move, way], found.depth, -PROVEN, 1 - PROVEN) for way in replies]
+            return sum(score > -PROVEN for score in scores), found.scores[move]
+
+        try:
+            return max(found.scores, key=chances)
+        except _OutOfBudgetError:
+            return found.best
+
+    def _compare(self, found: Findings, moves: Sequence[Direction], depth: int) -> None:
+        """The last best move goes first, so that half a round is still worth having."""
+        alpha = -INFINITY
+        for move in moves:
+            score = found.scores[move] = self._score([move], depth, alpha, INFINITY)
+            if score > alpha:
+                alpha, found.best, found.depth = score, move, depth
+
+    def _score(self, choices: Iterable[Direction], depth: int, alpha: int, beta: int) -> int:
+        """The score after the hunter's move, and perhaps its nearest rival's."""
+        key, chooser = 0, ME
+        for way in choices:
+            key = choose(self._game, 0, chooser, int(way), key)
+            chooser += NEAREST
+        budget = FULL_CHOICE * (depth * self._choosers - chooser) - FULL_CHOICE // 2
+        while True:
+            limit = self._record["node_limit"] = self._next_limit()
+            score = search(self._game, 0, chooser, budget, alpha, beta, key)
+            if self.nodes < limit:
+                return score
+
+    def _next_limit(self) -> int:
+        nodes, limit = self.nodes, self._nodes
+        if self._deadline < math.inf:
+            now = perf_counter()
+            pace = (nodes or _FIRST_SLICE) / (now - self._started)
+            allowed = pace * (self._deadline - now) * _SLICE_SHARE
+            limit = min(limit, nodes + min(allowed, _FIRST_SLICE * (nodes + 1)))
+        if limit < nodes + 1:
+            raise _OutOfBudgetError
+        return int(limit)
+
+    def _forget(self) -> None:
+        """Nothing carries over, so a move depends on the board and the budget alone."""
+        record = self._record
+        if record["search"] == _LAST_STAMP:
+            record["table"]["search"] = record["search"] = 0
+        record["search"] += 1
+        record["nodes"] = 0
+        record["history"].fill(0)

@@ -1,0 +1,176 @@
+"""All that the kernels read and write: one record, so that a call passes one pointer.
+
+The classes name the fields. Their instances are NumPy records, laid out by `record_type`.
+A *spot* is a cell's place in a bitboard: 64 x word + bit (see layout.py).
+"""
+
+from enum import IntEnum
+from typing import Annotated, Any, cast, get_args, get_type_hints
+
+import numpy as np
+
+from tailchase_shared.settings import MAX_SIDE, MAX_SNAKES
+
+WORD_BITS = 64
+# The largest board takes two words a row, and a blank word around each half.
+MAX_WORDS = 2 * MAX_SIDE + 3
+MAX_SPOTS = MAX_WORDS * WORD_BITS
+MAX_SEAMS = 4 * MAX_SIDE + 4
+MAX_PLY = 48
+WAYS = 4
+# Where a move into a wall leads. It lies in a blank word, so it is never open.
+NOWHERE = 0
+# The kernels number the living snakes from the hunter outward.
+ME = 0
+NEAREST = 1
+TABLE_SIZE = 1 << 14
+HISTORY_SIZE = 1 << 12
+
+Array = np.ndarray[Any, np.dtype[Any]]
+Bitboard = Annotated[Array, np.int64, MAX_WORDS]
+
+
+class Feature(IntEnum):
+    """What a position is judged by. Each is the hunter's figure less its rivals'."""
+
+    TERRITORY = 0
+    NEARBY = 1
+    TAILS = 2
+    ROOM = 3
+    TRAPPED = 4
+    LONGER = 5
+    LEAD = 6
+    LENGTH = 7
+    FOOD = 8
+    FOOD_NEAR = 9
+    HUNGER = 10
+    HAZARD = 11
+    CENTRE = 12
+    EDGE = 13
+    PRESSURE = 14
+    HASTE = 15
+    RIVALS = 16
+
+
+FEATURES = len(Feature)
+
+
+class Snake:
+    # Its body is Game.trails[snake, tail : head + 1].
+    head: int
+    tail: int
+    # The spot its head is on, and the one it has chosen to enter.
+    at: int
+    to: int
+    # 0 once it is dead.
+    length: int
+    # Extra segments on the tail's cell: the tail stays put for that many moves.
+    stacked: int
+    health: int
+    # Rises with each meal, the more the sooner it comes.
+    haste: int
+
+
+class Frame:
+    """The position after some plies. A ply is one move by every snake."""
+
+    snakes: Annotated[list[Snake], Snake, MAX_SNAKES]
+    open: Bitboard
+    food: Bitboard
+
+
+class Seam:
+    """Neighbours that do not touch in the bitboard: the bits of `mask`, shifted to another word."""
+
+    source: int
+    mask: int
+    left: int
+    right: int
+    target: int
+
+
+class Side:
+    """What a flood found for the hunter, or for its rivals together."""
+
+    cells: Bitboard
+    across_seams: Bitboard
+    # The most moves that its cells allow.
+    room: int
+    # The step on which it ran out of room, and on which it reached food. 0 for never.
+    trapped_at: int
+    food_at: int
+    # The cells it had after the first few steps.
+    nearby: int
+
+
+class Entry:
+    """What the search found when it last stood at one choice."""
+
+    key: Annotated[int, np.int64]
+    score: Annotated[int, np.int16]
+    depth: Annotated[int, np.int16]
+    bound: Annotated[int, np.int8]
+    way: Annotated[int, np.int8]
+    search: Annotated[int, np.int16]
+
+
+class Game:
+    # The board's shape.
+    width: int
+    height: int
+    wraps: int
+    playable: int
+    words: int
+    seam_count: int
+    # Whether every move changes checkerboard colour. Not so across an odd wrapped side.
+    checkered: int
+    # The rules.
+    has_health: int
+    constricts: int
+    plies_left: int
+    # The search. The first `choosers` snakes try every move, and the others drift.
+    snake_count: int
+    choosers: int
+    search: int
+    nodes: int
+    node_limit: int
+    flood_steps: int
+    features: Annotated[Array, np.float64, FEATURES]
+    weights: Annotated[Array, np.float64, FEATURES]
+    mine: Side
+    theirs: Side
+    unclaimed: Bitboard
+    dark: Bitboard
+    hazards: Bitboard
+    seams: Annotated[list[Seam], Seam, MAX_SEAMS]
+    neighbours: Annotated[Array, np.int16, MAX_SPOTS, WAYS]
+    x: Annotated[Array, np.int8, MAX_SPOTS]
+    y: Annotated[Array, np.int8, MAX_SPOTS]
+    damage: Annotated[Array, np.int8, MAX_SPOTS]
+    trails: Annotated[Array, np.int16, MAX_SNAKES, MAX_SIDE * MAX_SIDE + MAX_PLY]
+    frames: Annotated[list[Frame], Frame, MAX_PLY + 1]
+    history: Annotated[Array, np.int32, 2, HISTORY_SIZE]
+    table: Annotated[list[Entry], Entry, TABLE_SIZE]
+
+
+def record_type(hint: Any) -> np.dtype[Any]:
+    """The layout of a class above, or of one of its fields."""
+    if get_args(hint):
+        _, item, *shape = get_args(hint)
+        return np.dtype((record_type(item), tuple(shape)))
+    if hint is int or issubclass(hint, np.generic):
+        return cast("np.dtype[Any]", np.dtype(hint))
+    fields = get_type_hints(hint, include_extras=True)
+    return np.dtype([(name, record_type(field)) for name, field in fields.items()], align=True)
+
+
+GAME = record_type(Game)
+
+
+def new_game() -> Game:
+    """Zeroed. Python reads its fields by name, as `fields(game)["nodes"]`."""
+    return cast(Game, np.zeros(1, GAME)[0])
+
+
+def fields(game: Game) -> Any:
+    return game

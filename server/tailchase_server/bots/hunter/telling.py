@@ -1,0 +1,93 @@
+"""What the search found, in words and as layers for the overlay."""
+
+from typing import NamedTuple
+
+from tailchase_server.bots.hunter.deepening import Findings
+from tailchase_server.bots.hunter.judge import DRAW, PROVEN, SAFE, WIN
+from tailchase_server.bots.hunter.position import Position
+from tailchase_server.bots.hunter.search import choose, follow_best_line
+from tailchase_server.bots.hunter.state import ME, NEAREST
+from tailchase_server.bots.hunter.territory import flood
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Cell, Direction
+from tailchase_shared.reasoning import Layer, LayerKind
+
+
+class Forecast(NamedTuple):
+    """The line that the search expects."""
+
+    # The cells each head enters, by seat.
+    lines: dict[int, list[Cell]]
+    reason: str
+
+
+def forecast(position: Position, board: Board, found: Findings) -> Forecast:
+    plies = follow_best_line(position.game, choose(position.game, 0, ME, found.best.value, 0))
+    searched = position.seats[: position.record["choosers"]]
+    lines = {seat: position.heads(index, plies) for index, seat in enumerate(searched)}
+    return Forecast(lines, _reason(position, board, found, plies))
+
+
+def _reason(position: Position, board: Board, found: Findings, plies: int) -> str:
+    if not found.scores:
+        return "No time to look ahead: taking an open cell"
+    if found.score > PROVEN:
+        return f"I win within {_moves(WIN - found.score)}, whatever the reply: closing in"
+    if found.score < -PROVEN:
+        return "Every move can be beaten: taking the one with the most ways out"
+    if len(position.seats) == 1:
+        return "The short way would box me in: making room first"
+    if all(score < -PROVEN for move, score in found.scores.items() if move != found.best):
+        if found.depth > 1 or len(found.scores) > 1:
+            return "Every other move can be beaten: taking the one that cannot"
+        return "Only one way is open: taking it"
+    lengths = position.lengths(plies)
+    if not lengths[ME]:
+        return "Nothing beats a draw here: risking one"
+    if not all(lengths):
+        return f"A rival should be out within {_moves(plies)}: pressing on"
+    return _aim(position, board, plies)
+
+
+def _aim(position: Position, board: Board, plies: int) -> str:
+    """What the hunter has gained by the end of the line."""
+    flood(position.game, plies)
+    mine, theirs = position.record["mine"], position.record["theirs"]
+    if theirs["trapped_at"] and not mine["trapped_at"]:
+        return f"Cutting a rival off: in {_moves(plies)} it has room for only {theirs['room']} more"
+    share = f"{mine['room'] / max(mine['room'] + theirs['room'], 1):.0%} of the board"
+    meals = (away for away, cell in enumerate(position.heads(ME, plies), 1) if cell in board.food)
+    if away := next(meals, None):
+        return f"Food is {away} away and I get there first, keeping {share}"
+    lengths = position.lengths(0)
+    if lengths[ME] > lengths[NEAREST]:
+        return f"I am longer, so I press: in {_moves(plies)} I should hold {share}"
+    return f"Taking ground: in {_moves(plies)} I should hold {share}"
+
+
+def _moves(count: int) -> str:
+    return "1 move" if count == 1 else f"{count} moves"
+
+
+def move_scores(found: Findings, alone: bool) -> tuple[tuple[Direction, str], ...]:
+    def text(move: Direction, score: int) -> str:
+        if abs(score) > PROVEN:
+            return f"{'wins' if score > 0 else 'dies' if alone else 'loses'} in {WIN - abs(score)}"
+        if alone:
+            return "safe" if score == SAFE else "trapped"
+        if score == DRAW:
+            return "draws"
+        return f"{score:+}" if move == found.best else f"<={score:+}"
+
+    return tuple((move, text(move, score)) for move, score in sorted(found.scores.items()))
+
+
+def territories(position: Position, board: Board) -> list[Layer]:
+    """The open cells that each snake reaches first, by the flood that judges positions."""
+    layers = []
+    for seat in board.living():
+        position.load(board, [seat, *(other for other in board.living() if other != seat)], 1)
+        flood(position.game, 0)
+        cells = position.record["mine"]["cells"] & position.record["frames"]["open"][0]
+        layers.append(Layer(LayerKind.AREA, "territory", position.layout.cells(cells), seat=seat))
+    return layers
