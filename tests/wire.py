@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed
 from tailchase_server.net.server import Server
 from tailchase_server.options import Options
 from tailchase_server.play.venue import Timing, Venue
+from tailchase_server.store.opening import open_store
 from tailchase_shared import messages as m
 from tailchase_shared.board import Board
 from tailchase_shared.codec import decode_from_server, encode
@@ -126,8 +127,10 @@ class Network:
         self.stack = AsyncExitStack()
         self.server = None
 
-    async def serve(self, *, timing=None, practice=False, **options):
+    async def serve(self, *, timing=None, practice=False, store=False, **options):
         venue = Venue(Options(**{"port": 0, **options}), Timing(**BRISK | (timing or {})), practice)
+        if store:
+            await self.stack.enter_async_context(open_store(venue))
         self.server = await self.stack.enter_async_context(Server(venue))
         return self.server
 

@@ -13,6 +13,7 @@ from tailchase_server.logs import logging_to_stderr
 from tailchase_server.net.server import Server
 from tailchase_server.options import Options
 from tailchase_server.play.venue import Venue
+from tailchase_server.store.opening import open_store
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,8 @@ async def _serve(options: Options) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         # Windows has no loop.add_signal_handler.
         signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
-    async with Server(Venue(options)) as server:
+    venue = Venue(options)
+    async with open_store(venue), Server(venue) as server:
         print(_invitation(options, server.port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()
@@ -48,9 +50,10 @@ def _invitation(options: Options, port: int) -> str:
         everywhere, local = ip_address(name).is_unspecified, ip_address(name).is_loopback
     name = socket.gethostname() if everywhere else f"[{name}]" if ":" in name else name
     address = f"wss://{name}:{port}" if options.tls_cert else f"{name}:{port}"
+    address = options.public_url or address
     password = " --password PASSWORD" if options.password else ""
     lines = ["Tailchase is serving. To join:", f"    tailchase --server {address}{password}"]
-    if local:
+    if local and not options.public_url:
         lines.append("Only this machine can connect. Use --host 0.0.0.0 to let others in.")
     return "\n".join(lines)
 

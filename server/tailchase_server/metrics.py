@@ -18,4 +18,6 @@ BOT_TIME = Histogram(
 BOT_FAULTS = Counter("tailchase_bot_faults", "Moves for which a bot failed or was late.", ["bot"])
 WORKERS_LOST = Counter("tailchase_workers_lost", "Bot workers that died or hung.")
 REFUSALS = Counter("tailchase_refusals", "Connections and requests turned down.", ["reason"])
+RESULTS = Counter("tailchase_results", "Matches ended: stored, waiting or lost.", ["fate"])
+DATABASE_UP = Gauge("tailchase_database_up", "Whether the last request to the database worked.")
 SKIPS = Counter("tailchase_slow_reader_skips", "Times a slow reader fell behind its room.")

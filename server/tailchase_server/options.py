@@ -40,6 +40,11 @@ class Options(Struct, frozen=True):
     workers: Annotated[int, _about("Processes for each family of bots.", ge=1, le=64)] = min(
         4, max(1, (os.cpu_count() or 2) - 1)
     )
+    data_dir: Annotated[str, _about("Folder for scores. By default, your data folder.")] = ""
+    database: Annotated[str, _about("postgresql://... to keep scores there, not in SQLite.")] = ""
+    public_url: Annotated[
+        str, _about("This server's own ws:// or wss:// address. It makes it a node of a site.")
+    ] = ""
     max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 2000
     max_connections_per_address: Annotated[int, _about("Connections from one address.", ge=1)] = 128
     max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 400

@@ -20,6 +20,7 @@ from tailchase_server.logs import logging_to_stderr
 from tailchase_server.net.server import Server
 from tailchase_server.options import Options
 from tailchase_server.play.venue import Timing, Venue
+from tailchase_server.store.opening import open_store
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.names import MAX_NAME_WIDTH
 from tailchase_shared.rooms import MAX_SPEED
@@ -57,9 +58,13 @@ async def _serve(order: _Order) -> None:
         timeout_ms=order.timeout_ms,
         max_ai_moves=MAX_SPEED * MAX_SNAKES,
     )
-    async with Server(Venue(options, _PATIENT, practice=True)) as server:
+    venue = Venue(options, _PATIENT, practice=True)
+    async with open_store(venue), Server(venue) as server:
         _answer(port=server.port, bots=[names[spec] for spec in order.bots])
         await asyncio.to_thread(sys.stdin.buffer.read)
+        # It is the player who has gone, not the server, so an unfinished match is theirs to lose.
+        for member in [one for room in server.lobby.rooms for one in room.members.values()]:
+            server.lobby.leave(member)
 
 
 def _answer(**fields: object) -> None:

@@ -13,6 +13,7 @@ from tailchase_shared.errors import TailchaseError
 from tailchase_shared.geometry import Direction
 from tailchase_shared.reasoning import Explanation
 from tailchase_shared.rooms import BotInfo, Phase, RoomOptions, RoomSummary, SeatView, Spectator
+from tailchase_shared.scores import PastMatch, Rating, Record, ScoreTable
 from tailchase_shared.snapshot import Snapshot
 
 PROTOCOL_VERSION = 1
@@ -41,10 +42,12 @@ class Create(Message, frozen=True):
     options: RoomOptions
     # How many seats this client takes: 0 to watch, 2 for two people at one keyboard.
     seats: int = 1
+    # Open it on this node of the site, and do not redirect.
+    stay: bool = False
 
 
 class Quick(Message, frozen=True):
-    pass
+    stay: bool = False
 
 
 class Join(Message, frozen=True):
@@ -100,6 +103,10 @@ class Resync(Message, frozen=True):
 
 class Ping(Message, frozen=True):
     id: int
+
+
+class AskScores(Message, frozen=True):
+    pass
 
 
 class Welcome(Message, frozen=True):
@@ -169,6 +176,45 @@ class Left(Message, frozen=True):
     message: str = ""
 
 
+class Scores(Message, frozen=True):
+    tables: tuple[ScoreTable, ...] = ()
+    # The asker's own.
+    records: tuple[Record, ...] = ()
+    ratings: tuple[Rating, ...] = ()
+    recent: tuple[PastMatch, ...] = ()
+    # Why there are none.
+    problem: str | None = None
+
+
+class Result(Message, frozen=True):
+    """What came of a match for this client's first seat. It follows the match's end."""
+
+    code: str
+    match: int
+    # It is on the server's disk or in its database.
+    saved: bool = False
+    # Why it counts for less than usual, or not yet.
+    note: str = ""
+    # The most food in one round, and their high score in this game, this match included.
+    score: int = 0
+    best: int | None = None
+    personal_best: bool = False
+    rating: int | None = None
+    rating_change: int | None = None
+
+
+class Redirect(Message, frozen=True):
+    """The last create, quick or join is for another node of the site. Nothing was done here."""
+
+    url: str
+
+
+class Nodes(Message, frozen=True):
+    """The live nodes of the site, this one first. Sent after the welcome, and when they change."""
+
+    urls: tuple[str, ...]
+
+
 class Notice(Message, frozen=True):
     message: str
 
@@ -199,6 +245,7 @@ FROM_CLIENT: dict[str, type[Message]] = {
     "explain": Explain,
     "resync": Resync,
     "ping": Ping,
+    "ask_scores": AskScores,
 }
 FROM_SERVER: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -210,6 +257,10 @@ FROM_SERVER: dict[str, type[Message]] = {
     "reasoning": Reasoning,
     "pong": Pong,
     "left": Left,
+    "scores": Scores,
+    "result": Result,
+    "redirect": Redirect,
+    "nodes": Nodes,
     "notice": Notice,
     "error": Error,
 }

@@ -54,6 +54,6 @@ class Reply(msgspec.Struct, array_like=True):
     explanation: Explanation | None = None
 
 
-def framed(message: Request | Reply) -> bytes:
+def framed(message: object) -> bytes:
     data = msgspec.msgpack.encode(message)
     return LENGTH.pack(len(data)) + data

@@ -12,6 +12,7 @@ from tailchase_server import metrics
 from tailchase_server.net.addresses import Allowances, Proxies
 from tailchase_server.play.venue import Venue
 from tailchase_shared.messages import Reason
+from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER
 
 if TYPE_CHECKING:
     from tailchase_server.net.link import Link
@@ -103,6 +104,12 @@ class Gate:
             self._inside.add(link, link.address)
             metrics.CONNECTIONS.inc()
         return None
+
+    def prove_site(self, link: object, request: Request, response: Response) -> None:
+        site, challenges = self._venue.site, request.headers.get_all(CHALLENGE_HEADER)
+        opening = response.status_code == HTTPStatus.SWITCHING_PROTOCOLS
+        if site is not None and challenges and opening:
+            response.headers[PROOF_HEADER] = site.signer.prove(challenges[0])
 
     def _refusal(
         self, address: str, request: Request, path: str

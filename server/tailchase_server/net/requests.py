@@ -15,7 +15,7 @@ from tailchase_shared.settings import MAX_SNAKES
 # For the requests that cost the server a snapshot or a search.
 COSTLY_PER_SECOND = 2
 COSTLY_BURST = 10
-_COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Resync)
+_COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Resync, m.AskScores)
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
@@ -33,7 +33,11 @@ class Requests:
         try:
             if isinstance(message, _COSTLY) and not self._costly.take():
                 raise RefusedError(Reason.TOO_FAST, "That is too many requests. Wait a moment.")
-            self._in_lobby(message)
+            site = self._lobby.venue.site
+            if site is not None and (url := site.elsewhere(message)) is not None:
+                self._member.send(m.Redirect(url))
+            else:
+                self._in_lobby(message)
         except RefusedError as refusal:
             self._decline(refusal.code, str(refusal))
         except SettingsError as error:
@@ -68,6 +72,8 @@ class Requests:
             case m.Leave():
                 lobby.leave(member)
                 member.send(m.Left())
+            case m.AskScores():
+                self._send_scores()
             case m.Hello():
                 raise MalformedError("hello was already sent")
             case _ if member.room is not None:
@@ -96,6 +102,12 @@ class Requests:
                 self._explain(room, message.seats)
             case m.Resync():
                 self._lobby.runner(room).audience.catch_up(member)
+
+    def _send_scores(self) -> None:
+        if (scores := self._lobby.venue.scores) is None:
+            self._member.send(m.Scores(problem="This server keeps no scores."))
+        else:
+            scores.send_scores(self._member)
 
     def _explain(self, room: Room, seats: tuple[int, ...]) -> None:
         if seats and room.options.people and not self._lobby.venue.practice:

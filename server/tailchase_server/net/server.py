@@ -48,6 +48,7 @@ class Server:
                 ssl=_tls_context(options),
                 create_connection=cast(Any, partial(Link, gate=self._gate)),
                 process_request=lambda link, request: self._gate.answer(cast(Link, link), request),
+                process_response=self._gate.prove_site,
                 compression=None,
                 # Link keeps its own watch, which also works when the client has stopped reading.
                 ping_interval=None,
@@ -58,6 +59,8 @@ class Server:
             )
         except (OSError, UnicodeError) as error:
             raise TailchaseError(_cannot_listen(options, error)) from None
+        if self.venue.site is not None:
+            await self.venue.site.enter(self.lobby)
         return self
 
     async def drain(self) -> None:
@@ -74,6 +77,10 @@ class Server:
     async def __aexit__(self, *exception: object) -> None:
         self.venue.draining = True
         await self.lobby.close()
+        if self.venue.scores is not None:
+            await self.venue.scores.settle()
+        if self.venue.site is not None:
+            await self.venue.site.leave()
         for link in self._gate.links:
             link.refuse(RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN))
         self._listener.close(close_connections=False)

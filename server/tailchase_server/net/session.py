@@ -43,7 +43,10 @@ class Session:
             link.on_writable = requests.catch_up
             link.watch(self._patience, self._venue.timing.player_silence / 3)
             while (frame := await link.recv()) is not None and not link.refused:
-                requests.handle(decode_from_client(frame))
+                message = decode_from_client(frame)
+                if self._venue.site is not None:
+                    await self._venue.site.prepare_for(message)
+                requests.handle(message)
         except ConnectionClosed as closed:
             on_purpose = closed.rcvd is not None and closed.rcvd.code == CloseCode.NORMAL_CLOSURE
             if closed.sent is not None and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
@@ -66,6 +69,10 @@ class Session:
         self._lobby.welcome_back(member)
         if hello.resume and resumed is None:
             member.send(Left(Reason.SEAT_GONE, "Your place in the room is gone."))
+        if self._venue.site is not None:
+            self._venue.site.greet(member)
+        if self._venue.scores is not None and resumed is None:
+            self._venue.scores.greet(member)
         return member
 
     async def _hello(self) -> Hello:
@@ -112,6 +119,8 @@ class Session:
         # After a resume, the member belongs to the newer connection.
         if member is not None and member.line is self._link:
             self._lobby.listing.remove(member)
+            if self._venue.site is not None:
+                self._venue.site.members.discard(member)
             if on_purpose:
                 self._lobby.leave(member)
             self._lobby.drop(member)

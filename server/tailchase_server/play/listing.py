@@ -19,6 +19,13 @@ class Listing:
         # The last list that each browser was sent.
         self._browsers: dict[Member, bytes] = {}
         self._update = Throttle(self._send, self._gap)
+        # The rooms of the site's other nodes.
+        self._remote = Rooms((), 0)
+
+    def show_remote(self, rooms: Rooms) -> None:
+        if rooms != self._remote:
+            self._remote = rooms
+            self.changed()
 
     def add(self, member: Member) -> None:
         self._browsers[member] = b""
@@ -32,8 +39,9 @@ class Listing:
             self._update.ask()
 
     def _send(self) -> None:
-        rooms = sorted(self._summaries(), key=_appeal, reverse=True)
-        frame = encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(rooms)))
+        own = list(self._summaries())
+        rooms = sorted([*own, *self._remote.rooms], key=appeal, reverse=True)
+        frame = encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(own) + self._remote.total))
         for member, last in self._browsers.items():
             if last != frame and member.line is not None and member.line.offer(frame):
                 self._browsers[member] = frame
@@ -42,5 +50,6 @@ class Listing:
         return max(_GAP_SECONDS, _GAP_PER_BROWSER * len(self._browsers))
 
 
-def _appeal(room: RoomSummary) -> tuple[bool, bool, bool]:
-    return not room.locked, room.free_seats > 0, room.people > 0
+def appeal(room: RoomSummary) -> int:
+    """Being open counts most, then a free seat, then people."""
+    return 4 * (not room.locked) + 2 * (room.free_seats > 0) + (room.people > 0)

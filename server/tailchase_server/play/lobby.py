@@ -4,8 +4,10 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Iterator
+from functools import partial
 
 from tailchase_server import metrics
+from tailchase_server.play.codes import random_code
 from tailchase_server.play.listing import Listing
 from tailchase_server.play.member import Line, Member
 from tailchase_server.play.quotas import check_capacity, check_options
@@ -17,9 +19,6 @@ from tailchase_shared.rooms import Phase, RoomOptions, RoomSummary
 
 log = logging.getLogger(__name__)
 
-# No vowels, so no words; and nothing that is read or heard as something else.
-CODE_LETTERS = "BCDFGHJKMNPQRTVWXY346789"
-CODE_LENGTH = 5
 QUICK_MATCH = RoomOptions(people=2, substitute="easy")
 SHUTTING_DOWN = "The server is shutting down."
 
@@ -40,6 +39,11 @@ class Lobby:
     def public_rooms(self) -> Iterator[RoomSummary]:
         return (room.summary() for room in self.rooms if not room.options.private)
 
+    def quick_rooms(self) -> Iterator[Room]:
+        """The quick matches that have not begun."""
+        rooms = self.rooms
+        return (one for one in rooms if one.options is QUICK_MATCH and one.phase is Phase.WAITING)
+
     def find(self, code: str) -> Room | None:
         runner = self._runners.get(code.strip().upper())
         return None if runner is None else runner.room
@@ -53,7 +57,7 @@ class Lobby:
         check_capacity(self.venue, self.rooms, member, options)
         room = Room(self._new_code(), options, member)
         room.check_entry(member, seats)
-        runner = self._runners[room.code] = Runner(self.venue, room, self.listing.changed)
+        runner = self._runners[room.code] = Runner(self.venue, room, partial(self._changed, room))
         self._tasks[room.code] = asyncio.create_task(self._run(runner))
         metrics.ROOMS.inc()
         log.info("Room %s opened by %s from %s.", room.code, member.name, member.address)
@@ -62,9 +66,8 @@ class Lobby:
 
     def quick_match(self, member: Member) -> None:
         """Meet whoever else asked for one. Failing that, a bot steps in after a short wait."""
-        for room in self.rooms:
-            waiting = room.options is QUICK_MATCH and room.phase is Phase.WAITING
-            if waiting and room is not member.room and room.admits(member):
+        for room in self.quick_rooms():
+            if room is not member.room and room.admits(member):
                 self.join(member, room, 1)
                 return
         self.create(member, QUICK_MATCH, 1).set_ready(member, True)
@@ -151,14 +154,21 @@ class Lobby:
         self._close(runner.room, farewell)
 
     def _close(self, room: Room, farewell: Left) -> None:
-        self._runners.pop(room.code).audience.state.cancel()
+        runner = self._runners.pop(room.code)
+        runner.settle()
+        runner.audience.state.cancel()
         self._tasks.pop(room.code).cancel()
         for member in room.close():
             self._release(member)
             member.send(farewell)
         metrics.ROOMS.dec()
-        self.listing.changed()
+        self._changed(room)
         log.info("Room %s closed.", room.code)
+
+    def _changed(self, room: Room) -> None:
+        self.listing.changed()
+        if self.venue.site is not None and not room.options.private:
+            self.venue.site.room_changed(room)
 
     def _release(self, member: Member) -> None:
         del self._by_token[member.token]
@@ -171,6 +181,6 @@ class Lobby:
 
     def _new_code(self) -> str:
         while True:
-            code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+            code = random_code() + ("" if self.venue.site is None else self.venue.site.mark)
             if code not in self._runners:
                 return code

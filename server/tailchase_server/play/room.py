@@ -105,6 +105,12 @@ class Room:
         self._banned |= dict.fromkeys(_marks(target))
         while len(self._banned) > _MAX_BANS:
             del self._banned[next(iter(self._banned))]
+        removed = self.seating.of(target)
+        # Removing a rival must be no way to win a match, nor to get out of losing one.
+        if self.series and not self.between_matches and set(removed) & set(self.series.starters):
+            self.seating.give_up(owner)
+            for seat in removed:
+                seat.removed = True
         return target
 
     def turn(self, member: Member, player: int, direction: Direction) -> None:

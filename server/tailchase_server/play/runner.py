@@ -36,6 +36,17 @@ class Runner:
     def wake(self) -> None:
         self._change.set()
 
+    def settle(self) -> None:
+        """Hand in the match's result, once, if it has one. People who all leave have decided it."""
+        room, series = self.room, self.room.series
+        if series is None or series.settled or not series.starters or room.board is None:
+            return
+        if series.over or not series.contenders:
+            series.settled = True
+            series.note_scores(room.seating.seats, room.board)
+            if self._venue.scores is not None:
+                self._venue.scores.record(room, series)
+
     async def _gather(self) -> bool:
         """Wait until a match should start, and say so. False if none may."""
         room = self.room
@@ -84,6 +95,7 @@ class Runner:
         self._enter(
             Phase.FINISHED, None if room.options.people else self._timing.between_ai_matches
         )
+        self.settle()
 
     async def _play_round(self, series: Series) -> None:
         room, line_up, timing = self.room, series.contenders, self._timing
@@ -100,6 +112,7 @@ class Runner:
             if room.options.people:
                 seconds = timing.countdown if series.rounds else timing.first_countdown
                 await self._hold(Phase.COUNTDOWN, seconds)
+            series.begin()
             self._enter(Phase.PLAYING)
             await game.play()
         series.record(line_up, game.board)

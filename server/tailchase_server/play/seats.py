@@ -9,6 +9,8 @@ from tailchase_shared.rooms import RoomOptions, SeatView
 from tailchase_shared.settings import MAX_SNAKES
 from tailchase_shared.turns import TurnQueue
 
+_moments = count(1)
+
 
 @dataclass(eq=False, slots=True)
 class Seat:
@@ -26,6 +28,10 @@ class Seat:
     left: bool = False
     # In this match.
     stand_in_seconds: float = 0.0
+    best_score: int = 0
+    # Orders those who left, or removed a rival. `removed` is that rival.
+    gave_up_at: int | None = None
+    removed: bool = False
     faults: int = 0
     fault: tuple[str, ...] = ()
 
@@ -73,7 +79,13 @@ class Seating:
     def take(self, member: Member) -> None:
         self.seats.append(Seat(self._free_name(member.name), self._free_colour(), member))
 
+    def give_up(self, member: Member) -> None:
+        moment = next(_moments)
+        for seat in self.of(member):
+            seat.gave_up_at = seat.gave_up_at or moment
+
     def vacate(self, member: Member) -> None:
+        self.give_up(member)
         for seat in self.of(member):
             seat.left = True
             if self.seats.index(seat) >= self._on_board:
@@ -91,6 +103,7 @@ class Seating:
             if sum(other.colour == seat.colour for other in self.seats) > 1:
                 seat.colour = self._free_colour()
             seat.wins, seat.ready, seat.stand_in_seconds = 0, False, 0.0
+            seat.best_score, seat.gave_up_at = 0, None
         return list(self.seats)
 
     def line_up_round(self, contenders: list[Seat]) -> None:

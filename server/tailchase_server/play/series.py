@@ -1,5 +1,7 @@
 """The rounds that make up one match in a room."""
 
+import time
+
 from tailchase_server.play.seats import Seat
 from tailchase_shared.board import Board
 from tailchase_shared.rooms import RoomOptions
@@ -17,6 +19,17 @@ class Series:
         self._draws = 0
         # Whether anyone was shown a bot's reasoning.
         self.explained = False
+        # Those still there at the first tick, and when that was. Leaving before it costs nothing.
+        self.starters: list[Seat] = []
+        self.began_at = 0.0
+        self.settled = False
+
+    def begin(self) -> None:
+        starters, had_people = self.contenders, any(seat.member for seat in self.seats)
+        rivals_gone = len(starters) < min(2, len(self.seats))
+        people_gone = had_people and not any(seat.member for seat in starters)
+        if not self.rounds and not rivals_gone and not people_gone:
+            self.starters, self.began_at = starters, time.monotonic()
 
     @property
     def contenders(self) -> list[Seat]:
@@ -42,8 +55,13 @@ class Series:
         best = [seat for seat in contenders if seat.wins == most]
         return best[0] if len(best) == 1 and (most or len(self.seats) > 1) else None
 
+    def note_scores(self, line_up: list[Seat], board: Board) -> None:
+        for seat, snake in zip(line_up, board.snakes, strict=False):
+            seat.best_score = max(seat.best_score, snake.score)
+
     def record(self, line_up: list[Seat], board: Board) -> None:
         assert board.outcome is not None
+        self.note_scores(line_up, board)
         self.rounds += 1
         if board.outcome.winner is None:
             self._draws += 1

@@ -1,12 +1,17 @@
 """What all the rooms of a server share."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tailchase_server.bots.pool import Pool
 from tailchase_server.bots.roster import Roster
 from tailchase_server.options import Options
 from tailchase_server.play.room import Room
 from tailchase_shared.messages import RECONNECT_SECONDS
+
+if TYPE_CHECKING:
+    from tailchase_server.store.scorekeeper import Scorekeeper
+    from tailchase_server.store.site import Site
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,9 @@ class Venue:
     draining: bool = False
     # The AI-only rooms that are in a round.
     ai_rooms: set[Room] = field(default_factory=set)
+    # Set by `open_store`. Without them, a server keeps no results and stands alone.
+    scores: "Scorekeeper | None" = None
+    site: "Site | None" = None
 
     def __post_init__(self) -> None:
         self.roster = Roster(self.options.bot, self.options.timeout_ms)

@@ -1,0 +1,217 @@
+"""Opening SQLite or PostgreSQL, and transactions whose failures can be shown to anyone."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import URL, Connection, exc
+from sqlalchemy.dialects import postgresql, sqlite
+
+from tailchase_server.store import schema
+from tailchase_server.store.results import StoreError
+
+_POSTGRES_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
+# The URL's own parameters override these.
+_POSTGRES_DEFAULTS = {
+    "application_name": "tailchase",
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "tcp_user_timeout": "10000",
+}
+# A node that freezes in a transaction must not keep a player's row from the other nodes.
+_ABANDON_FROZEN = "SET idle_in_transaction_session_timeout = '5s'"
+_MIGRATION_LOCK = int.from_bytes(b"tailchas")
+_SQLITE_BUSY_SECONDS = 10
+_VERSION = sa.select(sa.table(schema.VERSION_TABLE, sa.column("version_num")))
+
+
+class RejectedError(StoreError):
+    """The database works, and will never take these values."""
+
+
+class Database:
+    """Checked and migrated when first used. Threads may share it."""
+
+    def __init__(self, location: Path | str) -> None:
+        """A path is an SQLite file, and text is a PostgreSQL URL. Raises StoreError."""
+        self._file = location if isinstance(location, Path) else None
+        self._opening = threading.Lock()
+        self._open = False
+        if isinstance(location, Path):
+            self.name, self._passwords = str(location), []
+            self._engine = _sqlite_engine(location)
+        else:
+            url = _postgres_url(location)
+            self.name = str(URL.create("postgresql", None, None, url.host, url.port, url.database))
+            self._passwords = [url.password or "", *url.normalized_query.get("password", ())]
+            self._engine = _postgres_engine(url)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Raises StoreError."""
+        with self._explained():
+            self._ensure_open()
+            with self._transaction("DEFERRED") as connection:
+                yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction. Raises StoreError."""
+        with self._explained():
+            self._ensure_open()
+            with self._transaction("IMMEDIATE") as connection:
+                # A newer release may have migrated it since it was opened.
+                if (version := connection.scalar(_VERSION)) != schema.VERSION:
+                    raise self._too_new(version)
+                yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, sqlite_mode: str) -> Iterator[Connection]:
+        with self._engine.begin() as connection:
+            if self._file is not None:
+                connection.exec_driver_sql(f"BEGIN {sqlite_mode}")
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DataError, exc.IntegrityError) as error:
+            raise RejectedError(f"{self.name} refused a value: {self._words(error)}.") from None
+        except exc.DBAPIError as error:
+            if self._file is not None and not isinstance(error, exc.OperationalError):
+                self._open = False
+                raise self._damaged(self._words(error)) from None
+            raise StoreError(
+                f"Cannot use the database {self.name}: {self._words(error)}."
+            ) from None
+        except OSError as error:
+            raise StoreError(f"Cannot use the database {self.name}: {error.strerror}.") from None
+
+    def _words(self, error: exc.DBAPIError) -> str:
+        words = str(error.orig)
+        for password in filter(None, self._passwords):
+            words = words.replace(password, "***")
+        return " ".join(words.partition("\n")[0].split()).rstrip(".")
+
+    def _ensure_open(self) -> None:
+        with self._opening:
+            if not self._open:
+                if self._file is not None:
+                    _create_privately(self._file)
+                if not self._up_to_date():
+                    self._migrate()
+                self._open = True
+
+    def _up_to_date(self) -> bool:
+        """Only reads. Raises StoreError if the database must be left alone."""
+        with self._transaction("DEFERRED") as connection:
+            # In this order, since another node may be creating the tables just now.
+            version = _version(connection)
+            tables = set(sa.inspect(connection).get_table_names())
+            if self._file is not None:
+                if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                    raise self._damaged("it fails SQLite's check")
+                if tables and schema.VERSION_TABLE not in tables:
+                    raise self._damaged("it holds another program's tables")
+            if version != schema.VERSION:
+                return False
+            if missing := schema.metadata.tables.keys() - tables:
+                raise self._damaged(f"the table {min(missing)} is missing")
+            return True
+
+    def _migrate(self) -> None:
+        # Alembic takes longer to import than all the rest, and is seldom needed.
+        from tailchase_server.store import migrations
+
+        with self._transaction("IMMEDIATE") as connection:
+            if self._file is None:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            version = _version(connection)
+            if version is not None and version not in migrations.known_versions():
+                raise self._too_new(version)
+            migrations.upgrade(connection)
+
+    def _too_new(self, version: object) -> StoreError:
+        return StoreError(
+            f"The database {self.name} is from a newer release of Tailchase (schema {version}), "
+            "and was left untouched. Upgrade Tailchase."
+        )
+
+    def _damaged(self, how: str) -> StoreError:
+        return StoreError(
+            f"The database {self.name} is damaged ({how}), and was left untouched. "
+            "Restore a backup, or move it away to start afresh."
+        )
+
+
+def upsert(connection: Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that can take ON CONFLICT."""
+    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+def _version(connection: Connection) -> str | None:
+    migrated = sa.inspect(connection).has_table(schema.VERSION_TABLE)
+    return connection.scalar(_VERSION) if migrated else None
+
+
+def _create_privately(file: Path) -> None:
+    """It will hold the site's key."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        file.touch(0o600, exist_ok=False)
+
+
+def _sqlite_engine(file: Path) -> sa.Engine:
+    engine = sa.create_engine(
+        URL.create("sqlite", database=str(file)),
+        # The driver's own BEGIN comes too late to take the write lock, and never before DDL.
+        connect_args={"isolation_level": None, "timeout": _SQLITE_BUSY_SECONDS},
+        # An open file would follow a damaged database that is moved away.
+        poolclass=sa.NullPool,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = EXTRA")
+
+    return engine
+
+
+def _postgres_url(text: str) -> URL:
+    # With a second @, part of the password would be taken for the host, and shown.
+    with suppress(exc.ArgumentError, ValueError):
+        url = sa.make_url(text.strip())
+        misread = "@" in f"{url.host}{url.database}" or text.count("@") > 1
+        if url.drivername in _POSTGRES_SCHEMES and not misread:
+            url = url.set(drivername="postgresql+psycopg")
+            return url.set(query={**_POSTGRES_DEFAULTS, **url.query})
+    raise StoreError(
+        "--database takes a URL like postgresql://USER:PASSWORD@HOST:PORT/NAME. "
+        "In the password, write @ as %40."
+    )
+
+
+def _postgres_engine(url: URL) -> sa.Engine:
+    try:
+        engine = sa.create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise StoreError(
+            "PostgreSQL needs its driver. Install Tailchase with the postgres extra, "
+            'or: pip install "psycopg[binary]"'
+        ) from None
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.execute(_ABANDON_FROZEN)
+        connection.commit()
+
+    return engine

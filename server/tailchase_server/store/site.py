@@ -1,0 +1,193 @@
+"""One node's part in a site. It decides from its last survey, so no request needs the database."""
+
+import asyncio
+import random
+import secrets
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from tailchase_server.play.codes import node_mark, node_mark_in
+from tailchase_server.play.member import Member
+from tailchase_server.play.room import Room
+from tailchase_server.play.series import Series
+from tailchase_server.store.courier import Courier
+from tailchase_server.store.requests import SILENCE_SECONDS, Beat, Peer, Retire, Status, Survey
+from tailchase_server.store.results import StoreError
+from tailchase_shared.codec import encode
+from tailchase_shared.messages import Create, Join, Message, Nodes, Quick, Rooms
+from tailchase_shared.rooms import Phase, RoomSummary
+from tailchase_shared.sites import Signer
+
+if TYPE_CHECKING:
+    from tailchase_server.play.lobby import Lobby
+
+BEAT_SECONDS = 1.0
+# Clients can ask for a beat, but cannot bring two closer than this.
+_LEAST_GAP_SECONDS = 0.2
+# How long a request, or a node that is stopping, waits for the directory.
+_PATIENCE_SECONDS = 1.0
+_SENDS_AT_ONCE = 100
+
+
+class Site:
+    def __init__(self, courier: Courier, node: int, url: str, private_key: bytes) -> None:
+        self._courier, self._node, self._url = courier, node, url
+        self._run = secrets.token_hex(8)
+        self.mark = node_mark(node)
+        self.signer = Signer(private_key, url)
+        self.members: set[Member] = set()
+        # They outlast the database, so that codes still lead to their nodes while it is down.
+        self._peers: tuple[Peer, ...] = ()
+        self._nodes = encode(Nodes((url,)))
+        self._changed: set[str] = set()
+        # Whether the directory has had every change so far.
+        self._in_step = False
+        self._beat_at = time.monotonic()
+        self._silent_until = 0.0
+        self._hurry = asyncio.Event()
+        self._next_survey = asyncio.Event()
+
+    async def enter(self, lobby: "Lobby") -> None:
+        """Join the directory. Raises StoreError."""
+        self._lobby = lobby
+        await self._beat(first=True)
+        self._task = asyncio.create_task(self._keep_beating())
+
+    async def leave(self) -> None:
+        self._task.cancel()
+        with suppress(StoreError):
+            await self._courier.ask(Retire(self._node, self._run), type(None), _PATIENCE_SECONDS)
+
+    def greet(self, member: Member) -> None:
+        self.members.add(member)
+        if member.line is not None:
+            member.line.deliver(self._nodes)
+
+    def room_changed(self, room: Room) -> None:
+        self._changed.add(room.code)
+        # People who enter through different nodes should find each other without delay.
+        if room.phase is Phase.WAITING and room.seating.free:
+            self.hurry()
+
+    def hurry(self) -> None:
+        """Tell the other nodes how things stand without waiting for the next beat."""
+        self._hurry.set()
+
+    async def prepare_for(self, request: Message) -> None:
+        """Take a fresh survey if the last one may be too old to place this request."""
+        unknown = (
+            isinstance(request, Join) and self._is_foreign(request) and not self._host(request)
+        )
+        if (unknown or (isinstance(request, Quick) and not request.stay)) and self._in_step:
+            self.hurry()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await self._next_survey.wait()
+
+    def elsewhere(self, request: Message) -> str | None:
+        """The address of the node that should serve this request, unless it is this one."""
+        peer = None
+        if isinstance(request, Join):
+            peer = self._host(request)
+        elif isinstance(request, Quick) and not request.stay and not self._status().quick:
+            peer = self._with_quick_match() or self._least_loaded()
+        elif isinstance(request, Create) and not request.stay:
+            peer = self._least_loaded()
+        return None if peer is None else peer.url
+
+    def voids(self, series: Series) -> bool:
+        """Players who lost this node while it was out of the directory may have been told that
+        their match is void, so it is."""
+        was_silent = self._silent or self._silent_until > series.began_at
+        return was_silent and any(
+            seat.stand_in_seconds or (seat.member is not None and seat.member.line is None)
+            for seat in series.starters
+        )
+
+    @property
+    def _silent(self) -> bool:
+        return time.monotonic() - self._beat_at > SILENCE_SECONDS
+
+    def _is_foreign(self, request: Join) -> bool:
+        return node_mark_in(request.code) not in ("", self.mark)
+
+    def _host(self, request: Join) -> Peer | None:
+        mark = node_mark_in(request.code)
+        return next((peer for peer in self._peers if node_mark(peer.node) == mark), None)
+
+    def _with_quick_match(self) -> Peer | None:
+        return None if self._silent else next((p for p in self._peers if p.status.quick), None)
+
+    def _least_loaded(self) -> Peer | None:
+        willing = [peer for peer in self._peers if peer.status.takes_rooms and not self._silent]
+        # Ties fall by chance, or every node would send its rooms to the same one.
+        peer = min(willing, key=lambda peer: (peer.status.load, random.random()), default=None)
+        own = self._status()
+        if peer is None or (own.takes_rooms and own.load <= peer.status.load):
+            return None
+        # A room and its creator, until the next survey knows better.
+        peer.status.load += 2
+        return peer
+
+    def _status(self) -> Status:
+        venue, rooms = self._lobby.venue, self._lobby.rooms
+        if venue.draining:
+            return Status()
+        return Status(
+            load=sum(1 + len(room.members) for room in rooms),
+            public_rooms=sum(not room.options.private for room in rooms),
+            takes_rooms=len(rooms) < venue.options.max_rooms,
+            quick=any(room.seating.free for room in self._lobby.quick_rooms()),
+        )
+
+    async def _keep_beating(self) -> None:
+        while True:
+            await asyncio.sleep(_LEAST_GAP_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(BEAT_SECONDS - _LEAST_GAP_SECONDS):
+                    await self._hurry.wait()
+            self._hurry.clear()
+            surveyed, self._next_survey = self._next_survey, asyncio.Event()
+            try:
+                await self._beat(first=False)
+            except StoreError:
+                if self._silent:
+                    self._lobby.listing.show_remote(Rooms((), 0))
+            surveyed.set()
+
+    async def _beat(self, *, first: bool) -> None:
+        whole = not self._in_step
+        changed, closed = self._news(whole)
+        news = Beat(self._node, self._run, self._status(), changed, closed, whole, first)
+        try:
+            survey = await self._courier.ask(news, Survey, SILENCE_SECONDS)
+        except StoreError:
+            self._in_step = False
+            raise
+        self._in_step = not self._silent
+        if self._silent:
+            self._silent_until = time.monotonic()
+        self._beat_at, self._peers = time.monotonic(), survey.peers
+        total = sum(peer.status.public_rooms for peer in survey.peers)
+        self._lobby.listing.show_remote(Rooms(survey.rooms, total))
+        await self._announce_nodes()
+
+    def _news(self, whole: bool) -> tuple[tuple[RoomSummary, ...], tuple[str, ...]]:
+        """The public rooms that changed, and the codes of those that closed."""
+        codes, self._changed = self._changed, set()
+        if whole:
+            return tuple(self._lobby.public_rooms()), ()
+        rooms = {code: self._lobby.find(code) for code in codes}
+        changed = tuple(room.summary() for room in rooms.values() if room is not None)
+        return changed, tuple(code for code, room in rooms.items() if room is None)
+
+    async def _announce_nodes(self) -> None:
+        frame = encode(Nodes((self._url, *(peer.url for peer in self._peers))))
+        if frame != self._nodes:
+            self._nodes = frame
+            for sent, member in enumerate(list(self.members), 1):
+                if member.line is not None:
+                    member.line.deliver(frame)
+                if sent % _SENDS_AT_ONCE == 0:
+                    await asyncio.sleep(0)

@@ -1,0 +1,155 @@
+"""Reading scores. Every query follows an index and stops early, however many matches there are."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from tailchase_server.store.database import Database
+from tailchase_server.store.schema import bests, games, matches, players, records, seats
+from tailchase_shared.messages import Scores
+from tailchase_shared.names import name_key
+from tailchase_shared.rooms import DIFFICULTIES
+from tailchase_shared.scores import Finisher, Game, HighScore, PastMatch, Rating, Record, ScoreTable
+
+OWN_TABLES = 20
+POPULAR_TABLES = 10
+SCORES_PER_TABLE = 10
+RATINGS_LISTED = 50
+MATCHES_LISTED = 30
+# Finding a rank means counting everyone above it.
+RANKS_COUNTED = 1000
+
+_GAME = (games.c.rules, games.c.width, games.c.height, games.c.speed, games.c.variant)
+_IN_GAME = bests.c.game_id == sa.bindparam("game")
+_TOP_SCORES = (
+    sa.select(bests, players.c.name)
+    .join(players)
+    .where(_IN_GAME)
+    .order_by(bests.c.score.desc(), bests.c.set_at)
+    .limit(SCORES_PER_TABLE)
+)
+
+
+def _count_of(ahead: sa.Select[Any]) -> sa.Select[Any]:
+    return sa.select(sa.func.count()).select_from(ahead.limit(RANKS_COUNTED).subquery())
+
+
+_HIGHER_SCORES = _count_of(
+    sa.select(bests.c.score)
+    .where(_IN_GAME, bests.c.score > sa.bindparam("score"))
+    .order_by(bests.c.score.desc())
+)
+_HIGHER_RATINGS = _count_of(
+    sa.select(players.c.rating)
+    .where(players.c.rating > sa.bindparam("rating"))
+    .order_by(players.c.rating.desc())
+)
+
+
+def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool:
+    with database.reading() as db:
+        player = _person(db, name)
+    return player is not None and player.owner not in (None, identity)
+
+
+def read_scores(database: Database, name: str, identity: bytes | None) -> Scores:
+    """As this person sees them. Raises StoreError."""
+    with database.reading() as db:
+        me = _person(db, name)
+        if me is not None and me.owner != identity:
+            me = None
+        return Scores(
+            tuple(_tables(db, me)), _records(db, me), _ratings(db, me), tuple(_recent(db))
+        )
+
+
+def _person(db: Connection, name: str) -> Row[Any] | None:
+    return db.execute(sa.select(players).filter_by(bot=False, name_key=name_key(name))).first()
+
+
+def _game(row: Row[Any]) -> Game:
+    return Game(row.rules, row.width, row.height, row.speed, row.variant)
+
+
+def _rank(ahead: int) -> int | None:
+    return ahead + 1 if ahead < RANKS_COUNTED else None
+
+
+def _tables(db: Connection, me: Row[Any] | None) -> Iterator[ScoreTable]:
+    """Those that they played last, then those with the most people."""
+    own = {}
+    if me is not None:
+        played = sa.select(bests, *_GAME).join(games).where(bests.c.player_id == me.id)
+        latest = played.order_by(bests.c.played_at.desc()).limit(OWN_TABLES)
+        own = {row.game_id: row for row in db.execute(latest)}
+    popular = sa.select(games).where(games.c.scorers > 0).order_by(games.c.scorers.desc())
+    others = {row.id: row for row in db.execute(popular.limit(POPULAR_TABLES))}
+    for game_id, row in (own | others).items():
+        top = db.execute(_TOP_SCORES, {"game": game_id}).all()
+        scores = [
+            HighScore(
+                1 + sum(other.score > best.score for other in top),
+                best.name,
+                best.score,
+                int(best.set_at),
+                you=me is not None and best.player_id == me.id,
+            )
+            for best in top
+        ]
+        if me is not None and game_id in own and not any(score.you for score in scores):
+            best = own[game_id]
+            ahead = db.scalar(_HIGHER_SCORES, {"game": game_id, "score": best.score})
+            scores.append(HighScore(_rank(ahead), me.name, best.score, int(best.set_at), you=True))
+        yield ScoreTable(_game(row), tuple(scores))
+
+
+def _records(db: Connection, me: Row[Any] | None) -> tuple[Record, ...]:
+    """Every difficulty, then the other bots that they have met."""
+    found = {bot: Record(bot) for bot in DIFFICULTIES}
+    if me is not None:
+        duels = (
+            sa.select(players.c.name, records.c.wins, records.c.losses, records.c.draws)
+            .join(players, players.c.id == records.c.bot_id)
+            .where(records.c.player_id == me.id)
+            .order_by(players.c.name)
+        )
+        found |= {row.name: Record(*row) for row in db.execute(duels)}
+    return tuple(found.values())
+
+
+def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
+    rated = sa.select(players).where(players.c.rating.is_not(None))
+    best_first = rated.order_by(players.c.rating.desc(), players.c.id.desc())
+    top = db.execute(best_first.limit(RATINGS_LISTED)).all()
+    ranked = [(_rank(sum(other.rating > row.rating for other in top)), row) for row in top]
+    if me is not None and me.rating is not None and all(row.id != me.id for row in top):
+        ranked.append((_rank(db.scalar(_HIGHER_RATINGS, {"rating": me.rating})), me))
+    mine = None if me is None else me.id
+    return tuple(
+        Rating(rank, row.name, row.rating, row.rated_matches, row.bot, you=row.id == mine)
+        for rank, row in ranked
+    )
+
+
+def _recent(db: Connection) -> Iterator[PastMatch]:
+    """Matches between bots are left out: one watched room would soon hide all the others."""
+    with_people = sa.select(matches).where(matches.c.with_people == sa.true())
+    last = with_people.order_by(matches.c.ended_at.desc()).limit(MATCHES_LISTED).subquery()
+    rows = db.execute(
+        sa.select(last.c.ended_at, last.c.counted, *_GAME, seats, players.c.name, players.c.bot)
+        .select_from(last)
+        .join(games, games.c.id == last.c.game_id)
+        .join(seats, seats.c.match_id == last.c.id)
+        .outerjoin(players, players.c.id == seats.c.player_id)
+        .order_by(last.c.ended_at.desc(), last.c.id, seats.c.place, seats.c.seat)
+    )
+    for _, group in groupby(rows, key=lambda row: row.match_id):
+        seated = list(group)
+        finishers = tuple(
+            Finisher(r.name, r.place, r.wins, r.score, bool(r.bot), r.quit, r.rating_change)
+            for r in seated
+        )
+        yield PastMatch(int(seated[0].ended_at), _game(seated[0]), finishers, seated[0].counted)
