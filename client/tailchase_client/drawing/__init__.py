@@ -1,0 +1,1 @@
+"""Boards, overlays and charts as styled text. No widgets."""

@@ -1,0 +1,113 @@
+"""The text around a board: scoreboard, clock, and a bot's figures."""
+
+import math
+
+from rich.text import Text
+
+from tailchase_client.drawing.looks import Looks
+from tailchase_client.drawing.overlay import ARROWS
+from tailchase_client.drawing.palettes import Palette
+from tailchase_client.drawing.picture import rival
+from tailchase_client.drawing.scene import Scene
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Direction
+from tailchase_shared.names import MAX_NAME_WIDTH
+from tailchase_shared.reasoning import Explanation
+from tailchase_shared.rules import rule_set
+
+DOT = " · "
+_MAX_PIPS = 5
+_LOW_HEALTH = 25
+
+
+def scoreboard(scene: Scene, looks: Looks, width: int) -> Text:
+    """Names shrink, and then the round wins go, until it fits."""
+    snakes = range(len(scene.board.snakes))
+    for name_width, roomy in (
+        (MAX_NAME_WIDTH + 3, True),
+        (8, True),
+        (7, False),
+        (4, False),
+        (1, False),
+    ):
+        entries = [_entry(scene, seat, looks, name_width, roomy=roomy) for seat in snakes]
+        line = Text("    " if roomy else " ").join(entries)
+        if line.cell_len <= width:
+            break
+    return line
+
+
+def _entry(scene: Scene, index: int, looks: Looks, name_width: int, *, roomy: bool) -> Text:
+    palette, seat, snake = looks.palette, scene.seats[index], scene.board.snakes[index]
+    sample = looks.snake(seat.colour, rival(scene, index)).body[1 << Direction.RIGHT]
+    name = Text(seat.name, palette.snake(seat.colour) if snake.alive else palette.muted)
+    name.truncate(name_width, overflow="ellipsis" if name_width > 4 else "crop")
+    name.stylize("underline" if index == scene.explained else "bold" if index in scene.own else "")
+    swatch = Text(sample.text, sample.style) if snake.alive else Text("><", palette.bad)
+    entry = Text.assemble(swatch, " " * roomy, name, " ", (_points(scene.board, index), "bold"))
+    if snake.health is not None and snake.alive:
+        low = snake.health <= _LOW_HEALTH
+        entry.append(
+            f"{' ' * roomy}♥{snake.health:<{3 * roomy}}", palette.bad if low else palette.muted
+        )
+    if roomy and scene.wins_needed > 1:
+        entry.append(f" {_pips(seat.wins, scene.wins_needed)}", palette.accent)
+    if roomy and seat.tally:
+        entry.append(f" won {seat.tally}", palette.muted)
+    if seat.stand_in:
+        entry.append(" (stand-in)" if roomy else "*", palette.bad)
+    if seat.faults:
+        entry.append(f" {seat.faults} missed" if roomy else "!", palette.bad)
+    return entry
+
+
+def _points(board: Board, seat: int) -> str:
+    """What decides the game: food in a race or alone, and otherwise length."""
+    snake, target = board.snakes[seat], rule_set(board.settings.rules).food_target(board)
+    if len(board.snakes) == 1:
+        return f"score {snake.score}{DOT}length {snake.length}"
+    return str(snake.length) if target is None else f"{snake.score}/{target}"
+
+
+def _pips(wins: int, needed: int) -> str:
+    if needed > _MAX_PIPS or not 0 <= wins <= needed:
+        return f"{wins} of {needed}"
+    return "●" * wins + "○" * (needed - wins)
+
+
+def rules_title(rules: str) -> str:
+    return rules.replace("-", " ").capitalize()
+
+
+def minutes(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(math.ceil(seconds), 60))
+
+
+def time_left(board: Board, speed: int) -> str | None:
+    limit = rule_set(board.settings.rules).tick_limit(board)
+    return None if limit is None else f"{minutes(max(0, limit - board.tick) / speed)} left"
+
+
+def thinking_time(explanation: Explanation) -> str:
+    micros = explanation.micros
+    return f"{micros} µs" if micros < 1000 else f"{micros / 1000:.1f} ms"
+
+
+def move_scores(explanation: Explanation, palette: Palette) -> list[Text]:
+    return [
+        Text(f"{ARROWS[way]} {score}", f"bold {palette.accent}" if way == explanation.move else "")
+        for way, score in explanation.insight.scores[: len(Direction)]
+    ]
+
+
+def figures(explanation: Explanation, palette: Palette, width: int) -> Text:
+    """The time taken, each move's score, and as many facts as fit on one line."""
+    line = Text.assemble(("took ", palette.muted), thinking_time(explanation))
+    facts = (
+        Text.assemble((f"{name} ", palette.muted), value)
+        for name, value in explanation.insight.facts
+    )
+    for part in (*move_scores(explanation, palette), *facts):
+        if line.cell_len + part.cell_len + 2 <= width:
+            line.append("  ").append(part)
+    return line

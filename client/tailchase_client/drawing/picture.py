@@ -1,0 +1,126 @@
+"""A scene as rows of tiles. A tile is one cell at full scale, and two at half scale."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tailchase_client.drawing.looks import Look, Looks, sides_along
+from tailchase_client.drawing.overlay import Overlay
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import Scale
+
+Rows = list[list[Look]]
+
+_DIGITS = {
+    1: (" # ", "## ", " # ", " # ", "###"),
+    2: ("###", "  #", "###", "#  ", "###"),
+    3: ("###", "  #", "###", "  #", "###"),
+}
+# A smaller board has no room for them.
+_DIGIT_MIN_SIDE = 11
+
+
+def paint(scene: Scene, looks: Looks, scale: Scale) -> Rows:
+    grid = scene.board.grid
+    cells = _ground(scene, looks)
+    _paint_pieces(cells, scene, looks)
+    rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
+    if scale is Scale.HALF:
+        rows = _halved(rows, looks)
+    for seat, label in zip(scene.own, scene.pointers, strict=False):
+        _point_at(rows, scene, seat, label, looks, scale)
+    return rows
+
+
+def _ground(scene: Scene, looks: Looks) -> list[Look]:
+    grid = scene.board.grid
+    cells = [looks.empty] * grid.area
+    for cell in scene.board.hazards:
+        cells[cell] = looks.hazard
+    if scene.explanation is not None:
+        Overlay(scene, scene.explanation, looks).paint(cells)
+    if scene.countdown in _DIGITS and min(grid.width, grid.height) >= _DIGIT_MIN_SIDE:
+        ink = Look("██", looks.style(looks.palette.accent), looks.palette.accent)
+        for y, line in enumerate(_DIGITS[scene.countdown], (grid.height - 5) // 2):
+            for x, dot in enumerate(line, (grid.width - 3) // 2):
+                if dot == "#":
+                    cells[grid.cell(x, y)] = ink
+    for cell in grid.walls:
+        cells[cell] = looks.wall
+    return cells
+
+
+def _paint_pieces(cells: list[Look], scene: Scene, looks: Looks) -> None:
+    board = scene.board
+    for death in scene.fallen:
+        for cell in board.snakes[death.seat].body:
+            cells[cell] = looks.fallen(scene.seats[death.seat].colour)
+    for cell in board.food:
+        cells[cell] = looks.food
+    # Where snakes pass through each other, your own is on top, and heads are over all bodies.
+    seats = sorted(board.living(), key=lambda seat: seat in scene.own)
+    styles = {seat: looks.snake(scene.seats[seat].colour, rival(scene, seat)) for seat in seats}
+    for seat in seats:
+        body, skin = list(board.snakes[seat].body), styles[seat].body
+        for cell, sides in zip(body, sides_along(board.grid, body), strict=True):
+            cells[cell] = skin[sides]
+    for seat in seats:
+        snake, style = board.snakes[seat], styles[seat]
+        heads = style.fed_heads if seat in scene.fed else style.heads
+        cells[snake.head] = heads[scene.turning.get(seat, snake.heading)]
+    for death in scene.fallen:
+        cells[board.snakes[death.seat].head if death.cell is None else death.cell] = looks.fatal
+
+
+def rival(scene: Scene, seat: int) -> int | None:
+    """None for the one snake drawn solid: yours, or else the first. The rest count from 0."""
+    solid = scene.own[0] if scene.own else 0
+    return None if seat == solid else seat - (seat > solid)
+
+
+def _halved(rows: Rows, looks: Looks) -> Rows:
+    if len(rows) % 2:
+        # The board ends halfway down its last line.
+        rows = [*rows, [looks.wall] * len(rows[0])]
+    return [
+        [_pair(top, bottom, looks) for top, bottom in zip(upper, lower, strict=True)]
+        for upper, lower in zip(rows[::2], rows[1::2], strict=True)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _pair(top: Look, bottom: Look, looks: Looks) -> Look:
+    if (looks.palette.colourless or looks.plain) and (top.mark or bottom.mark):
+        chosen = max(top, bottom, key=lambda look: (look.mark not in "·░▒+", bool(look.mark)))
+        return Look(chosen.mark, looks.style(chosen.pixel or looks.palette.text))
+    if top.pixel is None:
+        return Look(" " if bottom.pixel is None else "▄", looks.style(bottom.pixel or "default"))
+    if bottom.pixel is None:
+        return Look("▀", looks.style(top.pixel))
+    if top.pixel == bottom.pixel or looks.palette.colourless or looks.plain:
+        return Look("█", looks.style(top.pixel))
+    # The terminal's own text colour can only be a foreground.
+    if bottom.pixel == "default":
+        return Look("▄", looks.style(bottom.pixel, top.pixel))
+    return Look("▀", looks.style(top.pixel, bottom.pixel))
+
+
+def _point_at(rows: Rows, scene: Scene, seat: int, label: str, looks: Looks, scale: Scale) -> None:
+    """Write the label above a snake's head, or below it, with an arrow between."""
+    snake, grid = scene.board.snakes[seat], scene.board.grid
+    x, y = grid.xy(snake.head)
+    size, line = (2, y) if scale is Scale.FULL else (1, y // 2)
+    neck_above = snake.length > 1 and snake.body[1] == snake.head - grid.width
+    below = line < 2 or (neck_above and line + 2 < len(rows))
+    step, arrow = (1, "↑") if below else (-1, "↓")
+    style = looks.style(looks.palette.snake(scene.seats[seat].colour), bold=True)
+    for distance, text in ((1, arrow * size), (2, label)):
+        if 0 <= line + step * distance < len(rows):
+            tiles = [
+                Look(text[at : at + size].ljust(size), style) for at in range(0, len(text), size)
+            ]
+            _write(rows[line + step * distance], x, tiles)
+
+
+def _write(row: list[Look], centre: int, tiles: Sequence[Look]) -> None:
+    start = max(0, min(centre - len(tiles) // 2, len(row) - len(tiles)))
+    row[start : start + len(tiles)] = tiles[: len(row)]

@@ -1,0 +1,46 @@
+"""Everything that one frame shows of a game, whether live or replayed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tailchase_client.history import LengthHistory
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Death
+from tailchase_shared.geometry import Direction
+from tailchase_shared.reasoning import Explanation
+from tailchase_shared.rooms import SeatView
+
+# How long a dead snake stays in view while the game goes on.
+_FALLEN_TICKS = 4
+
+
+@dataclass
+class Scene:
+    board: Board
+    # At least one for each snake.
+    seats: Sequence[SeatView]
+    own: Sequence[int] = ()
+    wins_needed: int = 1
+    # Turns that were asked for and not yet played.
+    turning: Mapping[int, Direction] = field(default_factory=dict)
+    # Dead snakes that are still shown, with their fatal cell.
+    fallen: Sequence[Death] = ()
+    # Seats whose head flashes because they have just eaten.
+    fed: Sequence[int] = ()
+    crash: bool = False
+    countdown: int | None = None
+    # What the countdown writes beside each of `own`.
+    pointers: Sequence[str] = ()
+    # The seat whose reasoning is shown, and that reasoning if there is any for this tick.
+    explained: int | None = None
+    explanation: Explanation | None = None
+    history: LengthHistory = field(default_factory=LengthHistory)
+
+
+def fallen(board: Board, deaths: Sequence[Death], tick: int, own: Sequence[int]) -> list[Death]:
+    """Which dead snakes to show, given the latest deaths and their tick."""
+    if board.outcome is None:
+        return list(deaths) if 0 <= board.tick - tick < _FALLEN_TICKS else []
+    if deaths and tick == board.tick:
+        return list(deaths)
+    return [death for seat in own if (death := board.snakes[seat].death) is not None]

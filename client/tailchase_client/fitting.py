@@ -1,0 +1,57 @@
+"""How a board fits a terminal."""
+
+import shutil
+from enum import Enum
+from typing import NamedTuple
+
+from tailchase_client.preferences import FIT
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.settings import MAX_SIDE, MIN_SIDE, MatchSettings
+
+FRAME = 2
+# The scoreboard above the board, and the three lines below it.
+TEXT_ROWS = 4
+
+
+class Terminal(NamedTuple):
+    columns: int
+    rows: int
+
+
+def terminal_size() -> Terminal:
+    return Terminal(*shutil.get_terminal_size())
+
+
+class Scale(Enum):
+    """A character is twice as tall as it is wide, so both give square cells."""
+
+    # Two characters a cell.
+    FULL = "full"
+    # Two cells a character.
+    HALF = "half"
+
+    def span(self, width: int, height: int) -> tuple[int, int]:
+        """The columns and rows of a framed board."""
+        if self is Scale.FULL:
+            return 2 * width + FRAME, height + FRAME
+        return width + FRAME, (height + 1) // 2 + FRAME
+
+
+def choose_scale(settings: MatchSettings, terminal: Terminal) -> Scale:
+    """Raises SettingsError, stating the size needed, if neither scale fits."""
+    for scale in Scale:
+        columns, rows = scale.span(settings.width, settings.height)
+        if columns <= terminal.columns and rows + TEXT_ROWS <= terminal.rows:
+            return scale
+    raise SettingsError(
+        f"A {settings.size} board needs a terminal of at least {columns}x{rows + TEXT_ROWS}. "
+        f"This one is {terminal.columns}x{terminal.rows}."
+    )
+
+
+def resolve_size(size: str, terminal: Terminal) -> str:
+    """The size as it is, or for "fit" the largest that the terminal shows at full scale."""
+    if size.strip().lower() != FIT:
+        return size
+    sides = (terminal.columns - FRAME) // 2, terminal.rows - FRAME - TEXT_ROWS
+    return "x".join(str(max(MIN_SIDE, min(MAX_SIDE, side))) for side in sides)

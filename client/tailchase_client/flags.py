@@ -1,0 +1,85 @@
+"""The flags of `tailchase` and its subcommands, and what they add up to."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Self
+
+import typer
+from msgspec.structs import replace
+
+from tailchase_client.address import Address, parse_address
+from tailchase_client.drawing.palettes import THEMES
+from tailchase_client.fitting import resolve_size, terminal_size
+from tailchase_client.preferences import Preferences, checked, load_preferences
+from tailchase_shared.flags import DEFAULTS
+from tailchase_shared.maps import MAPS
+from tailchase_shared.messages import DEFAULT_PORT
+from tailchase_shared.rules import rule_set
+
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="HOST:PORT or a URL. Without it, play locally."),
+]
+Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="How others see you.")]
+Password = Annotated[
+    str | None, typer.Option(metavar="TEXT", envvar="TAILCHASE_PASSWORD", help="The server's.")
+]
+CaFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Trust this certificate, for wss://.")
+]
+Theme = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of: {', '.join(THEMES)}.")]
+Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with nothing but ASCII.")]
+RoomCode = Annotated[
+    str | None, typer.Option(metavar="CODE", help="Enter the room with this code.")
+]
+Size = Annotated[
+    str | None,
+    typer.Option(metavar="WxH", help=f"Board size in cells, or fit.  [default: {DEFAULTS.size}]"),
+]
+Speed = Annotated[int | None, typer.Option(metavar="N", help="Ticks a second.")]
+Private = Annotated[bool, typer.Option("--private", help="Keep the room out of the lobby's list.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the AI's reasoning, and record it.")]
+TimeoutMs = Annotated[
+    int, typer.Option(metavar="MS", help="Time a Python or URL bot gets for a move.")
+]
+
+
+@dataclass(frozen=True)
+class Common:
+    """The flags that may stand before a subcommand or after it."""
+
+    server: str | None = None
+    name: str | None = None
+    password: str | None = None
+    ca_file: Path | None = None
+    theme: str | None = None
+    ascii: bool = False
+
+    def over(self, outer: Self) -> Self:
+        names = [field.name for field in fields(self)]
+        given = {name: getattr(self, name) for name in names}
+        unset = (name for name in names if given[name] is None or given[name] is False)
+        return type(self)(**given | {name: getattr(outer, name) for name in unset})
+
+    def preferences(self) -> Preferences:
+        """The saved settings, with the flags over them. Raises SettingsError."""
+        given = {"name": self.name, "theme": self.theme, "ascii": self.ascii or None}
+        changes = {
+            k: checked(k, value, f"--{k}") for k, value in given.items() if value is not None
+        }
+        return replace(load_preferences(), **changes)
+
+    def address(self, *, shared: bool = False) -> Address | None:
+        """None for a private server. Others cannot join that, so a `shared` room needs a host."""
+        if self.server is not None:
+            return parse_address(self.server)
+        return Address("127.0.0.1", DEFAULT_PORT) if shared else None
+
+
+def board_size(size: str | None, rules: str, map_name: str | None, saved: str) -> str | None:
+    """The flag, or else the saved size, unless the rules or a map file bring their own."""
+    own_size = rule_set(rules.strip().lower()).default_size != (DEFAULTS.width, DEFAULTS.height)
+    from_file = map_name is not None and map_name.strip().lower() not in MAPS
+    if size is None and (own_size or from_file):
+        return None
+    return resolve_size(saved if size is None else size, terminal_size())

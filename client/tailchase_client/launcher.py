@@ -1,0 +1,77 @@
+"""What a run of the client owns: its settings, its sessions and its private server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tailchase_client.address import Address
+from tailchase_client.dialling import Login
+from tailchase_client.identity import secret_for
+from tailchase_client.local_server import LocalServer
+from tailchase_client.preferences import RECENT_SERVERS, Preferences, save_preference
+from tailchase_client.recording import Recorder
+from tailchase_client.session import Session
+
+# A private server's port changes, but it is the same server to its player.
+_LOCAL = "local"
+
+
+class Launcher:
+    def __init__(
+        self,
+        preferences: Preferences,
+        *,
+        ca_file: Path | None = None,
+        record_to: Path | None = None,
+        local_server: LocalServer | None = None,
+    ) -> None:
+        self.preferences = preferences
+        self._ca_file, self._record_to = ca_file, record_to
+        self._local_server = local_server
+        self._sessions: set[Session] = set()
+
+    def save(self, key: str, value: object) -> None:
+        """Use a setting from now on. Raises SettingsError if it could not also be stored."""
+        self.preferences = replace(self.preferences, **{key: value})
+        save_preference(key, value)
+
+    def remember(self, address: Address) -> None:
+        servers = dict.fromkeys((str(address), *self.preferences.servers))
+        self.save("servers", tuple(servers)[:RECENT_SERVERS])
+
+    @asynccontextmanager
+    async def visit(
+        self, address: Address | None, password: str | None = None, *, record: bool = True
+    ) -> AsyncIterator[Session]:
+        """A session with that server, or with the private one. Raises TailchaseError."""
+        session = await Session(await self._login(address, password)).open()
+        self._sessions.add(session)
+        try:
+            if record:
+                session.recorder = Recorder(self.preferences.replays, self._record_to)
+            yield session
+        finally:
+            await self._end(session)
+
+    async def close(self) -> None:
+        for session in list(self._sessions):
+            await self._end(session)
+        if self._local_server is not None:
+            self._local_server.stop()
+
+    async def _login(self, address: Address | None, password: str | None) -> Login:
+        name = self.preferences.name
+        if address is not None:
+            return Login(address, name, password, secret_for(address.url), self._ca_file)
+        if self._local_server is None or self._local_server.has_died:
+            self._local_server = LocalServer()
+        server = self._local_server
+        return Login(await server.ready(), name, server.password, secret_for(_LOCAL))
+
+    async def _end(self, session: Session) -> None:
+        if session.recorder is not None:
+            session.recorder.close()
+        await session.close()
+        self._sessions.discard(session)

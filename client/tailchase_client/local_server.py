@@ -1,0 +1,69 @@
+"""The private server behind local play. It ends when its input closes, so it cannot outlive us."""
+
+import asyncio
+import json
+import secrets
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+
+from tailchase_client.address import Address
+from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.folders import data_folder
+
+LOG_NAME = "local-server.log"
+_STOP_SECONDS = 5
+
+
+class LocalServer:
+    def __init__(self, bots: Sequence[str] = (), timeout_ms: int = DEFAULT_TIMEOUT_MS) -> None:
+        """Starts it. `bots` are names, files or URLs; `ready` sets `bot_names` to match."""
+        self.password = secrets.token_urlsafe()
+        self.bot_names: tuple[str, ...] = ()
+        self._log = data_folder() / LOG_NAME
+        self._answer: asyncio.Task[bytes] | None = None
+        with ExitStack() as files:
+            log: int = subprocess.DEVNULL
+            with suppress(OSError):
+                self._log.parent.mkdir(parents=True, exist_ok=True)
+                log = files.enter_context(self._log.open("wb")).fileno()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tailchase_server.practice"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                bufsize=0,
+                # A closing terminal must not kill it before it has stopped its workers.
+                start_new_session=True,
+            )
+        assert self._process.stdin is not None and self._process.stdout is not None
+        self._input, self._output = self._process.stdin, self._process.stdout
+        order = {"password": self.password, "bots": list(bots), "timeout_ms": timeout_ms}
+        self._input.write(json.dumps(order).encode() + b"\n")
+
+    @property
+    def has_died(self) -> bool:
+        """Whether it ended after giving its answer."""
+        return self._answer is not None and self._process.poll() is not None
+
+    async def ready(self) -> Address:
+        """Raises TailchaseError if it could not start."""
+        if self._answer is None:
+            self._answer = asyncio.create_task(asyncio.to_thread(self._output.readline))
+        line = await asyncio.shield(self._answer)
+        answer = json.loads(line or "{}")
+        if "port" not in answer:
+            raise TailchaseError(answer.get("error", f"The local server failed. See {self._log}."))
+        self.bot_names = tuple(answer["bots"])
+        return Address("127.0.0.1", answer["port"])
+
+    def stop(self) -> None:
+        self._input.close()
+        try:
+            self._process.wait(_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._output.close()

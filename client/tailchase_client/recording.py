@@ -1,0 +1,111 @@
+"""Recording what the client sees. A failing disk costs the recording, never the match."""
+
+import io
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from tailchase_client import library
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Diff
+from tailchase_shared.reasoning import Explanation
+from tailchase_shared.replay import GameInfo, Replay, ReplayError, ReplayWriter, open_replay
+
+# The most that a crash can lose.
+_FLUSH_SECONDS = 2.0
+
+
+class _Memory(io.BytesIO):
+    def close(self) -> None:
+        """Its bytes are still needed after the writer is done."""
+
+
+class Recorder:
+    """Records each match: into the library if this client plays in it, else into memory, so that
+    it can be seen again or kept. Given a file, it records every match there too."""
+
+    def __init__(self, recent_limit: int, file: Path | None = None) -> None:
+        self._recent_limit = recent_limit
+        self._session_writer = None if file is None else ReplayWriter.create(file)
+        self._match_writer: ReplayWriter | None = None
+        self._match: Path | _Memory | None = None
+        self._flushed_at = 0.0
+        self._problem: str | None = None
+
+    def begin_match(self, *, playing: bool) -> None:
+        self.end_match()
+        self._match = _Memory()
+        self._match_writer = ReplayWriter(self._match)
+        if playing and self._recent_limit:
+            try:
+                path, file = library.new_file(library.recent_folder())
+                self._match, self._match_writer = path, ReplayWriter(file)
+                library.prune(self._recent_limit)
+            except (OSError, ReplayError):
+                self._problem = f"Replays cannot be saved in {library.recent_folder()}."
+
+    def start_game(self, info: GameInfo, board: Board) -> None:
+        self._write(lambda writer: writer.start_game(info, board))
+
+    def skip_to(self, board: Board) -> None:
+        self._write(lambda writer: writer.skip_to(board))
+
+    def add(self, diff: Diff, board: Board) -> None:
+        self._write(lambda writer: writer.add(diff, board))
+        if time.monotonic() - self._flushed_at > _FLUSH_SECONDS:
+            self._flushed_at = time.monotonic()
+            self._write(ReplayWriter.flush)
+
+    def explain(self, explanation: Explanation) -> None:
+        self._write(lambda writer: writer.explain(explanation))
+
+    def end_match(self) -> None:
+        writer, self._match_writer = self._match_writer, None
+        self._close(writer)
+
+    def close(self) -> None:
+        self.end_match()
+        writer, self._session_writer = self._session_writer, None
+        self._close(writer)
+
+    def last_match(self) -> Replay:
+        """Raises ReplayError."""
+        match = self._recorded()
+        return open_replay(match) if isinstance(match, Path) else Replay(match)
+
+    def keep_last_match(self) -> Path:
+        """Raises ReplayError."""
+        self._match = library.keep(self._recorded())
+        return self._match
+
+    def take_problem(self) -> str | None:
+        problem, self._problem = self._problem, None
+        return problem
+
+    def _recorded(self) -> Path | bytes:
+        if self._match is None or self._match_writer is not None:
+            raise ReplayError("You have not seen a match end yet.")
+        return self._match if isinstance(self._match, Path) else self._match.getvalue()
+
+    def _write(self, action: Callable[[ReplayWriter], None]) -> None:
+        self._match_writer = self._try(self._match_writer, action)
+        self._session_writer = self._try(self._session_writer, action)
+
+    def _try(
+        self, writer: ReplayWriter | None, action: Callable[[ReplayWriter], None]
+    ) -> ReplayWriter | None:
+        """The writer, unless it has failed."""
+        try:
+            if writer is not None:
+                action(writer)
+        except ReplayError as error:
+            self._problem = f"Recording stopped. {error}"
+            self._close(writer)
+            return None
+        return writer
+
+    def _close(self, writer: ReplayWriter | None) -> None:
+        if writer is not None:
+            with suppress(ReplayError):
+                writer.close()

@@ -1,0 +1,75 @@
+"""Running the interface, so that every way out restores the terminal and stops the server."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from textual.screen import Screen
+
+from tailchase_client.address import Address
+from tailchase_client.app import TailchaseApp
+from tailchase_client.entrances import Entrance
+from tailchase_client.fitting import terminal_size
+from tailchase_client.launcher import Launcher
+from tailchase_shared.errors import SettingsError, TailchaseError
+
+_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+
+
+def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
+    async def main() -> None:
+        try:
+            await activity()
+        finally:
+            await launcher.close()
+
+    asyncio.run(main())
+
+
+async def show(launcher: Launcher, first_screen: Callable[[], Screen[Any]]) -> None:
+    """Raises TailchaseError if the interface ended because of one."""
+    _check_terminal()
+    app, loop = TailchaseApp(launcher, first_screen), asyncio.get_running_loop()
+    for name in _SIGNALS:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(app.exit))
+    await app.run_async()
+    for line in app.traceback:
+        print(line, file=sys.stderr)
+    if app.error is not None:
+        raise TailchaseError(app.error)
+    if app.return_code:
+        sys.exit(app.return_code)
+
+
+async def show_lobby(launcher: Launcher, address: Address, password: str | None) -> None:
+    from tailchase_client.screens.lobby import LobbyScreen
+
+    async with launcher.visit(address, password) as session:
+        with suppress(SettingsError):
+            launcher.remember(address)
+        await show(launcher, lambda: LobbyScreen(session))
+
+
+async def show_room(
+    launcher: Launcher,
+    address: Address | None,
+    password: str | None,
+    entrance: Entrance,
+    *,
+    explain: bool,
+) -> None:
+    from tailchase_client.screens.room import RoomScreen
+
+    async with launcher.visit(address, password) as session:
+        _check_terminal()
+        room = await entrance(session, terminal_size())
+        await show(launcher, lambda: RoomScreen(session, room, explain=explain))
+
+
+def _check_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise TailchaseError("Tailchase needs a terminal. For headless matches: tailchase-arena.")

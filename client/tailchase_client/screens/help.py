@@ -1,0 +1,75 @@
+"""The help screen."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from tailchase_client.drawing.captions import rules_title
+from tailchase_client.screens.reading import ReadingScreen
+from tailchase_shared.rules import RULE_SETS
+
+if TYPE_CHECKING:
+    from tailchase_client.app import TailchaseApp
+
+_COLUMN = 38
+_PLAYING = (
+    ("P Space", "pause, if nobody else plays"),
+    ("Enter", "start, or rematch"),
+    ("R", "see the last five seconds"),
+    ("F", "keep the replay for good"),
+    ("O", "owner: lock, or remove someone"),
+    ("T", "spectator: take a free seat"),
+    ("X", "a failed bot's traceback"),
+    ("Esc", "back; Ctrl+C quits"),
+)
+_WATCHING = (
+    ("E", "show the AI's reasoning"),
+    ("C", "change to the next bot"),
+    ("P Space", "pause"),
+    (". ,", "step on; in a replay, back"),
+    ("+ -", "faster, slower"),
+    ("← →", "replay: step"),
+    ("↑ ↓ 0-9", "replay: seek"),
+    ("N", "replay: next death"),
+)
+
+
+def help_screen(app: "TailchaseApp") -> ReadingScreen:
+    looks, palette = app.looks, app.looks.palette
+    heading = f"bold {palette.accent}"
+
+    def row(keys: tuple[str, str] | None) -> Text:
+        line = Text.assemble((f"{keys[0]:8}", "bold"), keys[1]) if keys else Text()
+        line.truncate(_COLUMN + 1, pad=True)
+        return line
+
+    layout = app.launcher.preferences.keys.upper()
+    lines = [
+        Text(f"Steer with the arrows, {layout} or HJKL. Eat to grow, and do not crash."),
+        Text(),
+        Text.assemble(
+            *(looks.sample(0, None), " you   ", looks.sample(1, 0), " a rival   "),
+            *(
+                looks.food[:2],
+                " food   ",
+                looks.hazard[:2],
+                " hazard   ",
+                looks.fatal[:2],
+                " crash",
+            ),
+        ),
+        Text(),
+        Text("Playing".ljust(_COLUMN + 1) + "Watching and replays", heading),
+        *(row(left) + row(right) for left, right in zip_longest(_PLAYING, _WATCHING)),
+        Text(),
+    ]
+    for name in ("survival", "race"):
+        lines += [Text(rules_title(name), heading), Text(RULE_SETS[name].summary)]
+    lines += [
+        Text(),
+        Text("Uneaten food moves after a while. When time runs out, the longest wins."),
+    ]
+    for line in lines:
+        line.rstrip()
+    return ReadingScreen("Help", Text("\n").join(lines))

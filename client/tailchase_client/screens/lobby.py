@@ -1,0 +1,171 @@
+"""A server's lobby."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from tailchase_client import entrances
+from tailchase_client.drawing.captions import DOT, rules_title
+from tailchase_client.drawing.tables import table_row
+from tailchase_client.entrances import Entrance
+from tailchase_client.screens.create import CreateScreen
+from tailchase_client.screens.page import Hint, card
+from tailchase_client.screens.prompt import PromptScreen
+from tailchase_client.screens.room import RoomScreen
+from tailchase_client.screens.session_page import SessionPage
+from tailchase_client.session import Session
+from tailchase_client.widgets.lines import Lines
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.messages import Rooms
+from tailchase_shared.rooms import Phase, RoomSummary
+
+# Each action, with its line in the list and its note.
+_ACTIONS = {
+    "quick": ("Quick match", "Play whoever else asks for one, or a bot after a short wait."),
+    "create": ("Create a room", "Choose the rules, the seats and the bots."),
+    "code(1)": ("Join by code", "Take a seat in a friend's room."),
+    "code(0)": ("Watch by code", "Look on in a friend's room."),
+}
+_HEADINGS = ("Code", "Mode", "Players", "Seats", "Watching")
+# Taken by the frame, the gaps, the scroll bar, and every column but the players.
+_FIXED_COLUMNS = 52
+
+
+def _read_code(text: str) -> str:
+    if not text.strip():
+        raise SettingsError("Type the code that the room's owner sees.")
+    return text.strip()
+
+
+class LobbyScreen(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "quick"),
+        Binding("c", "create"),
+        Binding("j", "code(1)"),
+        Binding("w", "watch"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._list, self._note = OptionList(), Lines(id="note")
+        self._listed: tuple[Rooms | None, int] | None = None
+        self._rooms: dict[str, RoomSummary] = {}
+
+    def content(self) -> ComposeResult:
+        title = f"Lobby{DOT}{self.session.connection.login.address}"
+        yield card(title, self._list, self._note, wide=True)
+
+    def hints(self) -> Iterable[Hint]:
+        return [("Enter", "join"), ("W", "watch"), ("Q", "quick"), ("C", "create"), ("J", "code")]
+
+    def on_screen_resume(self) -> None:
+        self.session.browse()
+
+    def draw(self) -> None:
+        if self.lost:
+            self.go_back(self.session.connection.problem)
+            return
+        if self._listed != (self.session.rooms, self.size.width):
+            self._listed = (self.session.rooms, self.size.width)
+            self._fill()
+        about = _ACTIONS.get(self._chosen, ("", self._about_room()))[1]
+        self.show_note(self._note, f" {about}")
+        if self.news is None:
+            connection = self.trouble or Text(f" {self._about_connection()}", self.palette.muted)
+            self._note.show(Text(f" {about}", self.palette.muted), connection)
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.redraw()
+
+    async def on_option_list_option_selected(self) -> None:
+        if (room := self._rooms.get(self._chosen)) is not None:
+            self._enter(entrances.join(room.code, seats=int(room.free_seats > 0)))
+        elif self._chosen in _ACTIONS:
+            await self.run_action(self._chosen)
+
+    def action_quick(self) -> None:
+        self._enter(entrances.quick_match)
+
+    def action_watch(self) -> None:
+        if (room := self._rooms.get(self._chosen)) is not None:
+            self._enter(entrances.join(room.code, seats=0))
+        else:
+            self.action_code(0)
+
+    def action_code(self, seats: int) -> None:
+        async def ask() -> None:
+            title = "Join a room" if seats else "Watch a room"
+            code = await self.app.push_screen_wait(PromptScreen(title, "Its code.", _read_code))
+            if code is not None:
+                await self._visit(entrances.join(code, seats))
+
+        self.attempt(ask)
+
+    def action_create(self) -> None:
+        async def ask() -> None:
+            entrance = await self.app.push_screen_wait(
+                CreateScreen(self.session.connection.welcome)
+            )
+            if entrance is not None:
+                await self._visit(entrance)
+
+        self.attempt(ask)
+
+    @property
+    def _chosen(self) -> str:
+        option = self._list.highlighted_option
+        return "" if option is None else option.id or ""
+
+    def _enter(self, entrance: Entrance) -> None:
+        self.attempt(partial(self._visit, entrance))
+
+    async def _visit(self, entrance: Entrance) -> None:
+        try:
+            room = await entrance(self.session, self.tailchase.terminal)
+            problem = await self.app.push_screen_wait(RoomScreen(self.session, room))
+            self.say(problem or "")
+        finally:
+            self.session.leave()
+            self.session.browse()
+
+    def _fill(self) -> None:
+        chosen, listing = self._chosen, self.session.rooms
+        self._rooms = {f"room {room.code}": room for room in listing.rooms} if listing else {}
+        widths = (5, 22, max(10, min(self.size.width, 100) - _FIXED_COLUMNS), 7, -8)
+        options = [Option(Text(f" {label}"), action) for action, (label, _) in _ACTIONS.items()]
+        heading = table_row(_HEADINGS, widths) if self._rooms else Text(" No public rooms yet.")
+        options += [Option(Text(" "), disabled=True), Option(heading, disabled=True)]
+        options += [Option(table_row(_cells(room), widths), id) for id, room in self._rooms.items()]
+        self._list.set_options(options)
+        ids = [option.id for option in options]
+        self._list.highlighted = ids.index(chosen) if chosen in ids else 0
+
+    def _about_room(self) -> str:
+        if (room := self._rooms.get(self._chosen)) is None:
+            return ""
+        doing = "Waiting to start" if room.phase is Phase.WAITING else "Playing"
+        offer = "Enter takes a seat." if room.free_seats else "Enter watches."
+        return f"{doing} at speed {room.speed}. {'It is locked.' if room.locked else offer}"
+
+    def _about_connection(self) -> str:
+        listing, parts = self.session.rooms, [f"You are {self.session.connection.welcome.name}"]
+        if listing is not None and listing.total > len(listing.rooms):
+            parts.append(f"showing {len(listing.rooms)} of {listing.total} rooms")
+        return DOT.join([*parts, *filter(None, [self.round_trip])])
+
+
+def _cells(room: RoomSummary) -> tuple[str, ...]:
+    seats = f"{room.people - room.free_seats}/{room.people}" if room.people else "AI only"
+    return (
+        room.code,
+        f"{rules_title(room.rules)} {room.width}x{room.height}",
+        ", ".join(room.players),
+        "locked" if room.locked else seats,
+        str(room.spectators),
+    )

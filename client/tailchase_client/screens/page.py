@@ -1,0 +1,165 @@
+"""What every screen has: key hints, a way to say something, a way back, and help."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import Screen
+from textual.widget import Widget
+
+from tailchase_client.drawing.palettes import Palette
+from tailchase_client.widgets.base import app_of
+from tailchase_client.widgets.lines import Lines
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.names import printable
+
+if TYPE_CHECKING:
+    from tailchase_client.app import TailchaseApp
+
+Result = TypeVar("Result")
+# A key and what it does.
+Hint = tuple[str, str]
+
+FRAME_SECONDS = 1 / 60
+_NEWS_SECONDS = 6.0
+
+
+def card(title: str, *children: Widget, wide: bool = False) -> Vertical:
+    box = Vertical(*children, classes="card wide" if wide else "card")
+    box.border_title = Text(title)
+    return box
+
+
+class Page(Screen[Result]):
+    """A screen says what it shows in `draw`, and calls `redraw` whenever that may have changed."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back"),
+        Binding("question_mark", "help"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._hints = Lines(id="hints", centred=True)
+        self._news: tuple[Text, float] = (Text(), 0.0)
+        self._next_draw: asyncio.TimerHandle | None = None
+        self._drawn_at = 0.0
+        self._busy = False
+
+    @property
+    def tailchase(self) -> "TailchaseApp":
+        return app_of(self)
+
+    @property
+    def palette(self) -> Palette:
+        return self.tailchase.looks.palette
+
+    @property
+    def is_first(self) -> bool:
+        """Whether the program started on this screen. Textual has one of its own below."""
+        return self.app.screen_stack[1:2] == [self]
+
+    @property
+    def news(self) -> Text | None:
+        text, until = self._news
+        if not text or time.monotonic() >= until:
+            return None
+        self.redraw(until - time.monotonic())
+        return text
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def hints(self) -> Iterable[Hint]:
+        """Most important first. Those that do not fit are left to the help screen."""
+        return ()
+
+    def draw(self) -> None:
+        pass
+
+    def compose(self) -> ComposeResult:
+        yield from self.content()
+        yield self._hints
+
+    def on_screen_resume(self) -> None:
+        self.draw_now()
+
+    def on_resize(self) -> None:
+        self.draw_now()
+
+    def on_unmount(self) -> None:
+        self._cancel_draw()
+
+    def redraw(self, after: float = 0.0) -> None:
+        """Draw within `after` seconds, but never more than 60 times a second."""
+        loop = asyncio.get_running_loop()
+        when = max(loop.time() + after, self._drawn_at + FRAME_SECONDS)
+        if self._next_draw is None or when < self._next_draw.when():
+            self._cancel_draw()
+            self._next_draw = loop.call_at(when, self.call_later, self.draw_now)
+
+    def draw_now(self) -> None:
+        self._cancel_draw()
+        if self.is_attached and self.is_active and self._hints.is_attached:
+            self._drawn_at = asyncio.get_running_loop().time()
+            self.draw()
+            self._hints.show(self._hint_line())
+
+    def say(self, news: str, *, good: bool = False) -> None:
+        """Show it for a few seconds. Saying nothing takes back what was said."""
+        colour = self.palette.good if good else self.palette.bad
+        self._news = (Text(printable(news), f"bold {colour}"), time.monotonic() + _NEWS_SECONDS)
+        self.redraw()
+
+    def show_note(self, note: Lines, text: str) -> None:
+        """News if there is any, or else the text."""
+        shown = self.news or Text(text, self.palette.muted)
+        note.show(*shown.wrap(self.app.console, max(1, note.size.width or self.size.width)))
+
+    def attempt(self, task: Callable[[], Awaitable[None]]) -> None:
+        """Run one task at a time, and show what goes wrong with it."""
+
+        async def run() -> None:
+            try:
+                await task()
+            except TailchaseError as error:
+                self.say(str(error))
+            finally:
+                self._busy = False
+
+        if not self._busy:
+            self._busy, self._news = True, (Text(), 0.0)
+            self.run_worker(run())
+
+    def action_back(self) -> None:
+        if self.is_first:
+            self.app.exit()
+        elif self.is_active:
+            self.dismiss()
+
+    def action_help(self) -> None:
+        from tailchase_client.screens.help import help_screen
+
+        self.app.push_screen(help_screen(self.tailchase))
+
+    def _cancel_draw(self) -> None:
+        if self._next_draw is not None:
+            self._next_draw.cancel()
+            self._next_draw = None
+
+    def _hint_line(self) -> Text:
+        def written(hint: Hint) -> Text:
+            return Text.assemble((hint[0], "bold"), (f" {hint[1]}  ", self.palette.muted))
+
+        line = Text()
+        last = written(("?", "help")) + written(("Esc", "quit" if self.is_first else "back"))
+        for hint in map(written, self.hints()):
+            if line.cell_len + hint.cell_len + last.cell_len - 2 <= self.size.width:
+                line.append(hint)
+        line.append(last).rstrip()
+        return line

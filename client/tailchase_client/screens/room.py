@@ -1,0 +1,293 @@
+"""Playing and watching."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from tailchase_client.drawing.scene import Scene, fallen
+from tailchase_client.keys import steering_keys
+from tailchase_client.room import Room
+from tailchase_client.screens.owner import OwnerScreen
+from tailchase_client.screens.page import Hint, card
+from tailchase_client.screens.reading import ReadingScreen
+from tailchase_client.screens.replay import ReplayScreen
+from tailchase_client.screens.room_text import RoomText, banner
+from tailchase_client.screens.session_page import SessionPage
+from tailchase_client.session import Session
+from tailchase_client.speeds import next_speed
+from tailchase_client.widgets.lines import Lines
+from tailchase_client.widgets.stage import Stage
+from tailchase_shared import messages as m
+from tailchase_shared.board import Board
+from tailchase_shared.replay import ReplayError
+from tailchase_shared.rooms import Phase
+
+_CRASH_SECONDS = 0.3
+# Faster than this, flashes would be a strobe.
+_MAX_FLASH_SPEED = 30
+_TIMER_SECONDS = 0.1
+_RECAP_SECONDS = 5
+
+
+class RoomScreen(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "ready"),
+        Binding("p,P,space", "pause"),
+        Binding("full_stop", "step"),
+        Binding("plus,equals_sign", "speed(1)"),
+        Binding("minus,underscore", "speed(-1)"),
+        Binding("e,E", "explain"),
+        Binding("c,C", "next_bot"),
+        Binding("r,R", "recap"),
+        Binding("f,F", "keep"),
+        Binding("o,O", "manage"),
+        Binding("t,T", "sit"),
+        Binding("x,X", "traceback"),
+    ]
+
+    def __init__(self, session: Session, room: Room, *, explain: bool = False) -> None:
+        """With `explain`, every bot's reasoning is fetched for the recording, shown or not."""
+        super().__init__(session)
+        self._room = room
+        self._stage, self._seats = Stage(), Lines()
+        self._waiting = card("Waiting for players", self._seats)
+        self._waiting.id = "waiting"
+        self._explaining, self._explain_all, self._bot_number = explain, explain, 0
+        self._crashed_at: tuple[tuple[int, ...], float] = ((), 0.0)
+
+    def content(self) -> ComposeResult:
+        self._waiting.display = False
+        yield self._stage
+        yield self._waiting
+
+    @property
+    def _steering(self) -> bool:
+        return bool(self._room.own_snakes) and self._room.state.phase in (
+            Phase.COUNTDOWN,
+            Phase.PLAYING,
+        )
+
+    @property
+    def _practice(self) -> bool:
+        return self.session.connection.welcome.practice
+
+    @property
+    def _can_pause(self) -> bool:
+        room = self._room
+        if not room.options.people:
+            return room.is_owner
+        seats = room.state.seats[: len(room.board.snakes)] if room.board else ()
+        people = {seat.member for seat in seats if not seat.left} - {None}
+        return people == {room.member} and room.state.phase is not Phase.FINISHED
+
+    @property
+    def _explainable(self) -> list[int]:
+        room = self._room
+        if room.board is None or (room.options.people and not self._practice):
+            return []
+        return [
+            seat for seat in range(len(room.board.snakes)) if room.state.seats[seat].member is None
+        ]
+
+    def hints(self) -> Iterator[Hint]:
+        room, state = self._room, self._room.state
+        if room.ended is None:
+            yield from self._playing_hints() if room.options.people else self._watching_hints()
+            if self._explainable:
+                yield "E", "hide AI" if self._explaining else "explain AI"
+            if self._explaining and len(self._explainable) > 1:
+                yield "C", "next bot"
+            if room.is_owner and not self._practice:
+                yield "O", "manage"
+        if state.phase is Phase.FINISHED:
+            yield "R", "last 5 seconds"
+            yield "F", "keep replay"
+        if any(seat.fault for seat in state.seats):
+            yield "X", "traceback"
+
+    def _playing_hints(self) -> Iterator[Hint]:
+        room, phase = self._room, self._room.state.phase
+        keys = self.tailchase.launcher.preferences.keys.upper()
+        if phase is Phase.WAITING and (room.is_owner or room.own_seats):
+            yield "Enter", "start now" if room.is_owner else "ready"
+        elif phase is Phase.FINISHED and (room.is_owner or room.own_seats):
+            yield "Enter", "rematch"
+        elif room.own_snakes:
+            yield f"Arrows {'and' if len(room.own_snakes) > 1 else 'or'} {keys}", "steer"
+        if self._can_pause:
+            yield "P", "go on" if room.state.paused else "pause"
+        if room.free_seats > 0 and not room.own_seats:
+            yield "T", "take a seat"
+
+    def _watching_hints(self) -> Iterator[Hint]:
+        if self._room.is_owner and self._room.state.phase is not Phase.FINISHED:
+            yield from (("P", "go on" if self._room.state.paused else "pause"), (".", "step"))
+            yield "+ -", "speed"
+
+    def draw(self) -> None:
+        room, board = self._room, self._room.board
+        # A result stays in view, and so does the screen that the program started on.
+        if room.ended and (board is None or not (self.is_first or board.outcome)):
+            self.go_back(room.ended)
+            return
+        text = RoomText(room, self.palette)
+        if room.seconds_left is not None:
+            self.redraw(_TIMER_SECONDS)
+        if room.state.phase is Phase.WAITING and room.options.people:
+            self._draw_waiting(text)
+        elif board is not None:
+            self._draw_game(board, text)
+
+    def _draw_waiting(self, text: RoomText) -> None:
+        self._stage.display, self._waiting.display = False, True
+        address = self.session.connection.login.address
+        lines = [*text.waiting(f"tailchase play --server {address} --room {self._room.code}")]
+        note = self.trouble or self.news or Text(f" {text.waiting_note()}")
+        self._seats.show(*lines, *[Text()] * (self._seats.size.height - len(lines) - 1), note)
+
+    def _draw_game(self, board: Board, text: RoomText) -> None:
+        room, scene = self._room, self._scene(board)
+        self._stage.display, self._waiting.display = True, False
+        wanted = () if scene.explained is None else (scene.explained,)
+        room.ask_reasoning(tuple(self._explainable) if self._explain_all else wanted)
+        ended = banner("Ended", self.palette.bad, room.ended) if room.ended else None
+        reason = Text(scene.explanation.reason) if scene.explanation else None
+        said = text.message(board)
+        if room.state.paused and reason and board.outcome is None:
+            said = None
+        message = self.trouble or self.news or said or text.fault() or reason or Text()
+        connection = None if self._practice else self.round_trip
+        self._stage.show(
+            scene,
+            message if board.outcome or ended is None else ended,
+            lambda width: (
+                ended if ended and board.outcome else text.status(board, connection, width)
+            ),
+        )
+        if not self._stage.fits:
+            self._pause_for_player()
+        self.tailchase.traceback = self._fault() or self.tailchase.traceback
+
+    def _scene(self, board: Board) -> Scene:
+        room, state, own = self._room, self._room.state, self._room.own_snakes
+        scene = Scene(
+            board, state.seats, own, state.wins_needed, room.turning, history=room.history
+        )
+        scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
+        if state.phase is Phase.COUNTDOWN:
+            keys = self.tailchase.launcher.preferences.keys.upper()
+            scene.countdown = max(1, math.ceil(room.seconds_left or 0))
+            scene.pointers = ("ARROWS", keys) if len(own) > 1 else ("YOU",)
+        if self.tailchase.launcher.preferences.motion and state.speed <= _MAX_FLASH_SPEED:
+            scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
+            scene.crash = self._just_crashed()
+        if self._explaining and (bots := self._explainable):
+            living = [seat for seat in bots if board.snakes[seat].alive] or bots
+            scene.explained = living[self._bot_number % len(living)]
+            scene.explanation = room.reasoning(scene.explained)
+        return scene
+
+    def _just_crashed(self) -> bool:
+        room, now = self._room, time.monotonic()
+        moment = (room.state.match, room.state.round, room.deaths_tick)
+        if room.deaths and moment != self._crashed_at[0]:
+            self._crashed_at = (moment, now)
+        remaining = self._crashed_at[1] + _CRASH_SECONDS - now
+        if remaining > 0:
+            self.redraw(remaining)
+        return remaining > 0
+
+    def _fault(self) -> tuple[str, ...]:
+        return next((seat.fault for seat in self._room.state.seats if len(seat.fault) > 1), ())
+
+    def _pause_for_player(self) -> None:
+        """Someone playing alone should not die while they cannot see the board."""
+        if self._room.own_snakes and self._can_pause and not self._room.state.paused:
+            self._room.send(m.Pause(True))
+
+    def on_screen_suspend(self) -> None:
+        self._pause_for_player()
+
+    def on_key(self, event: events.Key) -> None:
+        if self._steering:
+            keys = steering_keys(
+                self.tailchase.launcher.preferences.keys, len(self._room.own_snakes)
+            )
+            pressed = (
+                event.character.lower() if event.is_printable and event.character else event.key
+            )
+            if pressed in keys:
+                event.stop()
+                self._room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
+                self.redraw()
+
+    def action_back(self) -> None:
+        self.go_back(self._room.ended or None)
+
+    def action_ready(self) -> None:
+        room = self._room
+        if room.state.phase is Phase.WAITING or not room.own_seats:
+            if room.state.phase in (Phase.WAITING, Phase.FINISHED):
+                room.send(m.Start() if room.is_owner else m.Ready())
+        elif room.state.phase is Phase.FINISHED:
+            room.send(m.Ready())
+
+    def action_pause(self) -> None:
+        if self._can_pause or not self._room.options.people:
+            self._room.send(m.Pause(not self._room.state.paused))
+
+    def action_step(self) -> None:
+        if not self._room.options.people:
+            self._room.send(m.Step())
+
+    def action_speed(self, step: int) -> None:
+        if not self._room.options.people:
+            self._room.set_speed(next_speed(self._room.wanted_speed, step))
+
+    def action_explain(self) -> None:
+        if self._explainable:
+            self._explaining = not self._explaining
+            self.redraw()
+        elif not self._steering and not self._practice:
+            self.say("A bot's plans stay hidden while people play against it.")
+
+    def action_next_bot(self) -> None:
+        self._bot_number += self._explaining
+        self._explaining = bool(self._explainable)
+        self.redraw()
+
+    def action_recap(self) -> None:
+        if self._room.state.phase is Phase.FINISHED and self._room.recorder is not None:
+            try:
+                replay = self._room.recorder.last_match()
+            except ReplayError as error:
+                self.say(str(error))
+            else:
+                self.app.push_screen(ReplayScreen(replay, last_seconds=_RECAP_SECONDS))
+
+    def action_keep(self) -> None:
+        if self._room.state.phase is Phase.FINISHED and self._room.recorder is not None:
+            try:
+                self.say(f"Kept as {self._room.recorder.keep_last_match()}", good=True)
+            except ReplayError as error:
+                self.say(str(error))
+
+    def action_manage(self) -> None:
+        if self._room.is_owner and not self._practice:
+            self.app.push_screen(OwnerScreen(self._room))
+
+    def action_sit(self) -> None:
+        if self._room.options.people and not self._room.own_seats:
+            self._room.send(m.Join(self._room.code))
+
+    def action_traceback(self) -> None:
+        for seat in self._room.state.seats:
+            if seat.fault:
+                self.app.push_screen(ReadingScreen(seat.name, Text("\n".join(seat.fault))))
+                return

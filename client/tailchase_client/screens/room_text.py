@@ -1,0 +1,146 @@
+"""What the room screen says in each phase."""
+
+import math
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from tailchase_client.drawing.captions import DOT, rules_title, time_left
+from tailchase_client.drawing.palettes import Palette
+from tailchase_client.drawing.tables import table_row
+from tailchase_client.room import Room
+from tailchase_client.verdicts import Verdicts
+from tailchase_shared.board import Board
+from tailchase_shared.rooms import Phase, SeatView
+from tailchase_shared.rules import rule_set
+
+_SEAT_COLUMNS = (20, 30)
+
+
+def banner(headline: str, colour: str, rest: str = "") -> Text:
+    return Text.assemble((f" {headline} ", f"bold reverse {colour}"), f" {rest}" if rest else "")
+
+
+class RoomText:
+    def __init__(self, room: Room, palette: Palette) -> None:
+        self._room, self._state, self._palette = room, room.state, palette
+        own = room.own_snakes
+        # Of two people at one keyboard, neither is "you".
+        self._you = own[0] if len(own) == 1 else None
+
+    def message(self, board: Board) -> Text | None:
+        """The line under the board, if the room has something to say."""
+        state, palette = self._state, self._palette
+        if state.phase is Phase.PREPARING:
+            return Text("Preparing the AI… Its first start compiles it, which takes a while.")
+        if state.phase is Phase.COUNTDOWN:
+            round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"
+            return banner(round_, palette.accent, self._goal(board))
+        if board.outcome is not None:
+            return self._result(board)
+        if state.paused and self._room.options.people:
+            return banner("Paused", palette.accent)
+        if self._you is not None and (death := board.snakes[self._you].death) is not None:
+            return banner("Out", palette.bad, self._verdicts(board).death(death))
+        if self._room.own_seats and not self._room.own_snakes:
+            return Text("You have a seat in the next match.")
+        return None
+
+    def fault(self) -> Text | None:
+        for seat in self._state.seats:
+            if seat.fault:
+                return Text(f"{seat.name}: {seat.fault[-1]}", self._palette.bad)
+        return None
+
+    def status(self, board: Board, connection: str | None, width: int) -> Text:
+        """As many parts as fit. `connection` is the round trip, on a shared server."""
+        state, room, parts = self._state, self._room, []
+        if self._start_timer() is not None:
+            parts.append(self._start_timer())
+        if not room.options.people:
+            parts += ["paused" if state.paused else f"speed {state.speed}", f"tick {board.tick:,}"]
+        elif state.speed != room.options.speed:
+            parts.append(f"speed {state.speed}")
+        if board.outcome is None:
+            parts.append(time_left(board, state.speed))
+        if connection is not None:
+            watching = f"{state.spectators} watching" if state.spectators else None
+            parts += [connection, f"room {room.code}", watching, "locked" if state.locked else None]
+        parts.append(f"{rules_title(board.settings.rules)} {board.settings.size}")
+        line = ""
+        for part in filter(None, parts):
+            longer = f"{line}{DOT}{part}" if line else part
+            line = longer if len(longer) <= width else line
+        return Text(line, self._palette.muted)
+
+    def waiting(self, invitation: str) -> Iterator[Text]:
+        """The lines of the card shown before the first match."""
+        room, palette, settings = self._room, self._palette, self._room.options.settings
+        yield Text.assemble(" Code ", (room.code, f"bold {palette.accent}"))
+        yield Text(f" {invitation}", palette.muted)
+        parts = [f"{rules_title(settings.rules)} {settings.size}", f"speed {room.options.speed}"]
+        parts += [f"first to {room.options.rounds}", *["locked"] * self._state.locked]
+        yield Text(f" {DOT.join(parts)}", palette.muted)
+        yield Text()
+        for seat in sorted(self._state.seats, key=lambda seat: seat.member is None):
+            row = table_row((seat.name, self._role(seat)), _SEAT_COLUMNS)
+            row.stylize(f"bold {palette.snake(seat.colour)}", 0, len(seat.name) + 1)
+            yield row
+        substitute = room.options.substitute
+        for _ in range(min(room.free_seats, room.options.people)):
+            row = table_row(
+                ("(empty)", f"{substitute} if nobody comes" * bool(substitute)), _SEAT_COLUMNS
+            )
+            yield Text(row.plain, palette.muted)
+        if self._state.watching:
+            names = ", ".join(one.name for one in self._state.watching)
+            yield Text(f" Watching ({self._state.spectators}): {names}", palette.muted)
+
+    def waiting_note(self) -> str:
+        return self._start_timer() or "The match starts when every seat is taken."
+
+    def _role(self, seat: SeatView) -> str:
+        marks = {
+            "bot": seat.member is None,
+            "you": seat.member == self._room.member,
+            "owner": seat.member == self._state.owner,
+            "ready": seat.ready,
+            "reconnecting": seat.stand_in,
+        }
+        return ", ".join(mark for mark, holds in marks.items() if holds)
+
+    def _start_timer(self) -> str | None:
+        seconds = self._room.seconds_left
+        if seconds is None or self._state.phase not in (Phase.WAITING, Phase.FINISHED):
+            return None
+        return None if self._state.paused else f"Starting in {math.ceil(seconds)} s"
+
+    def _goal(self, board: Board) -> str:
+        rules = rule_set(board.settings.rules)
+        if len(board.snakes) == 1:
+            return "Eat, grow, and fill the board."
+        if (target := rules.food_target(board)) is not None:
+            return f"First to {target} food wins. Snakes pass through each other."
+        return rules.summary
+
+    def _verdicts(self, board: Board) -> Verdicts:
+        return Verdicts(board, [seat.name for seat in self._state.seats], self._you)
+
+    def _result(self, board: Board) -> Text:
+        assert board.outcome is not None
+        state, verdicts, winner = self._state, self._verdicts(board), board.outcome.winner
+        headline = verdicts.headline(" the round" if state.wins_needed > 1 else "")
+        cause = verdicts.cause(self._room.deaths)
+        if state.phase is Phase.FINISHED and len(board.snakes) > 1:
+            winner, players = state.champion, state.seats[: len(board.snakes)]
+            wins = sorted((seat.wins for seat in players), reverse=True)
+            tally = f" the match {wins[0]}-{wins[1]}" if state.wins_needed > 1 else ""
+            headline = verdicts.winner(winner, tally)
+            if gone := [seat.name for seat in players if seat.left]:
+                cause = f"{', '.join(gone)} left the match."
+        won = winner is not None and winner == self._you
+        lost = self._you is not None and not won and (winner is not None or len(board.snakes) == 1)
+        palette = self._palette
+        return banner(
+            headline, palette.good if won else palette.bad if lost else palette.accent, cause
+        )

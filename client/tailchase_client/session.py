@@ -1,0 +1,150 @@
+"""A visit to one server: its lobby, and the room the client is in."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Self, TypeVar
+
+from tailchase_client.connection import Connection, Status
+from tailchase_client.dialling import Login
+from tailchase_client.recording import Recorder
+from tailchase_client.room import Room
+from tailchase_shared import messages as m
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.messages import Reason, RefusedError
+
+Answer = TypeVar("Answer", bound=m.Message)
+
+_ANSWER_SECONDS = 10
+
+
+class Session:
+    def __init__(self, login: Login) -> None:
+        self.connection = Connection(login, self._receive, self._status_changed)
+        self.recorder: Recorder | None = None
+        self.room: Room | None = None
+        self.rooms: m.Rooms | None = None
+        # Called after anything changes, with something to tell the player if there is anything.
+        self.listeners: list[Callable[[str | None], None]] = []
+        self._awaited: tuple[type[m.Message], asyncio.Future[m.Message]] | None = None
+        self._browsing = self._rejoining = False
+        # Until the server confirms a leave, what it sends is about the room that was left.
+        self._leaving = 0
+
+    async def open(self) -> Self:
+        await self.connection.open()
+        return self
+
+    async def close(self) -> None:
+        self._end_room("")
+        await self.connection.close()
+
+    def browse(self) -> None:
+        if not self._browsing:
+            self._browsing = True
+            self.connection.send(m.Browse())
+
+    async def ask(self, request: m.Message, kind: type[Answer]) -> Answer:
+        """Send a request and wait for its answer. Raises TailchaseError."""
+        if self.connection.status is not Status.CONNECTED:
+            raise TailchaseError(self.connection.problem or "Still reconnecting.")
+        answer: asyncio.Future[m.Message] = asyncio.get_running_loop().create_future()
+        self._awaited = (kind, answer)
+        self.connection.send(request)
+        try:
+            reply = await asyncio.wait_for(answer, _ANSWER_SECONDS)
+        except TimeoutError:
+            raise TailchaseError("The server did not answer.") from None
+        finally:
+            self._awaited = None
+        assert isinstance(reply, kind)
+        return reply
+
+    async def enter(self, requests: Sequence[m.Message]) -> Room:
+        """Enter a room by the first of the requests whose settings the server accepts."""
+        for request in requests:
+            try:
+                await self.ask(request, m.Joined)
+                break
+            except RefusedError as refusal:
+                if refusal.code != Reason.SETTINGS or request is requests[-1]:
+                    raise
+        if self.room is None:
+            raise TailchaseError("The room has closed.")
+        return self.room
+
+    def leave(self) -> None:
+        if self.room is not None:
+            self._end_room("")
+            self._leaving += 1
+            self.connection.send(m.Leave())
+
+    def _receive(self, message: m.Message) -> None:
+        news = None
+        if isinstance(message, m.Left):
+            news = self._left(message)
+        elif isinstance(message, m.Error):
+            news = self._refused(message)
+        elif isinstance(message, m.Notice):
+            news = message.message
+        elif isinstance(message, m.Rooms):
+            self.rooms = message
+        elif isinstance(message, m.Joined) and not self._leaving:
+            self._joined(message)
+        elif self.room is not None:
+            self.room.follow(message)
+            if isinstance(message, m.Pong):
+                # In case the first request for a snapshot was turned down.
+                self.room.resync()
+        if self._awaited and isinstance(message, self._awaited[0]) and not self._awaited[1].done():
+            self._awaited[1].set_result(message)
+        self._tell(news or (self.recorder.take_problem() if self.recorder else None))
+
+    def _joined(self, joined: m.Joined) -> None:
+        self.connection.token, self._browsing, self._rejoining = joined.token, False, False
+        if self.room is not None and self.room.code == joined.code:
+            self.room.rejoin(joined)
+        else:
+            self._end_room("")
+            self.room = Room(joined, self.connection.send, self.recorder)
+
+    def _left(self, left: m.Left) -> str | None:
+        if left.code is None:
+            self._leaving = max(0, self._leaving - 1)
+        elif left.code == Reason.SEAT_GONE and self.room is not None:
+            # A spectator's place is never held, and a player who came too late can still watch.
+            self._rejoining = True
+            self.connection.send(m.Join(self.room.code, seats=0))
+            return "Your seat is gone." if self.room.own_seats else None
+        else:
+            self._end_room(left.message)
+        return None
+
+    def _refused(self, error: m.Error) -> str | None:
+        if self._rejoining:
+            self._rejoining = False
+            self._end_room("The room closed while you were disconnected.")
+        elif self._awaited and not self._awaited[1].done():
+            self._awaited[1].set_exception(RefusedError(error.code, error.message))
+        else:
+            return error.message
+        return None
+
+    def _status_changed(self) -> None:
+        connection = self.connection
+        self._leaving = 0
+        if connection.status is Status.CONNECTED and self._browsing:
+            connection.send(m.Browse())
+        elif connection.status is Status.LOST:
+            self._end_room(connection.problem)
+            if self._awaited and not self._awaited[1].done():
+                self._awaited[1].set_exception(TailchaseError(connection.problem))
+        self._tell(None)
+
+    def _end_room(self, reason: str) -> None:
+        if self.room is not None:
+            self.room.end(reason)
+        self.room = self.connection.token = None
+
+    def _tell(self, news: str | None) -> None:
+        for listener in self.listeners:
+            listener(news)

@@ -1,0 +1,91 @@
+"""From checked flags to the first screen. The imports are late because start-up time is felt."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tailchase_client.fitting import Terminal, choose_scale, terminal_size
+from tailchase_client.flags import Common
+from tailchase_client.local_server import LocalServer
+from tailchase_shared.replay import open_replay
+from tailchase_shared.rooms import RoomOptions
+
+if TYPE_CHECKING:
+    from tailchase_client.launcher import Launcher
+    from tailchase_client.room import Room
+    from tailchase_client.session import Session
+
+
+def start_menu(common: Common) -> None:
+    address, launcher = common.address(), _launcher(common)
+    from tailchase_client.running import run, show, show_lobby
+    from tailchase_client.screens.menu import MenuScreen
+
+    if address is None:
+        run(launcher, lambda: show(launcher, MenuScreen))
+    else:
+        run(launcher, lambda: show_lobby(launcher, address, common.password))
+
+
+def start_new_room(
+    common: Common,
+    options: RoomOptions,
+    seats: int,
+    timeout_ms: int,
+    *,
+    explain: bool,
+    record: Path | None = None,
+) -> None:
+    """Without bots or people, it watches what is on, or else the default bot."""
+    address, anything = common.address(shared=options.people > seats), not options.snakes
+    (replace(options, bots=("",)) if anything else options).check()
+    choose_scale(options.settings, terminal_size())
+    # It starts up while Textual is imported.
+    server = LocalServer(options.bots, timeout_ms) if address is None else None
+    launcher = _launcher(common, record, server)
+    from tailchase_client import entrances
+    from tailchase_client.running import run, show_room
+
+    async def enter(session: "Session", terminal: Terminal) -> "Room":
+        named = options if server is None else replace(options, bots=server.bot_names)
+        entrance = entrances.create(named, seats)
+        if anything and server is None:
+            entrance = entrances.watch_anything(otherwise=entrance)
+        return await entrance(session, terminal)
+
+    run(launcher, lambda: show_room(launcher, address, common.password, enter, explain=explain))
+
+
+def start_in_room(
+    common: Common, code: str, seats: int, *, explain: bool, record: Path | None = None
+) -> None:
+    address, launcher = common.address(shared=True), _launcher(common, record)
+    from tailchase_client.entrances import join
+    from tailchase_client.running import run, show_room
+
+    entrance = join(code, seats)
+    run(launcher, lambda: show_room(launcher, address, common.password, entrance, explain=explain))
+
+
+def start_replay(common: Common, file: Path | None, *, explain: bool) -> None:
+    replay, launcher = None if file is None else open_replay(file), _launcher(common)
+    if replay is not None:
+        choose_scale(replay.board.settings, terminal_size())
+    from tailchase_client.running import run, show
+    from tailchase_client.screens.replay import ReplayScreen
+    from tailchase_client.screens.replays import ReplaysScreen
+
+    def first_screen() -> ReplayScreen | ReplaysScreen:
+        return ReplaysScreen() if replay is None else ReplayScreen(replay, explain=explain)
+
+    run(launcher, lambda: show(launcher, first_screen))
+
+
+def _launcher(
+    common: Common, record: Path | None = None, server: LocalServer | None = None
+) -> "Launcher":
+    from tailchase_client.launcher import Launcher
+
+    preferences = common.preferences()
+    return Launcher(preferences, ca_file=common.ca_file, record_to=record, local_server=server)

@@ -1,0 +1,65 @@
+"""An AI snake playing around the menu, on the private server."""
+
+import asyncio
+import copy
+import random
+from contextlib import suppress
+
+from textual.geometry import Region
+
+from tailchase_client.drawing.looks import Look
+from tailchase_client.drawing.picture import paint
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import Scale
+from tailchase_client.room import Room
+from tailchase_client.widgets.base import app_of
+from tailchase_client.widgets.board import Tiles
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.messages import Create
+from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.settings import MAX_SIDE, MatchSettings
+
+_SPEED = 10
+_FOOD = 3
+_START_LENGTH = 10
+# Lets the menu appear first, and a resize settle.
+_DELAY_SECONDS = 0.3
+
+
+class Backdrop(Tiles):
+    def play_around(self, menu: Region) -> None:
+        self.stop()
+        self.run_worker(self._play(menu))
+
+    def stop(self) -> None:
+        self.workers.cancel_node(self)
+        self.set_rows(())
+
+    async def _play(self, menu: Region) -> None:
+        await asyncio.sleep(_DELAY_SECONDS)
+        # Where it has no room or no server, the menu is merely still.
+        with suppress(TailchaseError):
+            async with app_of(self).launcher.visit(None, record=False) as session:
+                room = await session.enter([Create(self._options(menu), seats=0)])
+                self._blank = copy.copy(self.looks)
+                self._blank.empty = self._blank.wall = Look("  ", self.looks.text)
+                session.listeners.append(lambda _: self._draw(room))
+                await asyncio.Event().wait()
+
+    def _options(self, menu: Region) -> RoomOptions:
+        """The menu is a wall, and the hints are off the board, so nothing hides the snake."""
+        width, height = min(self.size.width // 2, MAX_SIDE), min(self.size.height - 1, MAX_SIDE)
+        walls = tuple(
+            y * width + x
+            for y in range(height)
+            for x in range(width)
+            if menu.overlaps(Region(2 * x, y, 2, 1))
+        )
+        settings = MatchSettings("survival", width, height, _START_LENGTH, _FOOD, walls=walls)
+        # With a chosen seed, it counts towards no scores.
+        seed = random.getrandbits(32)
+        return RoomOptions(settings, 0, ("classic",), speed=_SPEED, seed=seed, private=True)
+
+    def _draw(self, room: Room) -> None:
+        if room.board is not None and room.ended is None and self.is_attached:
+            self.set_rows(paint(Scene(room.board, room.state.seats), self._blank, Scale.FULL))

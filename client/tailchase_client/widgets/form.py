@@ -1,0 +1,89 @@
+"""A list of settings, each changed with the left and right keys or a click."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import OptionList
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return "None" if value is None else str(value)
+
+
+@dataclass(eq=False)
+class Field:
+    label: str
+    values: Sequence[Any]
+    value: Any
+    # One line about the present value.
+    about: Callable[[Any], str]
+    shown: Callable[[Any], str] = _shown
+
+    def __post_init__(self) -> None:
+        # A value from the settings file need not be among those offered.
+        if self.value not in self.values:
+            self.values = [*self.values, self.value]
+
+    def turn(self, step: int) -> None:
+        self.value = self.values[(self.values.index(self.value) + step) % len(self.values)]
+
+
+class Form(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "turn(-1)"),
+        Binding("right,space", "turn(1)"),
+        Binding("enter", "submit"),
+    ]
+
+    @dataclass
+    class Changed(Message):
+        field: Field
+
+    class Submitted(Message):
+        pass
+
+    def __init__(self, *fields: Field) -> None:
+        super().__init__(*map(self._prompt_among(fields), fields))
+        self.fields = fields
+
+    @property
+    def current(self) -> Field:
+        return self.fields[self.highlighted or 0]
+
+    def set_fields(self, *fields: Field) -> None:
+        highlighted, self.fields = self.highlighted or 0, fields
+        self.set_options(map(self._prompt_among(fields), fields))
+        self.highlighted = min(highlighted, len(fields) - 1) if fields else None
+
+    def action_turn(self, step: int) -> None:
+        self.current.turn(step)
+        self.set_fields(*self.fields)
+        self.post_message(self.Changed(self.current))
+
+    def action_submit(self) -> None:
+        self.post_message(self.Submitted())
+
+    def action_select(self) -> None:
+        """OptionList calls this for a click."""
+        if len(self.current.values) > 1:
+            self.action_turn(1)
+        else:
+            self.action_submit()
+
+    @staticmethod
+    def _prompt_among(fields: Sequence[Field]) -> Callable[[Field], Text]:
+        indent = max((cell_len(field.label) for field in fields), default=0) + 2
+
+        def prompt(field: Field) -> Text:
+            value = field.shown(field.value)
+            shown = f"‹ {value} ›" if len(field.values) > 1 else f"  {value}"
+            return Text(f" {field.label.ljust(indent)}{shown}")
+
+        return prompt

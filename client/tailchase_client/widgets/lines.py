@@ -1,0 +1,24 @@
+"""Text that changes often. It is never read as markup."""
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.strip import Strip
+
+from tailchase_client.widgets.base import RowsWidget
+
+
+class Lines(RowsWidget[Text]):
+    def __init__(self, *, id: str | None = None, centred: bool = False) -> None:
+        super().__init__(id=id)
+        self._centred = centred
+
+    def show(self, *lines: Text) -> None:
+        # Assembled, because Text's own equality overlooks the style of the whole.
+        self.set_rows([Text.assemble(line) for line in lines])
+
+    def strip_for(self, row: Text, width: int) -> Strip:
+        line = row.copy()
+        line.truncate(width, overflow="ellipsis")
+        margin = " " * ((width - line.cell_len) // 2 if self._centred else 0)
+        segments = [Segment(margin), *line.render(self.app.console)]
+        return Strip(Segment.simplify(Segment.apply_style(segments, self.looks.text)))

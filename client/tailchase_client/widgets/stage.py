@@ -1,0 +1,98 @@
+"""A game on screen: scoreboard, board, side panel and two lines of text."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from tailchase_client.drawing.captions import figures, scoreboard
+from tailchase_client.drawing.overlay import Overlay
+from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import TEXT_ROWS, Scale, choose_scale
+from tailchase_client.widgets.base import app_of
+from tailchase_client.widgets.board import BoardView
+from tailchase_client.widgets.lines import Lines
+from tailchase_shared.errors import SettingsError
+
+_PANEL_GAP = 2
+_PANEL_ROWS = 20
+# What the status line keeps when it shares its row with a bot's figures.
+_SHORT_STATUS = 14
+
+
+class Stage(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._scoreboard, self._text = Lines(centred=True), Lines(centred=True)
+        self._board, self._panel = BoardView(), Lines(id="panel")
+        self._layout_for: tuple[int, ...] = ()
+        self.fits = True
+
+    def compose(self) -> ComposeResult:
+        yield self._scoreboard
+        yield Horizontal(self._board, self._panel)
+        yield self._text
+
+    def show(self, scene: Scene, message: Text, status: Callable[[int], Text]) -> None:
+        """`status` is given the columns it may use. A long message takes its place."""
+        app, grid = app_of(self), scene.board.grid
+        terminal, looks = app.terminal, app.looks
+        try:
+            scale = choose_scale(scene.board.settings, terminal)
+        except SettingsError as error:
+            self._show_too_small(str(error))
+            return
+        self.fits = True
+        columns, rows = scale.span(grid.width, grid.height)
+        spare = min(terminal.columns - columns - _PANEL_GAP, MAX_PANEL_WIDTH)
+        panel_rows = max(rows, min(_PANEL_ROWS, terminal.rows - TEXT_ROWS))
+        panel_width = spare if scene.explained is not None and spare >= MIN_PANEL_WIDTH else 0
+        self._arrange(columns, rows, panel_width, panel_rows, text_rows=2)
+        self._scoreboard.show(scoreboard(scene, looks, terminal.columns))
+        if scene.explained is not None and panel_width:
+            self._panel.show(*panel(scene, scene.explained, looks, panel_width, panel_rows))
+        if scene.explanation is not None and not panel_width:
+            self._show_crowded(scene, scale, message, status)
+        else:
+            self._board.show(scene, scale)
+            self._show_text(message, status(terminal.columns))
+
+    def _show_crowded(
+        self, scene: Scene, scale: Scale, message: Text, status: Callable[[int], Text]
+    ) -> None:
+        """Without a panel, the legend goes in the frame and the figures on the status line."""
+        assert scene.explanation is not None
+        looks, columns = app_of(self).looks, app_of(self).terminal.columns
+        self._board.show(scene, scale, Overlay(scene, scene.explanation, looks).legend())
+        left = figures(scene.explanation, looks.palette, columns - _SHORT_STATUS - 2)
+        right = status(_SHORT_STATUS)
+        gap = " " * (min(columns, 80) - left.cell_len - right.cell_len - 2)
+        self._show_text(message, Text.assemble(left, gap or "  ", right))
+
+    def _show_text(self, message: Text, status: Text) -> None:
+        columns = app_of(self).terminal.columns
+        lines = (
+            [message] if message.cell_len <= columns else message.wrap(self.app.console, columns)
+        )
+        self._text.show(*[*lines, status][:2])
+
+    def _show_too_small(self, problem: str) -> None:
+        self.fits = False
+        lines = Text(problem).wrap(self.app.console, max(1, app_of(self).terminal.columns))
+        self._arrange(0, 0, 0, 0, text_rows=len(lines))
+        self._scoreboard.show()
+        self._text.show(*lines)
+
+    def _arrange(
+        self, columns: int, rows: int, panel_width: int, panel_rows: int, *, text_rows: int
+    ) -> None:
+        wanted = (columns, rows, panel_width, panel_rows, text_rows)
+        if wanted != self._layout_for:
+            self._layout_for = wanted
+            self._board.styles.width, self._board.styles.height = columns, rows
+            self._panel.styles.width, self._panel.styles.height = panel_width, panel_rows
+            self._board.display, self._panel.display = bool(columns), bool(panel_width)
+            self._text.styles.height = text_rows
