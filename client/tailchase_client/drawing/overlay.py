@@ -14,7 +14,7 @@ from tailchase_shared.reasoning import Explanation, Layer, LayerKind
 
 ARROWS = "↑→↓←"
 _ARROW_OF_SIDE = {1 << way: ARROWS[way] for way in Direction}
-_AREAS = ("::", "╱╱", "╲╲", "--", "||", "~~", "''", ",,")
+_AREAS = (": ", "╱ ", "╲ ", "- ", "| ", "~ ", "' ", ", ")
 _THIN_LINES = line_glyphs(THIN)
 _PATH_LABEL = "path"
 _MAX_LAYERS = 32
@@ -40,10 +40,13 @@ class Overlay:
         for layer in reversed(self._layers):
             if layer.cells:
                 look = self._look(layer)
-                samples[layer.label] = Text(look.text.rstrip(), look.style) + samples.get(
+                samples[layer.label] = Text(look.text, look.style) + samples.get(
                     layer.label, Text()
                 )
-        return [Text.assemble(sample, f" {label}") for label, sample in samples.items()]
+        return [
+            Text.assemble(sample, " " * (sample.plain[-1] != " "), label)
+            for label, sample in samples.items()
+        ]
 
     def _drawn(self, layer: Layer) -> Iterator[tuple[Cell, Look]]:
         look, cells = self._look(layer), layer.cells

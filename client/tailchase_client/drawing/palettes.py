@@ -56,7 +56,7 @@ DARK = Palette(
 )
 LIGHT = Palette(
     "light",
-    background="color(255)",
+    background="color(231)",
     text="color(235)",
     muted="color(241)",
     faint="color(251)",

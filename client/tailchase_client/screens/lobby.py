@@ -75,7 +75,7 @@ class LobbyScreen(SessionPage):
             self._listed = (self.session.rooms, self.size.width)
             self._fill()
         about = _ACTIONS.get(self._chosen, ("", self._about_room()))[1]
-        self.show_note(self._note, f" {about}")
+        self.show_note(self._note, about)
         if self.news is None:
             connection = self.trouble or Text(f" {self._about_connection()}", self.palette.muted)
             self._note.show(Text(f" {about}", self.palette.muted), connection)
@@ -164,7 +164,7 @@ def _cells(room: RoomSummary) -> tuple[str, ...]:
     seats = f"{room.people - room.free_seats}/{room.people}" if room.people else "AI only"
     return (
         room.code,
-        f"{rules_title(room.rules)} {room.width}x{room.height}",
+        f"{rules_title(room.rules.removeprefix('battlesnake-'))} {room.width}x{room.height}",
         ", ".join(room.players),
         "locked" if room.locked else seats,
         str(room.spectators),

@@ -119,7 +119,8 @@ class Page(Screen[Result]):
     def show_note(self, note: Lines, text: str) -> None:
         """News if there is any, or else the text."""
         shown = self.news or Text(text, self.palette.muted)
-        note.show(*shown.wrap(self.app.console, max(1, note.size.width or self.size.width)))
+        lines = shown.wrap(self.app.console, max(2, note.size.width or self.size.width) - 1)
+        note.show(*(Text(" ") + line for line in lines))
 
     def attempt(self, task: Callable[[], Awaitable[None]]) -> None:
         """Run one task at a time, and show what goes wrong with it."""

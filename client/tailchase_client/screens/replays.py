@@ -43,7 +43,7 @@ class ReplaysScreen(Page[None]):
         heading = table_row(_HEADINGS, _WIDTHS).plain if self._paths else ""
         self._heading.show(Text(heading or " No replays yet.", self.palette.muted))
         note = "Every match you play is recorded." if chosen is None else str(self._paths[chosen])
-        self.show_note(self._note, f" {printable(note)}")
+        self.show_note(self._note, printable(note))
 
     def on_option_list_option_highlighted(self) -> None:
         self.say("")

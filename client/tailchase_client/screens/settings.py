@@ -42,7 +42,7 @@ class SettingsScreen(Page[None]):
         snakes = [looks.sample(0, None), *(looks.sample(rival + 1, rival) for rival in range(3))]
         food = Text.assemble("  ", looks.food[:2])
         self._sample.show(*(line for snake in snakes for line in (snake + food, Text())))
-        self.show_note(self._note, f" {field.about(field.value)}")
+        self.show_note(self._note, field.about(field.value))
         self._file.show(Text(f" {printable(str(preferences_file()))}", self.palette.muted))
 
     def on_option_list_option_highlighted(self) -> None:

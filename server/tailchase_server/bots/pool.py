@@ -39,8 +39,8 @@ class Lane(NamedTuple):
 class Worker:
     """One process. Each bot waits for its reply before it asks again, which bounds the queue."""
 
-    def __init__(self, lane: Lane) -> None:
-        self.lane = lane
+    def __init__(self, lane: Lane, *, background: bool) -> None:
+        self.lane, self._background = lane, background
         # The ticks a second that each of its bots plays at.
         self.speeds: dict[int, int] = {}
         self.alive = True
@@ -79,7 +79,7 @@ class Worker:
     async def _run(self) -> None:
         try:
             async with self._watchdog:
-                self._process = await _spawn(background=not self.lane.live)
+                self._process = await _spawn(background=self._background)
                 self._started.set()
                 await self._read_replies(self._process)
         except (OSError, EOFError, msgspec.DecodeError) as error:
@@ -131,8 +131,9 @@ async def _spawn(*, background: bool) -> asyncio.subprocess.Process:
 class Pool:
     """Starts workers as bots need them. Those of built-in bots stay warm for the next match."""
 
-    def __init__(self, workers_per_lane: int) -> None:
-        self._per_lane = workers_per_lane
+    def __init__(self, workers_per_lane: int, *, shared: bool) -> None:
+        """On a `shared` server, the workers of AI-only rooms run at a lower priority."""
+        self._per_lane, self._shared = workers_per_lane, shared
         self._workers: set[Worker] = set()
 
     def seat(self, bot: int, kind: BotKind, speed: int, *, live: bool) -> Worker:
@@ -160,7 +161,7 @@ class Pool:
         return [worker for worker in self._workers if worker.lane == lane and worker.alive]
 
     def _start(self, lane: Lane) -> Worker:
-        worker = Worker(lane)
+        worker = Worker(lane, background=self._shared and not lane.live)
         self._workers.add(worker)
         worker.task.add_done_callback(lambda _: self._workers.discard(worker))
         return worker

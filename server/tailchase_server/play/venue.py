@@ -46,7 +46,7 @@ class Venue:
 
     def __post_init__(self) -> None:
         self.roster = Roster(self.options.bot, self.options.timeout_ms)
-        self.pool = Pool(self.options.workers)
+        self.pool = Pool(self.options.workers, shared=not self.practice)
 
     def ai_speed(self, room: Room) -> float:
         """The room's speed, or its equal share of the moves a second if that is less."""
