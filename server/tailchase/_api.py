@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
+from itertools import compress
 from operator import index
 from typing import NamedTuple
 
 from tailchase_server.bots import safety
 from tailchase_server.bots.astar import a_star
-from tailchase_server.bots.bitboard import bit_grid, to_bits, to_cells
+from tailchase_server.bots.bitboard import bit_grid, to_bits
 from tailchase_shared import board as engine
 from tailchase_shared import geometry
 from tailchase_shared.geometry import Cell
@@ -71,6 +73,7 @@ class Board:
 
     def __init__(self, board: engine.Board, seat: int, seconds: float) -> None:
         self._board, self._seat, self._grid = board, seat, board.grid
+        self._table = _point_table(board.grid)
         self._obstacles = frozenset(safety.obstacles(board, seat))
         self.width: int = board.grid.width
         self.height: int = board.grid.height
@@ -98,19 +101,27 @@ class Board:
     def path(self, start: XY, goals: Iterable[XY], avoid: Iterable[XY] = ()) -> list[Point]:
         """A shortest way to the nearest goal (A*), without `start`. Empty if there is none.
 
-        It goes round walls, `avoid` and bodies as they lie now, but may end on a body: a tail
-        can be a goal.
+        It goes round walls, `avoid` and bodies as they lie now, though it may end on a tail. From
+        your own head it always begins with a safe move.
         """
-        cell, targets = self._cell(start), self._cells(goals)
-        blocked = (self._obstacles - targets) | self._cells(avoid) | {cell}
-        steps = [to for to in self._grid.neighbours[cell] if to not in blocked]
+        cell, avoided = self._cell(start), self._cells(avoid)
+        tails = self._cells(snake.tail for snake in self.snakes)
+        targets = self._cells(goals) - (self._obstacles - tails)
+        blocked = (self._obstacles - targets) | avoided | {cell}
+        if cell == self._board.snakes[self._seat].head:
+            steps = [
+                to for _, to in safety.open_moves(self._board, self._seat) if to not in avoided
+            ]
+        else:
+            steps = [to for to in self._grid.neighbours[cell] if to not in blocked]
         return [self._point(to) for to in a_star(self._grid, steps, targets, blocked, {}).path]
 
     def flood(self, start: XY, avoid: Iterable[XY] = ()) -> frozenset[Point]:
         """`start` and every point that can be reached from it, round walls, `avoid` and bodies."""
         bits = bit_grid(self._grid)
         free = bits.playable & ~to_bits(self._obstacles | self._cells(avoid))
-        return self._points(to_cells(bits.flood(1 << self._cell(start), free)))
+        digits = f"{bits.flood(1 << self._cell(start), free):b}"
+        return frozenset(compress(self._table, map("1".__eq__, reversed(digits))))
 
     def is_free(self, point: XY) -> bool:
         """Whether the point is on the board, with no wall or body that would stop you."""
@@ -150,7 +161,7 @@ class Board:
         return Snake(seat, body, Direction(snake.heading.word), snake.score, snake.health)
 
     def _point(self, cell: Cell) -> Point:
-        return Point(*self._grid.xy(cell))
+        return self._table[cell]
 
     def _points(self, cells: Iterable[Cell]) -> frozenset[Point]:
         return frozenset(map(self._point, cells))
@@ -165,6 +176,12 @@ class Board:
         """Those that are on the board and are not walls."""
         cells = (cell_at(self._grid, point) for point in points)
         return {cell for cell in cells if cell is not None and cell not in self._grid.walls}
+
+
+@lru_cache(maxsize=1)
+def _point_table(grid: geometry.Grid) -> tuple[Point, ...]:
+    """Each cell's point. Making them anew would be most of a flood's work."""
+    return tuple(Point(*grid.xy(cell)) for cell in range(grid.area))
 
 
 def cell_at(grid: geometry.Grid, point: object) -> Cell | None:

@@ -68,11 +68,12 @@ class ServedGame:
         thinking = asyncio.wrap_future(self._thread.submit(self._decide, board, think_by))
         try:
             decision = await asyncio.wait_for(thinking, reply_by - monotonic())
-        except Exception as error:
-            late = isinstance(error, TimeoutError)
-            self._note("It was late." if late else traceback.format_exc(), board)
-            heading = board.snakes[self._seat].heading
-            return heading if self._kind.external else safe_move(board, self._seat)
+        except TimeoutError:
+            self._note("It was late." if self.bot.done() else "It was still loading.", board)
+            return safe_move(board, self._seat)
+        except Exception:
+            self._note(traceback.format_exc(), board)
+            return safe_move(board, self._seat)
         if decision.fault is not None:
             self._note(decision.fault, board)
         return decision.move

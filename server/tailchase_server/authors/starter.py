@@ -14,7 +14,7 @@ def move(board: Board, me: Snake) -> Decision:
         return Decision(me.heading, "Trapped")
 
     path = board.path(me.head, board.food)
-    if path and path[0] in moves.values():
+    if path:
         return Decision(board.direction(me.head, path[0]), f"Food is {len(path)} away", path)
 
     return Decision(next(iter(moves)), "No way to food: taking any safe move")

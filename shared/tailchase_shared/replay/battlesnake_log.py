@@ -78,24 +78,28 @@ def _read_turns(data: bytes) -> tuple[dict[int, Request], bool]:
     """The turns by line number, and whether the result follows them."""
     numbered = enumerate(_text(data).encode().splitlines(), start=1)
     lines = [(number, line) for number, line in numbered if line.strip(b" \t\x1a")]
-    if not _is(lines[0][1], GameJson):
-        raise ReplayError("It is neither a Tailchase replay nor a Battlesnake referee's log.")
+    try:
+        msgspec.json.decode(lines[0][1], type=GameJson)
+    except (ValueError, RecursionError) as error:
+        raise ReplayError(
+            f"It is neither a Tailchase replay nor a Battlesnake log (line {lines[0][0]}: {error})."
+        ) from None
     turns = {}
     for number, line in lines[1:]:
         try:
             turns[number] = msgspec.json.decode(line, type=Request)
         except (ValueError, RecursionError) as error:
             if number != lines[-1][0]:
-                why = "a second game follows" if _is(line, _Result) else error
+                why = "a second game follows" if _is_result(line) else error
                 raise ReplayError(f"Line {number} is not a turn of one game: {why}.") from None
     if not turns:
         raise ReplayError("It ends before its first board.")
-    return turns, _is(lines[-1][1], _Result)
+    return turns, _is_result(lines[-1][1])
 
 
-def _is(line: bytes, kind: type) -> bool:
+def _is_result(line: bytes) -> bool:
     try:
-        msgspec.json.decode(line, type=kind)
+        msgspec.json.decode(line, type=_Result)
     except (ValueError, RecursionError):
         return False
     return True

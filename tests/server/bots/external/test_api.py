@@ -31,6 +31,12 @@ def test_paths_go_round_bodies_and_may_end_on_a_tail():
     assert board.path(me.head, []) == board.path(me.head, [me.head]) == []
 
 
+def test_a_path_never_leads_into_a_body():
+    board, me = view([(1, 1), (1, 2), (2, 2), (2, 1), (2, 1)], rules="battlesnake")
+    assert board.path(me.head, [(1, 2)]) == []
+    assert board.path(me.head, [me.tail]) == [(1, 0), (2, 0), (2, 1)]
+
+
 def test_a_flood_stops_at_bodies_and_at_what_is_avoided():
     board, _ = view(ME, RIVAL)
     assert len(board.flood((0, 0))) == 14
