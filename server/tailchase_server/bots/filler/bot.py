@@ -90,7 +90,7 @@ class Filler(Bot):
             return ()
         if plan.loop is None:
             length = len(plan.body) + (plan.route[-1] == plan.food)
-            # A meal on the streets' last twin fills the board; until then the other twin serves.
+            # The last meal of an odd board puts the snake on both twins, and no loop holds both.
             length = min(length, plan.streets.size)
             body = np.concatenate((plan.body, np.array(plan.route, np.uint16)))[-length:]
             plan.loop = tuple(self._planner.loop(plan.streets, body).tolist())

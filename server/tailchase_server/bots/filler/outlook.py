@@ -9,13 +9,35 @@ from tailchase_server.bots.filler.streets import Cells, Streets
 from tailchase_server.bots.filler.trail import Errand, Trail, head_of, inner
 
 UNREACHED = 30_000
+_CENTRAL = 1000
 
 
 class Weights(NamedTuple):
-    """Steps that one unit of each measure is worth."""
+    """The steps that one unit of each measure is worth."""
 
     reach: float
+    # Extra for each step of reach beyond width + height: such cells are shut in.
+    overdue: float
     roughness: float
+    clutter: float
+
+
+# Tuned by self-play on a board of this many cells, for a snake that fills these shares of it.
+_TUNED_AREA = 900
+_SHARES = (0.15, 0.5, 0.85)
+_EARLY = Weights(reach=0.95, overdue=0.0, roughness=0.06, clutter=0.8)
+_MIDDLE = Weights(reach=1.0, overdue=0.9, roughness=1.15, clutter=1.2)
+_LATE = Weights(reach=2.0, overdue=0.0, roughness=1.2, clutter=0.2)
+# On a larger board a long body stays in the way for more meals, so its shape matters more.
+_AREA_EXPONENT = 1 / 3
+
+
+def weights_for(area: int, length: int) -> Weights:
+    scale = (area / _TUNED_AREA) ** _AREA_EXPONENT
+    return Weights._make(
+        float(np.interp(length / area, _SHARES, (early, middle * scale, late * scale)))
+        for early, middle, late in zip(_EARLY, _MIDDLE, _LATE, strict=True)
+    )
 
 
 class Outlook(NamedTuple):
@@ -23,17 +45,21 @@ class Outlook(NamedTuple):
     clears: NDArray[np.int16]
     # By cell: all ones if it has a neighbour to its right, else 0.
     has_right: NDArray[np.int16]
+    # By cell: from 0 in the corners to _CENTRAL in the middle.
+    centrality: NDArray[np.int16]
     # By junction: the step on which the head could first stand before it.
     reached: NDArray[np.int16]
     queue: Cells
 
 
-def new_outlook(width: int, area: int) -> Outlook:
-    has_right = np.full(area, -1, np.int16)
-    has_right[width - 1 :: width] = 0
+def new_outlook(width: int, height: int) -> Outlook:
+    area = width * height
+    y, x = np.divmod(np.arange(area), width)
+    remoteness = ((2 * x + 1 - width) ** 2 + (2 * y + 1 - height) ** 2) / (width**2 + height**2)
     return Outlook(
         np.full(area + 1, UNREACHED, np.int16),
-        has_right,
+        np.where(x < width - 1, -1, 0).astype(np.int16),
+        (_CENTRAL * (1 - remoteness)).astype(np.int16),
         np.zeros(area, np.int16),
         np.zeros(area, np.uint16),
     )
@@ -43,14 +69,12 @@ def new_outlook(width: int, area: int) -> Outlook:
 def route_cost(
     streets: Streets, outlook: Outlook, trail: Trail, errand: Errand, weights: Weights, limit: float
 ) -> float:
-    """The cost of a route that ends in a meal. It gives up at some value above `limit`."""
+    """The cost of a route that ends in a meal. Above `limit`, only a lower bound."""
     grown = errand.length + 1
     note_clearing(outlook, trail, grown)
-    cost: float = trail.tip[0] + 1 - errand.length
-    cost += weights.roughness * roughness(streets, outlook) / grown
-    return cost + weights.reach * flood(
-        streets, outlook, trail, grown, (limit - cost) / weights.reach
-    )
+    shape = weights.roughness * _roughness(streets, outlook) + weights.clutter * _clutter(outlook)
+    cost: float = trail.tip[0] + 1 - errand.length + shape / grown
+    return cost + flood(streets, outlook, trail, grown, weights, limit - cost)
 
 
 @inner
@@ -61,7 +85,7 @@ def note_clearing(outlook: Outlook, trail: Trail, length: int) -> None:
 
 
 @inner
-def roughness(streets: Streets, outlook: Outlook) -> int:
+def _roughness(streets: Streets, outlook: Outlook) -> int:
     """The differences in clearing time between neighbours, summed.
 
     It equals the body's exposed outline, summed over the ticks until the body has gone. So it is
@@ -80,23 +104,36 @@ def roughness(streets: Streets, outlook: Outlook) -> int:
 
 
 @inner
-def flood(streets: Streets, outlook: Outlook, trail: Trail, length: int, limit: float) -> float:
-    """The mean number of steps to a free cell, if the head could wait for the body to clear.
+def _clutter(outlook: Outlook) -> float:
+    """How long the body will lie near the middle, where it is most in the way."""
+    total = 0
+    for cell in range(len(outlook.centrality)):
+        total += outlook.clears[cell] * outlook.centrality[cell]
+    return total / _CENTRAL
 
-    Fills in `outlook.reached`. It gives up at some value above `limit`.
+
+@inner
+def flood(
+    streets: Streets, outlook: Outlook, trail: Trail, length: int, weights: Weights, limit: float
+) -> float:
+    """The mean cost of reaching a free cell, if the head could wait for the body to clear.
+
+    Fills in `outlook.reached`, and gives up once the cost passes `limit`.
     """
-    clears, _, reached, queue = outlook
+    clears, reached, queue = outlook.clears, outlook.reached, outlook.queue
+    due = streets.width + streets.area // streets.width
     for junction in range(len(streets.leaving)):
         reached[junction] = UNREACHED
     reached[len(streets.leaving)] = 0
     queue[0] = streets.ahead[head_of(trail)]
     reached[queue[0]] = 0
-    free = missing = max(streets.size - length, 0)
+    missing = streets.size - length
+    free = max(missing, 1)
     tail = trail.tip[0] + 1 - length
-    done, queued, step, total = 0, 1, 0, 0
+    done, queued, step, total = 0, 1, 0, 0.0
     while missing > 0 and total <= limit * free:
         step += 1
-        total += missing
+        total += missing * (weights.reach + weights.overdue * (step > due))
         frontier = queued
         for index in range(done, frontier):
             for way in range(2):
@@ -117,4 +154,4 @@ def flood(streets: Streets, outlook: Outlook, trail: Trail, length: int, limit: 
                 reached[beyond] = step
                 queue[np.uint64(queued)] = beyond
                 queued += 1
-    return total / max(free, 1)
+    return total / free

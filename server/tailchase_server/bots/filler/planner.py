@@ -3,9 +3,9 @@
 import numpy as np
 
 from tailchase_server.bots.filler.loops import new_loops, tour
-from tailchase_server.bots.filler.outlook import Weights, new_outlook
-from tailchase_server.bots.filler.search import Search, improve
-from tailchase_server.bots.filler.signposts import new_signposts
+from tailchase_server.bots.filler.outlook import new_outlook, weights_for
+from tailchase_server.bots.filler.search import anneal, new_search
+from tailchase_server.bots.filler.signposts import new_signposts, put_up_signposts
 from tailchase_server.bots.filler.streets import (
     Cells,
     Streets,
@@ -13,30 +13,25 @@ from tailchase_server.bots.filler.streets import (
     lay_streets,
     on_streets,
 )
-from tailchase_server.bots.filler.trail import Errand, errand_to_eat, lay_body, new_trail
+from tailchase_server.bots.filler.trail import Errand, errand_to_eat, lay_body
 from tailchase_shared.geometry import Cell
 
-ROUNDS = 600
-# Larger boards get fewer rounds, so that a plan takes about as long as on this many cells.
-FULL_EFFORT_AREA = 900
-WEIGHTS = Weights(reach=2.0, roughness=0.6)
+# A plan gets this many rounds of annealing for each step to the food, within these bounds.
+_ROUNDS_PER_STEP = 30
+_FEWEST_STEPS, _MOST_STEPS = 15, 100
+# A round takes longer on a larger board, so boards above this many cells get fewer.
+_FULL_EFFORT_AREA = 900
 
 
 class Planner:
     def __init__(self, width: int, height: int, seed: int) -> None:
         area = width * height
         self.layouts = [lay_streets(width, height, clockwise) for clockwise in (True, False)]
-        self._rounds = ROUNDS * min(area, FULL_EFFORT_AREA) // area
-        self._outlook = new_outlook(width, area)
+        self._effort = _ROUNDS_PER_STEP * min(1, _FULL_EFFORT_AREA / area)
+        self._outlook = new_outlook(width, height)
         self._loops = new_loops(area)
-        self._search = Search(
-            new_trail(area),
-            new_trail(area),
-            new_trail(area),
-            new_signposts(area),
-            np.zeros(2 * area, np.uint16),
-            np.array([seed % 2**64], np.uint64),
-        )
+        self._signposts = new_signposts(area)
+        self._search = new_search(area, seed)
 
     def streets_under(self, body: Cells) -> Streets | None:
         """Streets that the whole body lies along, if there are any."""
@@ -53,10 +48,14 @@ class Planner:
         best, cells = search.best, on_streets(streets, body)
         for trail in (best, search.current, search.trial):
             lay_body(trail, cells)
+        outlook, weights = self._outlook, weights_for(streets.area, len(body))
+        steps = put_up_signposts(streets, outlook, best, errand, weights, self._signposts)
+        rounds = int(self._effort * min(max(steps, _FEWEST_STEPS), _MOST_STEPS))
         tour(streets, self._loops, best, errand)
-        improve(streets, self._outlook, search, errand, WEIGHTS, self._rounds)
+        anneal(streets, outlook, search, self._signposts.distances, errand, weights, rounds)
         route = best.cells[len(body) : best.tip[0] + 1].copy()
         if food == streets.corner:
+            # Until the meal is due, pass by the other twin.
             route[route == food] = streets.spare
         route[-1] = food
         return route

@@ -4,11 +4,14 @@ How far the food is depends on when the head gets there, since the body clears m
 is a map for each of several arrival times.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from tailchase_server.bots.filler.outlook import Outlook, flood, note_clearing
+from tailchase_server.bots.filler.outlook import Outlook, Weights, flood, note_clearing
 from tailchase_server.bots.filler.streets import Cells, Streets
-from tailchase_server.bots.filler.trail import Errand, Trail, inner
+from tailchase_server.bots.filler.trail import Errand, Trail, entry, inner
 
 # Steps later than the earliest possible arrival. The last is so early that no body cell clears.
 DELAYS = (0, 4, 12, 32, 80, -100_000)
@@ -17,19 +20,35 @@ UNKNOWN = 60_000
 BLOCKED = 20_000
 
 
-def new_signposts(area: int) -> Cells:
-    return np.zeros((len(DELAYS), area + 1), np.uint16)
+class Signposts(NamedTuple):
+    # By delay, then by cell.
+    distances: Cells
+    queue: Cells
 
 
-@inner
+def new_signposts(area: int) -> Signposts:
+    return Signposts(np.zeros((len(DELAYS), area + 1), np.uint16), np.zeros(2 * area, np.uint16))
+
+
+@entry
 def put_up_signposts(
-    streets: Streets, outlook: Outlook, trail: Trail, errand: Errand, signposts: Cells, queue: Cells
-) -> None:
+    streets: Streets,
+    outlook: Outlook,
+    trail: Trail,
+    errand: Errand,
+    weights: Weights,
+    signposts: Signposts,
+) -> int:
+    """Draw the maps for the body in the trail, and return the fewest steps the food can take."""
     note_clearing(outlook, trail, errand.length)
-    flood(streets, outlook, trail, errand.length, np.inf)
-    earliest = outlook.reached[streets.behind[errand.goal]] + 1
+    flood(streets, outlook, trail, errand.length, weights, math.inf)
+    # Only a twin can be food and yet not be free.
+    waiting = outlook.clears[errand.goal]
+    earliest: int = waiting + 1 if waiting else outlook.reached[streets.behind[errand.goal]] + 1
     for index in range(len(DELAYS)):
-        _measure(streets, outlook, errand, earliest + DELAYS[index], signposts[index], queue)
+        distance = signposts.distances[index]
+        _measure(streets, outlook, errand, earliest + DELAYS[index], distance, signposts.queue)
+    return earliest
 
 
 @inner

@@ -17,7 +17,7 @@ inlined = kernel(_nrt=False, error_model="numpy", no_cpython_wrapper=True, force
 
 NEVER = -1_000_000
 # No route is longer than this many times the number of cells.
-MAX_LAPS = 3
+MAX_LAPS = 2
 # Going back to the cell it just left is a reversal, even if the tail is leaving that cell.
 SHORTEST_RETURN = 3
 
