@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 
+from tailchase_server.store.database import Database
 from tests.wire import Network
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -18,3 +21,20 @@ async def net():
     network = Network()
     async with network.stack:
         yield network
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    file = tmp_path_factory.mktemp("empty") / "empty.db"
+    with Database(file).reading():
+        return file
+
+
+@pytest.fixture
+def data_dir(tmp_path, empty_database):
+    """The data folder with its databases made, which saves a server the import of Alembic."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in ("server.db", "scores.db"):
+        shutil.copy(empty_database, folder / name)
+    return folder

@@ -156,6 +156,25 @@ def replay(
     starting.start_replay(Common(theme=theme, ascii=ascii).over(context.obj), file, explain=explain)
 
 
+@command.command()
+def scores(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print one CSV table.")] = False,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+) -> None:
+    """Print high scores, your record against the AI, ratings and recent matches."""
+    if as_json and as_csv:
+        raise SettingsError("Choose one of --json and --csv.")
+    from tailchase_client import score_export as export
+
+    show = export.print_json if as_json else export.print_csv if as_csv else export.print_tables
+    show(export.fetch_scores(Common(server, name, password, ca_file).over(context.obj)))
+
+
 # The flags that mean something in a room that already exists.
 _JOINING = {"room", "hotseat", "explain", "record", *Common.__dataclass_fields__}
 

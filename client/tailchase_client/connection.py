@@ -9,11 +9,22 @@ from enum import Enum, auto
 
 from websockets.exceptions import ConnectionClosed
 
-from tailchase_client.dialling import Login, UnreachableError, dial
+from tailchase_client.dialling import Call, Login, UnreachableError, dial
+from tailchase_client.refuge import Refuges
 from tailchase_shared.allowance import Allowance
 from tailchase_shared.codec import decode_from_server, encode
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import RECONNECT_SECONDS, Error, Message, Ping, Pong, Welcome
+from tailchase_shared.messages import (
+    RECONNECT_SECONDS,
+    Error,
+    Message,
+    Nodes,
+    Ping,
+    Pong,
+    Reason,
+    RefusedError,
+    Welcome,
+)
 from tailchase_shared.packing import MalformedError
 
 PING_SECONDS = 1.0
@@ -46,12 +57,22 @@ class Connection:
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
         self._allowance = Allowance(_SENDS_PER_SECOND, _SEND_BURST)
         self._missed_pings = 0
+        self._refuges = Refuges()
+        # Whether the last reconnection ended on another node, because this one had gone.
+        self.displaced = False
 
     async def open(self) -> Welcome:
-        self._line, self.welcome = await dial(self.login)
-        self.status = Status.CONNECTED
-        self._task = asyncio.create_task(self._run())
+        self._begin(await dial(self.login))
         return self.welcome
+
+    async def move(self, url: str) -> None:
+        """To another node of the same site. Raises TailchaseError, and then stays where it is."""
+        if self.login.site is None:
+            raise UnreachableError("The server sent you elsewhere, but it is not part of a site.")
+        call = await dial(self.login.at(url))
+        await self._hang_up()
+        self.token, self._outbox = None, asyncio.Queue(_SEND_BURST)
+        self._begin(call)
 
     def send(self, message: Message) -> None:
         """Dropped while reconnecting: a turn from the past would do more harm than none."""
@@ -62,6 +83,14 @@ class Connection:
     async def close(self) -> None:
         """A normal close tells the server that the seat is given up on purpose."""
         self.status = Status.LOST
+        await self._hang_up()
+
+    def _begin(self, call: Call) -> None:
+        self._line, self.welcome, self.login = call
+        self.status = Status.CONNECTED
+        self._task = asyncio.create_task(self._run())
+
+    async def _hang_up(self) -> None:
         self._task.cancel()
         await asyncio.wait([self._task])
         draining = asyncio.create_task(self._discard())
@@ -101,7 +130,12 @@ class Connection:
     def _receive(self, message: Message | None) -> None:
         self._missed_pings = 0
         if isinstance(message, Error) and message.fatal:
+            if message.code == Reason.SHUTDOWN and self._refuges:
+                self._refuges.node_left = True
+                return
             raise TailchaseError(message.message)
+        if isinstance(message, Nodes) and self.login.site is not None:
+            self._refuges = Refuges(message.urls)
         if isinstance(message, Pong):
             self.round_trip = max(0, _microseconds() - message.id) / 1e6
         if message is not None:
@@ -127,10 +161,25 @@ class Connection:
             # The jitter keeps a whole class from knocking at once.
             await asyncio.sleep(pause * random.uniform(0.5, 1.5))
             pause = _RETRY_SECONDS
-            with suppress(UnreachableError):
-                self._line, self.welcome = await dial(self.login, self.token)
-                return
-        raise TailchaseError(f"The connection to {self.login.address} was lost.")
+            if (call := await self._redial()) is not None:
+                break
+        else:
+            call = await self._refuges.find(self.login, at_once=True)
+        if call is None:
+            raise TailchaseError(f"The connection to {self.login.address} was lost.")
+        self.displaced = call.login.address != self.login.address
+        self._line, self.welcome, self.login = call
+
+    async def _redial(self) -> Call | None:
+        try:
+            return await dial(self.login, self.token)
+        except UnreachableError:
+            pass
+        except RefusedError as refusal:
+            if refusal.code != Reason.SHUTDOWN or not self._refuges:
+                raise
+            self._refuges.node_left = True
+        return await self._refuges.find(self.login, at_once=self.token is None)
 
     def _give_up(self, problem: str) -> None:
         self._line.transport.abort()

@@ -1,20 +1,24 @@
 """Opening a connection and greeting the server."""
 
 import asyncio
+import secrets
 import socket
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from tailchase_client.address import Address
+from tailchase_client.address import Address, parse_address
+from tailchase_client.identity import secret_for
 from tailchase_shared.codec import decode_from_server, encode
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
 from tailchase_shared.names import printable
 from tailchase_shared.packing import MalformedError
+from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
 
 _GREETING_SECONDS = 5
 _MAX_MESSAGE_BYTES = 1 << 20
@@ -29,14 +33,34 @@ class Login:
     address: Address
     name: str
     password: str | None = None
-    secret: bytes | None = None
     # Certificates to trust instead of the system's.
     ca_file: Path | None = None
+    # Whether to send a secret. The private server needs none.
+    identify: bool = True
+    # Once set, the server must prove that it is a node of this site.
+    site: bytes | None = None
+
+    def at(self, url: str) -> Self:
+        """For an address that a server has named. Raises UnreachableError."""
+        try:
+            address = parse_address(node_url(url))
+        except TailchaseError:
+            raise UnreachableError("The server sent you to an impossible address.") from None
+        if self.address.secure and not address.secure:
+            raise UnreachableError(f"The server sent you to {address}, which is not encrypted.")
+        return replace(self, address=address)
 
 
-async def dial(login: Login, resume: str | None = None) -> tuple[ClientConnection, Welcome]:
+class Call(NamedTuple):
+    line: ClientConnection
+    welcome: Welcome
+    # With the address that was reached in the end, and its site.
+    login: Login
+
+
+async def dial(login: Login, resume: str | None = None) -> Call:
     """Raises UnreachableError, or RefusedError if the server turns the greeting down."""
-    address, line = login.address, None
+    address, line, challenge = login.address, None, secrets.token_hex(16)
     try:
         async with asyncio.timeout(_GREETING_SECONDS):
             line = await connect(
@@ -44,20 +68,40 @@ async def dial(login: Login, resume: str | None = None) -> tuple[ClientConnectio
                 ssl=_tls_context(login) if address.secure else None,
                 # Otherwise even a loopback address goes through the environment's proxy.
                 proxy=None if address.is_loopback else True,
+                additional_headers={CHALLENGE_HEADER: challenge},
                 compression=None,
                 ping_interval=None,
                 close_timeout=1,
                 max_size=_MAX_MESSAGE_BYTES,
             )
-            hello = Hello(PROTOCOL_VERSION, login.name, login.password, login.secret, resume)
-            await line.send(encode(hello))
-            return line, _welcome(await line.recv())
+            proved = _check_site(login, line, challenge)
+            if proved.address == address:
+                secret = secret_for(address, proved.site) if login.identify else None
+                hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume)
+                await line.send(encode(hello))
+                return Call(line, _welcome(await line.recv()), proved)
     except BaseException as error:
         if line is not None:
             line.transport.abort()
         if isinstance(error, OSError | WebSocketException | MalformedError | UnicodeError):
             raise UnreachableError(f"Cannot join {address}: {_problem(error)}") from None
         raise
+    # This may be a load balancer, or a hostile relay. Either way it is told nothing.
+    line.transport.abort()
+    return await dial(proved, resume)
+
+
+def _check_site(login: Login, line: ClientConnection, challenge: str) -> Login:
+    """The login with the site that the server proves, at the address that the site vouches for."""
+    headers = line.response.headers.get_all(PROOF_HEADER) if line.response else []
+    proved = replace(login, site=None)
+    if headers:
+        proof = check_proof(headers[0], challenge)
+        here = proof.url == node_url(login.address.url)
+        proved = replace(login if here else login.at(proof.url), site=proof.site)
+    if login.site is not None and proved != login:
+        raise UnreachableError(f"Cannot join {login.address}: it is not a node of the same site.")
+    return proved
 
 
 def _welcome(frame: str | bytes) -> Welcome:

@@ -8,14 +8,10 @@ from msgspec.structs import replace
 
 from tailchase_client.address import Address
 from tailchase_client.dialling import Login
-from tailchase_client.identity import secret_for
 from tailchase_client.local_server import LocalServer
 from tailchase_client.preferences import RECENT_SERVERS, Preferences, save_preference
 from tailchase_client.recording import Recorder
 from tailchase_client.session import Session
-
-# A private server's port changes, but it is the same server to its player.
-_LOCAL = "local"
 
 
 class Launcher:
@@ -64,11 +60,11 @@ class Launcher:
     async def _login(self, address: Address | None, password: str | None) -> Login:
         name = self.preferences.name
         if address is not None:
-            return Login(address, name, password, secret_for(address.url), self._ca_file)
+            return Login(address, name, password, self._ca_file)
         if self._local_server is None or self._local_server.has_died:
             self._local_server = LocalServer()
         server = self._local_server
-        return Login(await server.ready(), name, server.password, secret_for(_LOCAL))
+        return Login(await server.ready(), name, server.password, identify=False)
 
     async def _end(self, session: Session) -> None:
         if session.recorder is not None:

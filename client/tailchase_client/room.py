@@ -32,11 +32,12 @@ class Room:
         except SettingsError as error:
             raise MalformedError(str(error).rstrip(".")) from None
         self.code, self.member, self.options = joined.code, joined.member, joined.options
-        self.send, self.recorder = send, recorder
+        self._send, self.recorder = send, recorder
         self.state = m.RoomState(Phase.WAITING, (), owner=-1, speed=1)
         self.board: Board | None = None
         # Why this client is no longer in the room.
         self.ended: str | None = None
+        self._result: m.Result | None = None
         self.last_diff: Diff | None = None
         # The latest deaths, and the tick they happened on.
         self.deaths: tuple[Death, ...] = ()
@@ -70,6 +71,13 @@ class Room:
         return self.options.people - taken
 
     @property
+    def result(self) -> m.Result | None:
+        """Of the match that has just finished, once the server has dealt with it."""
+        result, state = self._result, self.state
+        current = result is not None and (result.code, result.match) == (self.code, state.match)
+        return result if current and state.phase is Phase.FINISHED else None
+
+    @property
     def seconds_left(self) -> float | None:
         """Of the phase, if a timer is running."""
         if self.state.wait_ms is None:
@@ -86,6 +94,11 @@ class Room:
     def wanted_speed(self) -> int:
         """The speed last asked for, which the room's state may not show yet."""
         return self._speed_asked or self.state.speed
+
+    def send(self, message: m.Message) -> None:
+        """Once the room has ended, the only answer would be a refusal that hides the reason."""
+        if self.ended is None:
+            self._send(message)
 
     def set_speed(self, speed: int) -> None:
         self._speed_asked = speed if self.is_owner else None
@@ -132,6 +145,8 @@ class Room:
                 self._set_board(message)
             case m.Reasoning(explanation):
                 self._explain(explanation)
+            case m.Result():
+                self._result = message
 
     def end(self, reason: str) -> None:
         self.ended = reason

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Self, TypeVar
 
+from msgspec.structs import replace
+
 from tailchase_client.connection import Connection, Status
 from tailchase_client.dialling import Login
 from tailchase_client.recording import Recorder
@@ -15,6 +17,7 @@ from tailchase_shared.messages import Reason, RefusedError
 Answer = TypeVar("Answer", bound=m.Message)
 
 _ANSWER_SECONDS = 10
+NODE_LOST = "The server that held your room went down. Any unfinished match there is void."
 
 
 class Session:
@@ -29,6 +32,8 @@ class Session:
         self._browsing = self._rejoining = False
         # Until the server confirms a leave, what it sends is about the room that was left.
         self._leaving = 0
+        # News that came before any screen was listening.
+        self._unheard: str | None = None
 
     async def open(self) -> Self:
         await self.connection.open()
@@ -38,26 +43,58 @@ class Session:
         self._end_room("")
         await self.connection.close()
 
+    def listen(self, listener: Callable[[str | None], None]) -> None:
+        self.listeners.append(listener)
+        if self._unheard is not None:
+            listener(self._unheard)
+            self._unheard = None
+
+    async def scores(self) -> m.Scores:
+        """Raises TailchaseError."""
+        scores = await self.ask(m.AskScores(), m.Scores)
+        if scores.problem is not None:
+            raise TailchaseError(scores.problem)
+        return scores
+
     def browse(self) -> None:
         if not self._browsing:
             self._browsing = True
             self.connection.send(m.Browse())
 
     async def ask(self, request: m.Message, kind: type[Answer]) -> Answer:
-        """Send a request and wait for its answer. Raises TailchaseError."""
+        """Send a request and wait for its answer, from whichever node it is for. Raises
+        TailchaseError."""
+        reply = await self._ask_here(request, kind)
+        if isinstance(reply, m.Redirect):
+            reply = await self._ask_here(await self._follow(reply, request), kind)
+        if not isinstance(reply, kind):
+            raise TailchaseError("The site keeps sending you from one server to another.")
+        return reply
+
+    async def _follow(self, redirect: m.Redirect, request: m.Message) -> m.Message:
+        """Returns the request to send next. A new room can open here if that node fails."""
+        try:
+            await self.connection.move(redirect.url)
+        except TailchaseError:
+            if not isinstance(request, m.Create | m.Quick):
+                raise
+        else:
+            self._end_room("")
+            self._leaving, self._browsing = 0, False
+        return replace(request, stay=True) if isinstance(request, m.Create | m.Quick) else request
+
+    async def _ask_here(self, request: m.Message, kind: type[m.Message]) -> m.Message:
         if self.connection.status is not Status.CONNECTED:
             raise TailchaseError(self.connection.problem or "Still reconnecting.")
         answer: asyncio.Future[m.Message] = asyncio.get_running_loop().create_future()
         self._awaited = (kind, answer)
         self.connection.send(request)
         try:
-            reply = await asyncio.wait_for(answer, _ANSWER_SECONDS)
+            return await asyncio.wait_for(answer, _ANSWER_SECONDS)
         except TimeoutError:
             raise TailchaseError("The server did not answer.") from None
         finally:
             self._awaited = None
-        assert isinstance(reply, kind)
-        return reply
 
     async def enter(self, requests: Sequence[m.Message]) -> Room:
         """Enter a room by the first of the requests whose settings the server accepts."""
@@ -95,8 +132,10 @@ class Session:
             if isinstance(message, m.Pong):
                 # In case the first request for a snapshot was turned down.
                 self.room.resync()
-        if self._awaited and isinstance(message, self._awaited[0]) and not self._awaited[1].done():
-            self._awaited[1].set_result(message)
+        if self._awaited and not self._awaited[1].done():
+            kind, answer = self._awaited
+            if isinstance(message, (kind, m.Redirect)):
+                answer.set_result(message)
         self._tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
@@ -132,6 +171,8 @@ class Session:
     def _status_changed(self) -> None:
         connection = self.connection
         self._leaving = 0
+        if connection.status is Status.CONNECTED and connection.displaced:
+            self._end_room(NODE_LOST)
         if connection.status is Status.CONNECTED and self._browsing:
             connection.send(m.Browse())
         elif connection.status is Status.LOST:
@@ -146,5 +187,7 @@ class Session:
         self.room = self.connection.token = None
 
     def _tell(self, news: str | None) -> None:
+        if not self.listeners:
+            self._unheard = news or self._unheard
         for listener in self.listeners:
             listener(news)

@@ -12,6 +12,8 @@ _MAX_NAME_CHARACTERS = 48
 # Persian, Indic scripts and emoji need these two invisible characters.
 _JOINERS = "\u200c\u200d"
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"}
+# A spreadsheet runs a cell that starts with one of these.
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def _is_unsafe(character: str) -> bool:
@@ -23,6 +25,12 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join("\ufffd" if _is_unsafe(character) else character for character in text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """The text as a CSV cell that no spreadsheet takes for a formula."""
+    formula = unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_STARTS)
+    return f"'{text}" if formula else text
 
 
 def clean_name(name: str) -> str:

@@ -56,14 +56,15 @@ def check_proof(header: str, challenge: str) -> Proof:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
     try:
-        site, signature, url = header.split(" ")
+        site, signature, spelled = header.split(" ")
+        url = node_url(spelled)
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(site))
         key.verify(bytes.fromhex(signature), _statement(challenge, url))
     except (ValueError, InvalidSignature):
         raise TailchaseError(
             "The server claims to be part of a site and cannot prove it."
         ) from None
-    return Proof(key.public_bytes_raw(), node_url(url))
+    return Proof(key.public_bytes_raw(), url)
 
 
 def _statement(challenge: str, url: str) -> bytes:

@@ -18,6 +18,7 @@ from tailchase_client.screens.create import CreateScreen
 from tailchase_client.screens.page import Hint, card
 from tailchase_client.screens.prompt import PromptScreen
 from tailchase_client.screens.room import RoomScreen
+from tailchase_client.screens.scores import ScoresScreen
 from tailchase_client.screens.session_page import SessionPage
 from tailchase_client.session import Session
 from tailchase_client.widgets.lines import Lines
@@ -31,10 +32,13 @@ _ACTIONS = {
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
     "code(0)": ("Watch by code", "Look on in a friend's room."),
+    "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
 _HEADINGS = ("Code", "Mode", "Players", "Seats", "Watching")
-# Taken by the frame, the gaps, the scroll bar, and every column but the players.
-_FIXED_COLUMNS = 52
+# Taken by the frame, the gaps, the scroll bar, and every column but the code and the players.
+_FIXED_COLUMNS = 47
+# On a site, a code also names its node.
+_LONGEST_CODE = 9
 
 
 def _read_code(text: str) -> str:
@@ -48,6 +52,7 @@ class LobbyScreen(SessionPage):
         Binding("q", "quick"),
         Binding("c", "create"),
         Binding("j", "code(1)"),
+        Binding("s,S", "scores"),
         Binding("w", "watch"),
     ]
 
@@ -91,6 +96,13 @@ class LobbyScreen(SessionPage):
 
     def action_quick(self) -> None:
         self._enter(entrances.quick_match)
+
+    def action_scores(self) -> None:
+        async def show() -> None:
+            title = f"Scores{DOT}{self.session.connection.login.address}"
+            await self.app.push_screen_wait(ScoresScreen(title, await self.session.scores()))
+
+        self.attempt(show)
 
     def action_watch(self) -> None:
         if (room := self._rooms.get(self._chosen)) is not None:
@@ -137,7 +149,8 @@ class LobbyScreen(SessionPage):
     def _fill(self) -> None:
         chosen, listing = self._chosen, self.session.rooms
         self._rooms = {f"room {room.code}": room for room in listing.rooms} if listing else {}
-        widths = (5, 22, max(10, min(self.size.width, 100) - _FIXED_COLUMNS), 7, -8)
+        code = min(_LONGEST_CODE, max((len(one.code) for one in self._rooms.values()), default=0))
+        widths = (code, 22, max(10, min(self.size.width, 100) - _FIXED_COLUMNS - code), 7, -8)
         options = [Option(Text(f" {label}"), action) for action, (label, _) in _ACTIONS.items()]
         heading = table_row(_HEADINGS, widths) if self._rooms else Text(" No public rooms yet.")
         options += [Option(Text(" "), disabled=True), Option(heading, disabled=True)]

@@ -43,6 +43,7 @@ class Mode(Enum):
     ONLINE = "Play online", "Join a server that a friend runs with tailchase-server."
     WATCH_ONE = "Watch one AI", "See a bot try to fill the board. E shows how it thinks."
     WATCH_MANY = "Watch AIs compete", "Match after match. E shows how they think."
+    SCORES = "Scores", "High scores, your record against the AI, and ratings."
     REPLAYS = "Replays", "Your recent matches, and those you kept."
     SETTINGS = "Settings", "Name, keys, theme and more."
 
@@ -163,6 +164,12 @@ class MenuScreen(Page[None]):
                 from tailchase_client.screens.online import go_online
 
                 await go_online(self)
+            case Mode.SCORES:
+                from tailchase_client.screens.scores import ScoresScreen
+
+                async with app.launcher.visit(None, record=False) as session:
+                    scores = await session.scores()
+                await app.push_screen_wait(ScoresScreen("Scores on this computer", scores))
             case Mode.REPLAYS:
                 from tailchase_client.screens.replays import ReplaysScreen
 

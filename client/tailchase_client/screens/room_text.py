@@ -7,6 +7,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.captions import DOT, rules_title, time_left
 from tailchase_client.drawing.palettes import Palette
+from tailchase_client.drawing.scores import PERSONAL_BEST, result_parts
 from tailchase_client.drawing.tables import table_row
 from tailchase_client.room import Room
 from tailchase_client.verdicts import Verdicts
@@ -57,6 +58,8 @@ class RoomText:
         state, room, parts = self._state, self._room, []
         if self._start_timer() is not None:
             parts.append(self._start_timer())
+        if room.result is not None:
+            parts += result_parts(room.result)
         if not room.options.people:
             parts += ["paused" if state.paused else f"speed {state.speed}", f"tick {board.tick:,}"]
         elif state.speed != room.options.speed:
@@ -71,7 +74,9 @@ class RoomText:
         for part in filter(None, parts):
             longer = f"{line}{DOT}{part}" if line else part
             line = longer if len(longer) <= width else line
-        return Text(line, self._palette.muted)
+        text = Text(line, self._palette.muted)
+        text.highlight_regex(rf"{PERSONAL_BEST}: \S+", f"bold {self._palette.good}")
+        return text
 
     def waiting(self, invitation: str) -> Iterator[Text]:
         """The lines of the card shown before the first match."""

@@ -30,7 +30,7 @@ class SessionPage(Page[str | None]):
         return None if seconds is None else f"ping {seconds * 1000:.0f} ms"
 
     def on_mount(self) -> None:
-        self.session.listeners.append(self._hear)
+        self.session.listen(self._hear)
 
     def on_unmount(self) -> None:
         self.session.listeners.remove(self._hear)

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from tailchase_server.arena.statistics import Estimate
 from tailchase_server.arena.summary import Played, Standing, Summary, word
+from tailchase_shared.names import spreadsheet_text
 
 _DECIMALS = 4
-# A spreadsheet runs a cell that starts with one of these.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def print_json(summary: Summary) -> None:
@@ -48,7 +47,7 @@ def print_csv(summary: Summary) -> None:
         for bot, seat in zip(lineup, result.seats, strict=True):
             name, effort = summary.names[bot], seat.effort
             row += [
-                f"'{name}" if name.startswith(_FORMULA_STARTS) else name,
+                spreadsheet_text(name),
                 seat.length,
                 None if seat.death is None else word(seat.death),
                 effort.failed_moves,

@@ -119,7 +119,8 @@ class Scorekeeper:
         with suppress(StoreError):
             request = CheckName(member.name, member.identity)
             if await self._courier.ask(request, bool, _READING_SECONDS):
-                member.send(Notice(f"{_taken(member.name)} Choose another with --name."))
+                advice = "You keep no scores until you choose another, with --name."
+                member.send(Notice(f"The name {member.name} is someone else's here. {advice}"))
 
     async def _send_scores(self, member: Member) -> None:
         practice = self._venue.practice
@@ -145,10 +146,6 @@ def _start(tasks: Tasks, work: Coroutine[None, None, None]) -> None:
     task.add_done_callback(tasks.discard)
 
 
-def _taken(name: str) -> str:
-    return f"The name {name} is someone else's here, so you play as a guest and keep no scores."
-
-
 def _report(report: Result, result: MatchResult, entrant: Entrant, receipt: Receipt) -> Result:
     before = receipt.best_before
     return replace(
@@ -165,8 +162,8 @@ def _report(report: Result, result: MatchResult, entrant: Entrant, receipt: Rece
 
 def _caveat(result: MatchResult, entrant: Entrant, receipt: Receipt) -> str:
     if receipt.guest:
-        no_secret = "Your client sent no secret, so you play as a guest and keep no scores."
-        return no_secret if entrant.identity is None else _taken(entrant.name)
+        why = "your client sent no secret" if entrant.identity is None else "your name is taken"
+        return f"You played as a guest: {why}."
     if not entrant.may_gain:
         return f"A stand-in steered for over {STAND_IN_SECONDS:g} s, so you gain nothing."
     if receipt.rating is None and len(result.entrants) > 1:

@@ -25,8 +25,8 @@ RANKS_COUNTED = 1000
 _GAME = (games.c.rules, games.c.width, games.c.height, games.c.speed, games.c.variant)
 _IN_GAME = bests.c.game_id == sa.bindparam("game")
 _TOP_SCORES = (
-    sa.select(bests, players.c.name)
-    .join(players)
+    sa.select(players.c.id, players.c.name, bests.c.score, bests.c.set_at)
+    .join_from(bests, players)
     .where(_IN_GAME)
     .order_by(bests.c.score.desc(), bests.c.set_at)
     .limit(SCORES_PER_TABLE)
@@ -80,7 +80,7 @@ def _rank(ahead: int) -> int | None:
 
 def _tables(db: Connection, me: Row[Any] | None) -> Iterator[ScoreTable]:
     """Those that they played last, then those with the most people."""
-    own = {}
+    own, mine = {}, None if me is None else me.id
     if me is not None:
         played = sa.select(bests, *_GAME).join(games).where(bests.c.player_id == me.id)
         latest = played.order_by(bests.c.played_at.desc()).limit(OWN_TABLES)
@@ -89,15 +89,10 @@ def _tables(db: Connection, me: Row[Any] | None) -> Iterator[ScoreTable]:
     others = {row.id: row for row in db.execute(popular.limit(POPULAR_TABLES))}
     for game_id, row in (own | others).items():
         top = db.execute(_TOP_SCORES, {"game": game_id}).all()
+        points = [score for _, _, score, _ in top]
         scores = [
-            HighScore(
-                1 + sum(other.score > best.score for other in top),
-                best.name,
-                best.score,
-                int(best.set_at),
-                you=me is not None and best.player_id == me.id,
-            )
-            for best in top
+            HighScore(_rank(points.index(score)), name, score, int(at), you=player == mine)
+            for player, name, score, at in top
         ]
         if me is not None and game_id in own and not any(score.you for score in scores):
             best = own[game_id]
@@ -124,7 +119,8 @@ def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
     rated = sa.select(players).where(players.c.rating.is_not(None))
     best_first = rated.order_by(players.c.rating.desc(), players.c.id.desc())
     top = db.execute(best_first.limit(RATINGS_LISTED)).all()
-    ranked = [(_rank(sum(other.rating > row.rating for other in top)), row) for row in top]
+    points = [row.rating for row in top]
+    ranked = [(_rank(points.index(row.rating)), row) for row in top]
     if me is not None and me.rating is not None and all(row.id != me.id for row in top):
         ranked.append((_rank(db.scalar(_HIGHER_RATINGS, {"rating": me.rating})), me))
     mine = None if me is None else me.id

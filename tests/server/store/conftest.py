@@ -1,6 +1,4 @@
-import shutil
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -22,20 +20,3 @@ def location(request, tmp_path):
 def database(location):
     with closing(Database(location)) as opened:
         yield opened
-
-
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    file = tmp_path_factory.mktemp("empty") / "empty.db"
-    with Database(file).reading():
-        return file
-
-
-@pytest.fixture
-def data_dir(tmp_path, empty_database):
-    """With its databases already made, which saves each server the import of Alembic."""
-    folder = Path(tmp_path, "home")
-    folder.mkdir()
-    for name in ("server.db", "scores.db"):
-        shutil.copy(empty_database, folder / name)
-    return folder

@@ -1,0 +1,138 @@
+"""Scores and sites, from the real client."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tailchase_client.address import parse_address
+from tailchase_client.app import TailchaseApp
+from tailchase_client.drawing.scores import SECTIONS, Styles
+from tailchase_client.launcher import Launcher
+from tailchase_client.preferences import Preferences
+from tailchase_client.score_export import print_csv, print_json
+from tailchase_client.screens.lobby import LobbyScreen
+from tailchase_client.screens.room import RoomScreen
+from tailchase_client.screens.scores import ScoresScreen
+from tailchase_server.store.database import Database
+from tailchase_server.store.filing import file_result
+from tailchase_server.store.standings import read_scores
+from tailchase_server.store.verdict import LOCAL_IDENTITY
+from tailchase_shared import messages as m
+from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.scores import Game, PastMatch
+from tests.stores import FEAST, Node, bot, free_port, new_postgres_database, person, result
+from tests.wire import ENDLESS, until
+
+DUEL = RoomOptions(ENDLESS, people=2, speed=10)
+
+
+def shown(app):
+    strips = app.screen._compositor.render_strips()
+    return " ".join(" ".join(strip.text for strip in strips).replace("│", " ").split())
+
+
+@pytest.fixture
+def played(data_dir):
+    database = Database(data_dir / "scores.db")
+    for name in ("=1+1", "[/]蛇"):
+        winner = person(name, identity=LOCAL_IDENTITY, wins=3, score=7)
+        file_result(database, result(winner, bot("easy", 2)))
+    return read_scores(database, "=1+1", LOCAL_IDENTITY)
+
+
+def test_the_command_prints_local_scores(played):
+    start = "from tailchase_client.cli import main; main()"
+    command = [sys.executable, "-c", start, "scores", "--name", "=1+1"]
+    printed = " ".join(subprocess.check_output(command, encoding="utf-8").split())
+    assert "survival 38x18, speed 8, vs easy 1. =1+1 (you) 7" in printed
+    assert "easy 1 0 0 normal 0 0 0" in printed
+    assert "[/]蛇 won 3 (+" in printed
+
+
+def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):
+    print_csv(played)
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    assert {row["name"] for row in rows if row["bot"] != "True"} == {"'=1+1", "[/]蛇"}
+    assert {row["section"] for row in rows} == {"high_score", "record", "rating", "recent"}
+    assert int(rows[-1]["rating_change"]) < 0
+    print_json(played)
+    printed = json.loads(capsys.readouterr().out)
+    assert [one["name"] for one in printed["high_scores"][0]["scores"]] == ["=1+1", "[/]蛇"]
+    assert printed["records"][0] == {"bot": "easy", "wins": 1, "losses": 0, "draws": 0}
+    assert printed["recent"][0]["counted"] is True
+
+
+def test_impossible_scores_from_a_server_are_still_shown(capsys):
+    scores = m.Scores(recent=(PastMatch(2**63, Game("", -1, 0, 0), ()),))
+    assert next(SECTIONS["Recent matches"](scores, Styles())).plain.startswith(" ?")
+    print_json(scores)
+    assert json.loads(capsys.readouterr().out)["recent"][0]["at"] is None
+
+
+async def test_a_personal_best_is_announced_and_reaches_the_lobbys_scores(net, data_dir):
+    server = await net.serve(store=True)
+    launcher = Launcher(Preferences(name="[/]ada"))
+    async with launcher.visit(parse_address(f"127.0.0.1:{server.port}")) as session:
+        app = TailchaseApp(launcher, lambda: LobbyScreen(session))
+        async with app.run_test(size=(80, 24)) as pilot:
+            room = await session.enter([m.Create(RoomOptions(FEAST, speed=60))])
+            await app.push_screen(RoomScreen(session, room))
+            await until(lambda: "saved" in shown(app))
+            assert f"New personal best: {room.board.snakes[0].score} · saved" in shown(app)
+            await pilot.press("escape", "s")
+            await until(lambda: isinstance(app.screen, ScoresScreen) and "(you)" in shown(app))
+            assert "survival 8x8, speed 60, food 100 1. [/]ada (you)" in shown(app)
+            await pilot.press("left")
+            await until(lambda: "[/]ada scored" in shown(app))
+
+
+async def test_a_site_keeps_a_players_identity_and_takes_them_in_when_a_node_stops(net, data_dir):
+    ports = free_port(), free_port()
+    one, two = [
+        await net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+        for port in ports
+    ]
+    launcher = Launcher(Preferences(name="ada"))
+    async with (
+        launcher.visit(parse_address(f"localhost:{ports[0]}")) as first,
+        launcher.visit(parse_address(f"127.0.0.1:{ports[1]}")) as second,
+    ):
+        room = await second.enter([m.Create(DUEL, stay=True)])
+        await first.enter([m.Join(room.code, seats=0)])
+        assert first.connection.login.address.port == ports[1]
+        assert len({member.identity for member in two.lobby.rooms[0].members.values()}) == 1
+
+        first.leave()
+        await until(lambda: len(two.lobby.rooms[0].members) == 1)
+        await first.enter([m.Create(DUEL)])
+        assert len(one.lobby.rooms) == len(two.lobby.rooms) == 1
+
+        await two.__aexit__()
+        await until(lambda: second.connection.login.address.port == ports[0])
+        assert (room.ended, second.room) == ("The server is shutting down.", None)
+        assert (await second.ask(m.Browse(), m.Rooms)).rooms
+
+
+async def test_the_players_of_a_killed_node_land_in_the_lobby(tmp_path):
+    launcher = Launcher(Preferences(name="ada"))
+    with new_postgres_database() as url:
+        async with (
+            Node("--database", url, "--data-dir", tmp_path) as other,
+            Node("--database", url, "--data-dir", tmp_path) as doomed,
+            launcher.visit(parse_address(doomed.url)) as session,
+        ):
+            endless = RoomOptions(ENDLESS, speed=10)
+            room = await session.enter([m.Create(endless, stay=True)])
+            app = TailchaseApp(launcher, lambda: RoomScreen(session, room))
+            async with app.run_test(size=(120, 60)):
+                await until(lambda: room.board and room.board.tick)
+                await doomed.kill()
+                await until(lambda: "Reconnecting" in shown(app))
+                await until(lambda: isinstance(app.screen, LobbyScreen))
+                await until(lambda: "is void" in shown(app))
+                assert session.connection.login.address.url == other.url
+                assert (await session.scores()).recent == ()
