@@ -139,12 +139,12 @@ class Session:
         self._tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
-        self.connection.token, self._browsing, self._rejoining = joined.token, False, False
         if self.room is not None and self.room.code == joined.code:
             self.room.rejoin(joined)
         else:
             self._end_room("")
             self.room = Room(joined, self.connection.send, self.recorder)
+        self.connection.token, self._browsing, self._rejoining = joined.token, False, False
 
     def _left(self, left: m.Left) -> str | None:
         if left.code is None:

@@ -46,7 +46,7 @@ class Verdicts:
             return self._sentence(0, f"circled without eating, at length {first.length:,}")
         if len(board.snakes) == 1 and first.death is not None:
             return f"{self.death(first.death)} Score {first.score:,}, length {first.length:,}."
-        if own is not None:
+        if own is not None and own not in last_deaths:
             return self.death(own)
         if ending is Ending.TARGET:
             target = f"reached {max(snake.score for snake in board.snakes)} food"
@@ -55,7 +55,8 @@ class Verdicts:
             longest = "the longest were level" if winner is None else "the longest wins"
             return f"Time ran out, and {longest}."
         deaths = last_deaths or [snake.death for snake in board.snakes if snake.death is not None]
-        return " ".join(dict.fromkeys(self.death(death) for death in deaths[:2]))
+        told = sorted(deaths, key=lambda death: death != own)[:2]
+        return " ".join(dict.fromkeys(map(self.death, told)))
 
     def death(self, death: Death) -> str:
         seat, by = death.seat, death.by

@@ -201,13 +201,3 @@ def test_seat_order_never_matters(case):
         assert causes(flipped)[::-1] == causes(board)
         assert [s.body for s in flipped.snakes[::-1]] == [s.body for s in board.snakes]
         assert (flipped.outcome is None) == (board.outcome is None)
-
-
-@given(matches)
-def test_a_foreseen_tick_is_the_one_played(case):
-    settings, _, seed = case
-    match, rng = Match(settings, 1, seed), Random(seed)
-    while match.board.outcome is None and match.board.tick < 120:
-        moves = wander(match.board, rng)
-        foreseen = rule_set(settings.rules).foresee(match.board, moves[0])
-        assert foreseen in (match.advance(moves), None)

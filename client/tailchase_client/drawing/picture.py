@@ -110,7 +110,7 @@ def _point_at(rows: Rows, scene: Scene, seat: int, label: str, looks: Looks, sca
     x, y = grid.xy(snake.head)
     size, line = (2, y) if scale is Scale.FULL else (1, y // 2)
     neck_above = snake.length > 1 and snake.body[1] == snake.head - grid.width
-    below = line < 2 or (neck_above and line + 2 < len(rows))
+    below = line == 0 or ((line == 1 or neck_above) and line + 2 < len(rows))
     step, arrow = (1, "↑") if below else (-1, "↓")
     style = looks.style(looks.palette.snake(scene.seats[seat].colour), bold=True)
     for distance, text in ((1, arrow * size), (2, label)):

@@ -37,8 +37,3 @@ class RuleSet(ABC):
     def food_target(self, board: Board) -> int | None:
         """The score that wins, if there is one."""
         return None
-
-    def foresee(self, board: Board, move: Direction) -> Diff | None:
-        """The diff that a lone snake's move must produce, or None if chance or an ending may
-        have a part in it. This lets a bot playing alone think ahead of the match."""
-        return None

@@ -66,14 +66,6 @@ class Survival(RuleSet):
     def tick_limit(self, board: Board) -> int | None:
         return board.settings.max_ticks if len(board.snakes) > 1 else None
 
-    def foresee(self, board: Board, move: Direction) -> Diff | None:
-        if len(board.snakes) > 1 or len(board.food) < board.settings.food:
-            return None
-        stride = _stride(board, 0, move)
-        if stride.vacated is None or self._death(board, stride, [stride]) is not None:
-            return None
-        return Diff((stride.move,))
-
     def _death(self, board: Board, me: Stride, strides: list[Stride]) -> Death | None:
         if me.move is None:
             return Death(me.seat, Cause.LEFT)

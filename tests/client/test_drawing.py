@@ -1,0 +1,91 @@
+from itertools import combinations
+
+import pytest
+from rich.cells import cell_len
+
+from tailchase_client.drawing.ascii import to_ascii
+from tailchase_client.drawing.captions import scoreboard
+from tailchase_client.drawing.looks import Looks
+from tailchase_client.drawing.palettes import COLOURLESS, DARK
+from tailchase_client.drawing.picture import paint
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import Scale, Terminal, choose_scale, resolve_size
+from tailchase_shared.diff import Cause, Death
+from tailchase_shared.geometry import Direction
+from tailchase_shared.rooms import SeatView
+from tailchase_shared.settings import MatchSettings
+from tests.boards import make_board
+from tests.games import wander
+
+SEATS = [SeatView(f"a long name {seat}", seat, wins=2, tally=3) for seat in range(8)]
+BOARD = make_board([(3, 2), (2, 2), (1, 2)], [(3, 6), (2, 6), (1, 6)], food=[(8, 8)])
+
+
+def without_colour(look, plain):
+    return to_ascii(look.text) if plain else look.text, bool(look.style.reverse)
+
+
+@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("own", [0, 1])
+def test_you_rivals_heads_and_food_differ_without_colour(own, plain):
+    rows = paint(Scene(BOARD, SEATS, [own]), Looks(COLOURLESS, plain=plain), Scale.FULL)
+    things = [rows[y][x] for x, y in [(3, 2), (2, 2), (3, 6), (2, 6), (8, 8), (0, 0)]]
+    assert len({without_colour(look, plain) for look in things}) == len(things)
+    assert rows[(2, 6)[own]][2].style.reverse
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_they_differ_at_half_scale_too(plain):
+    rows = paint(Scene(BOARD, SEATS, [0]), Looks(COLOURLESS, plain=plain), Scale.HALF)
+    things = [rows[y // 2][x] for x, y in [(3, 2), (2, 2), (2, 6), (8, 8), (0, 0)]]
+    for one, other in combinations(things, 2):
+        assert without_colour(one, plain) != without_colour(other, plain)
+
+
+def test_a_head_shows_its_direction():
+    looks = Looks(DARK, plain=False)
+    scenes = [Scene(BOARD, SEATS, [0], turning={0: way}) for way in Direction]
+    heads = [paint(scene, looks, Scale.FULL)[2][3].text for scene in scenes]
+    assert heads == ["▲▲", "►►", "▼▼", "◄◄"]
+
+
+def test_the_fatal_cell_is_marked_and_a_meal_flashes():
+    looks = Looks(DARK, plain=False)
+    crash = Scene(BOARD, SEATS, fallen=[Death(1, Cause.BODY, BOARD.grid.cell(2, 2), 0)], fed=[0])
+    calm, rows = (paint(scene, looks, Scale.FULL) for scene in (Scene(BOARD, SEATS), crash))
+    assert rows[2][2] == looks.fatal != calm[2][2]
+    assert rows[2][3].style != calm[2][3].style
+
+
+@pytest.mark.parametrize("size", [(4, 4), (11, 7), (38, 18), (99, 99)])
+def test_cells_are_square_and_the_countdown_points_at_you_on_any_board(size):
+    _, board = next(wander(1, width=size[0], height=size[1], start_length=1))
+    scene = Scene(board, SEATS, [0], countdown=3, pointers=["YOU"])
+    for scale, cells_across, cells_down in ((Scale.FULL, 0.5, 1), (Scale.HALF, 1, 2)):
+        rows = [
+            "".join(look.text for look in row)
+            for row in paint(scene, Looks(DARK, plain=False), scale)
+        ]
+        assert {cell_len(row) * cells_across for row in rows} == {size[0]}
+        assert size[1] <= len(rows) * cells_down <= size[1] + cells_down - 1
+        assert any("↓" in row or "↑" in row for row in rows)
+
+
+@pytest.mark.parametrize("rules", ["survival", "race", "battlesnake"])
+@pytest.mark.parametrize("snakes", range(1, 9))
+def test_the_scoreboard_fits_80_columns(rules, snakes):
+    _, board = next(wander(snakes, rules=rules, width=19, height=19))
+    assert scoreboard(Scene(board, SEATS, [0], 3), Looks(DARK, plain=False), 80).cell_len <= 80
+
+
+def test_sizes_and_terminals():
+    assert choose_scale(MatchSettings(), Terminal(80, 24)) is Scale.FULL
+    assert choose_scale(MatchSettings(width=76, height=36), Terminal(80, 24)) is Scale.HALF
+    fits = [resolve_size("Fit", Terminal(*size)) for size in ((80, 24), (500, 200), (3, 3))]
+    assert fits == ["39x18", "100x100", "4x4"]
+
+
+@pytest.mark.parametrize("text", ["╭─╮", "Zoë", "小明", "👨‍👩‍👧", "e\u0301", "⠿"])
+def test_ascii_keeps_the_width(text):
+    assert to_ascii(text).isascii()
+    assert len(to_ascii(text)) == cell_len(text)

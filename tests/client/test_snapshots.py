@@ -1,0 +1,82 @@
+"""Pictures of each screen. After a deliberate change: pytest --snapshot-update, and look."""
+
+from pathlib import Path
+
+import pytest
+
+from tailchase_client.address import Address
+from tailchase_client.app import TailchaseApp
+from tailchase_client.connection import Status
+from tailchase_client.dialling import Login
+from tailchase_client.room import Room
+from tailchase_client.screens.menu import MenuScreen
+from tailchase_client.screens.replay import ReplayScreen
+from tailchase_client.screens.room import RoomScreen
+from tailchase_client.session import Session
+from tailchase_shared import messages as m
+from tailchase_shared.diff import Cause, Death, Diff, Ending, Outcome
+from tailchase_shared.geometry import Direction
+from tailchase_shared.replay import open_replay
+from tailchase_shared.rooms import Phase, RoomOptions, SeatView
+from tests.boards import make_board
+from tests.screens import launcher
+
+REPLAYS = Path(__file__).parent / "replays"
+ADA, BOB = [(9, 4), (8, 4), (7, 4)], [(10, 3), (10, 4), (10, 5), (11, 5)]
+
+
+def viewing(name, **preferences):
+    replay = open_replay(REPLAYS / f"{name}.tailchase")
+    return TailchaseApp(launcher(**preferences), lambda: ReplayScreen(replay, explain=True))
+
+
+def in_phase(phase, *messages, size=(38, 18), **state):
+    """A room screen that stands still, because no server is behind it."""
+    session = Session(Login(Address("example.org", 8765), "ada"))
+    session.connection.status, session.connection.welcome = (
+        Status.CONNECTED,
+        m.Welcome(1, "ada", ()),
+    )
+    board = make_board(ADA, BOB, food=[(20, 12)], size=size)
+    options = RoomOptions(board.settings, people=3, substitute="easy")
+    room = Room(m.Joined("BCD34", 1, "token", options), lambda message: None, None)
+    seats = SeatView("ada", 0, member=1, wins=1), SeatView("bob", 1, member=2, wins=3)
+    room.follow(m.RoomState(phase, seats, 1, 8, match=1, round=4, wins_needed=3, **state))
+    for message in (m.BoardState(board.snapshot()), *messages):
+        room.follow(message)
+    return TailchaseApp(launcher(), lambda: RoomScreen(session, room))
+
+
+@pytest.mark.parametrize("colour", ["colour", "no_colour"])
+@pytest.mark.parametrize("bot", ["greedy", "classic", "filler", "hunter"])
+def test_overlay(snap_compare, monkeypatch, bot, colour):
+    if colour == "no_colour":
+        monkeypatch.setenv("NO_COLOR", "1")
+    assert snap_compare(viewing(bot), press=["p", "9"])
+
+
+def test_side_panel(snap_compare):
+    assert snap_compare(viewing("hunter", theme="light"), ["p", "9"], terminal_size=(120, 30))
+
+
+def test_ascii_with_health_and_hazards(snap_compare):
+    assert snap_compare(viewing("four", ascii=True, theme="colour-blind"), press=["p", "8", "e"])
+
+
+def test_menu(snap_compare):
+    keys = ["right", "tab", "down", "down", "down", "right"]
+    assert snap_compare(TailchaseApp(launcher(), MenuScreen), press=keys)
+
+
+def test_waiting(snap_compare):
+    assert snap_compare(in_phase(Phase.WAITING))
+
+
+def test_countdown_at_half_scale(snap_compare):
+    assert snap_compare(in_phase(Phase.COUNTDOWN, size=(76, 35), wait_ms=0))
+
+
+def test_result(snap_compare):
+    death = Death(0, Cause.BODY, 4 * 38 + 10, by=1)
+    crash = Diff((None, Direction.UP), deaths=(death,), outcome=Outcome(Ending.LAST_ALIVE, 1))
+    assert snap_compare(in_phase(Phase.FINISHED, m.Ticks(1, (crash,)), champion=1))
