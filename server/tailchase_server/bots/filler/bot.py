@@ -25,6 +25,8 @@ class _Plan:
     route: tuple[Cell, ...]
     # Those that the body lies along when the route ends. None if nothing is certain by then.
     streets: Streets | None
+    # No way to the food along the streets is shorter. None while getting back on them.
+    fewest_steps: int | None = None
     # Made when first asked for.
     loop: tuple[Cell, ...] | None = None
 
@@ -55,14 +57,17 @@ class Filler(Bot):
         return (*decision.path, *loop * laps)
 
     def explain(self, board: Board) -> Insight:
-        loop, area = self._loop(), board.grid.area
+        plan, loop, area = self._plan, self._loop(), board.grid.area
         length = board.snakes[self.seat].length
-        facts = (
+        facts = [
             ("filled", f"{length} of {area} ({100 * length // area}%)"),
             ("steps", f"{board.tick:,}"),
             ("safe cycle", f"{len(loop)} cells" if loop else "none"),
-        )
-        return Insight((Layer(LayerKind.CYCLE, "safe cycle", loop),) if loop else (), facts)
+        ]
+        if plan is not None and plan.fewest_steps is not None:
+            facts.append(("route", f"{len(plan.route)} (at best {plan.fewest_steps})"))
+        layers = (Layer(LayerKind.CYCLE, "safe cycle", loop),) if loop else ()
+        return Insight(layers, tuple(facts))
 
     def _is_on_course(self, board: Board, plan: _Plan) -> bool:
         body = board.snakes[self.seat].body
@@ -78,10 +83,10 @@ class Filler(Bot):
         body = np.fromiter(reversed(snake.body), np.uint16, snake.length)
         streets = self._planner.streets_under(body)
         if streets is None:
-            route, streets = way_back(board.grid, self._planner.layouts, body, food)
-        else:
-            route = self._planner.route(streets, body, food).tolist()
-        return _Plan(board.tick, food, body, tuple(route), streets)
+            way = way_back(board.grid, self._planner.layouts, body, food)
+            return _Plan(board.tick, food, body, tuple(way.route), way.streets)
+        route, fewest_steps = self._planner.route(streets, body, food)
+        return _Plan(board.tick, food, body, tuple(route.tolist()), streets, fewest_steps)
 
     def _loop(self) -> tuple[Cell, ...]:
         """The cycle that the body lies on when the route ends, from the cell after the head."""
@@ -101,9 +106,11 @@ def _reason(plan: _Plan, steps: int) -> str:
     count = "1 step" if steps == 1 else f"{steps} steps"
     if plan.streets is None:
         return "I am off my one-way streets with no sure way back: staying alive."
-    if plan.route[-1] != plan.food:
+    if plan.fewest_steps is None:
         return f"I am off my one-way streets: {count} to get back on them."
-    return f"Food in {count}, by the route that leaves me best placed for the next."
+    if len(plan.route) <= plan.fewest_steps:
+        return f"Food in {count}, by a shortest way along my one-way streets."
+    return f"Food in {count}: a longer way, to be better placed for the next."
 
 
 def _compile() -> None:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tailchase_server.bots.filler.compiling import outer
 from tailchase_server.bots.filler.streets import CROSS, STAY, Cells, Streets
-from tailchase_server.bots.filler.trail import Errand, Trail, advance, entry, head_of
+from tailchase_server.bots.filler.trail import Errand, Trail, advance, head_of
 
 
 class Loops(NamedTuple):
@@ -26,7 +27,7 @@ def new_loops(area: int) -> Loops:
     return Loops(np.zeros(area, np.uint8), np.zeros(area, np.uint16), np.zeros(area, np.bool_))
 
 
-@entry
+@outer
 def tour(streets: Streets, loops: Loops, trail: Trail, errand: Errand) -> None:
     """Follow the body's loop to the goal, joining every other loop on the way.
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tailchase_server.bots.filler.compiling import inner
 from tailchase_server.bots.filler.streets import Cells, Streets
-from tailchase_server.bots.filler.trail import Errand, Trail, head_of, inner
+from tailchase_server.bots.filler.trail import Errand, Trail, head_of
 
 UNREACHED = 30_000
 _CENTRAL = 1000

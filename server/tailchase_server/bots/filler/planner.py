@@ -42,8 +42,8 @@ class Planner:
                 return streets
         return None
 
-    def route(self, streets: Streets, body: Cells, food: Cell) -> Cells:
-        """A good way to the food, from the cell after the head."""
+    def route(self, streets: Streets, body: Cells, food: Cell) -> tuple[Cells, int]:
+        """A good way to the food, from the cell after the head, and a bound on the shortest."""
         search, errand = self._search, errand_to_eat(streets, len(body), food)
         best, cells = search.best, on_streets(streets, body)
         for trail in (best, search.current, search.trial):
@@ -58,7 +58,7 @@ class Planner:
             # Until the meal is due, pass by the other twin.
             route[route == food] = streets.spare
         route[-1] = food
-        return route
+        return route, steps
 
     def loop(self, streets: Streets, body: Cells) -> Cells:
         """The longest loop along the streets that holds the body, ending with its head."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tailchase_server.bots.filler.compiling import inlined, inner, outer
 from tailchase_server.bots.filler.outlook import Outlook, Weights, route_cost
 from tailchase_server.bots.filler.signposts import DELAYS
 from tailchase_server.bots.filler.streets import CROSS, STAY, Cells, Streets
@@ -14,10 +15,7 @@ from tailchase_server.bots.filler.trail import (
     Trail,
     advance,
     copy_route,
-    entry,
     head_of,
-    inlined,
-    inner,
     is_open,
     new_trail,
 )
@@ -64,7 +62,7 @@ def new_search(area: int, seed: int) -> Search:
     )
 
 
-@entry
+@outer
 def anneal(
     streets: Streets,
     outlook: Outlook,

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tailchase_server.bots.filler.compiling import inner, outer
 from tailchase_server.bots.filler.outlook import Outlook, Weights, flood, note_clearing
 from tailchase_server.bots.filler.streets import Cells, Streets
-from tailchase_server.bots.filler.trail import Errand, Trail, entry, inner
+from tailchase_server.bots.filler.trail import Errand, Trail
 
 # Steps later than the earliest possible arrival. The last is so early that no body cell clears.
 DELAYS = (0, 4, 12, 32, 80, -100_000)
@@ -30,7 +31,7 @@ def new_signposts(area: int) -> Signposts:
     return Signposts(np.zeros((len(DELAYS), area + 1), np.uint16), np.zeros(2 * area, np.uint16))
 
 
-@entry
+@outer
 def put_up_signposts(
     streets: Streets,
     outlook: Outlook,

@@ -5,15 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tailchase_server.bots.filler.compiling import inlined, inner
 from tailchase_server.bots.filler.streets import Cells, Streets
-from tailchase_server.bots.kernels import kernel
 from tailchase_shared.geometry import Cell
-
-# These kernels allocate nothing, so they can do without reference counts (`_nrt`), and those that
-# only kernels call need no Python wrapper. Both make compiling faster too.
-entry = kernel(_nrt=False, error_model="numpy")
-inner = kernel(_nrt=False, error_model="numpy", no_cpython_wrapper=True)
-inlined = kernel(_nrt=False, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
 
 NEVER = -1_000_000
 # No route is longer than this many times the number of cells.
