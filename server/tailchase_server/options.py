@@ -52,8 +52,10 @@ class Options(Struct, frozen=True):
     max_rooms_per_client: Annotated[int, _about("Rooms created by one identity.", ge=1)] = 4
     max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
     max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
-    handshake_seconds: Annotated[float, _about("Time to connect, and to greet.", gt=0)] = 5.0
-    drain_seconds: Annotated[float, _about("Time matches get to finish on SIGTERM.", ge=0)] = 30.0
+    handshake_seconds: Annotated[float, _about("Time to connect, and to greet.", gt=0, le=60)] = 5.0
+    drain_seconds: Annotated[
+        float, _about("Time matches get to finish on SIGTERM.", ge=0, le=3600)
+    ] = 30.0
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], _about("debug, info, warning or error.")
     ] = "info"

@@ -12,7 +12,7 @@ import msgspec
 
 from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.bots.requests import LENGTH, Close, Reply, Request, framed
+from tailchase_server.bots.requests import LENGTH, Close, Open, Reply, Request, framed
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,13 @@ _REPLIES = msgspec.msgpack.Decoder(Reply)
 
 class WorkerLostError(Exception):
     """The worker died or hung, and took its bots with it."""
+
+    def __init__(self, *, to_blame: bool) -> None:
+        # Whether it was working on this very request.
+        self.to_blame = to_blame
+
+
+Answer = asyncio.Future[Reply | WorkerLostError]
 
 
 class Lane(NamedTuple):
@@ -43,12 +50,18 @@ class Worker:
         self.lane, self._background = lane, background
         # The ticks a second that each of its bots plays at.
         self.speeds: dict[int, int] = {}
-        self.alive = True
+        self._ended = False
         self._process: asyncio.subprocess.Process | None = None
         self._started = asyncio.Event()
-        self._waiting: deque[tuple[asyncio.Future[Reply], float]] = deque()
+        self._waiting: deque[tuple[Answer, float]] = deque()
+        self._opening = asyncio.Lock()
+        self._has_answered = False
         self._watchdog = asyncio.timeout(None)
         self.task = asyncio.create_task(self._run())
+
+    @property
+    def alive(self) -> bool:
+        return not self._ended and not self._watchdog.expired()
 
     def seconds_per_move(self) -> float:
         return _THINKING_SHARE / (len(self.speeds) * max(self.speeds.values()))
@@ -56,14 +69,17 @@ class Worker:
     async def ask(self, request: Request, patience: float) -> Reply:
         """Raises WorkerLostError. A request that takes `patience` seconds kills the worker."""
         await self._started.wait()
-        if not self.alive or self._watchdog.expired():
-            raise WorkerLostError
-        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.append((reply, patience))
-        if len(self._waiting) == 1:
-            self._watch_oldest()
-        self.tell(request)
-        return await reply
+        if isinstance(request, Open):
+            # Rooms that open and close in a rush then queue here, and not ahead of others' moves.
+            await self._opening.acquire()
+            answer = self._send(request, patience)
+            answer.add_done_callback(lambda _: self._opening.release())
+            reply = await asyncio.shield(answer)
+        else:
+            reply = await self._send(request, patience)
+        if isinstance(reply, WorkerLostError):
+            raise reply
+        return reply
 
     def tell(self, request: Request) -> None:
         if self.alive and self._process is not None and self._process.stdin is not None:
@@ -71,10 +87,22 @@ class Worker:
 
     def retire(self) -> None:
         """Let it end by itself, and kill it if it does not."""
-        self.alive = False
+        self._ended = True
         if self._process is not None and self._process.stdin is not None:
             self._process.stdin.close()
-        asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self.task.cancel)
+        seconds = _FAREWELL_SECONDS if self._has_answered else 0
+        asyncio.get_running_loop().call_later(seconds, self.task.cancel)
+
+    def _send(self, request: Request, patience: float) -> Answer:
+        answer: Answer = asyncio.get_running_loop().create_future()
+        if self.alive:
+            self._waiting.append((answer, patience))
+            if len(self._waiting) == 1:
+                self._watch_oldest()
+            self.tell(request)
+        else:
+            answer.set_result(WorkerLostError(to_blame=self._process is None))
+        return answer
 
     async def _run(self) -> None:
         try:
@@ -83,9 +111,10 @@ class Worker:
                 self._started.set()
                 await self._read_replies(self._process)
         except (OSError, EOFError, msgspec.DecodeError) as error:
-            if self.alive:
+            if not self._ended:
                 metrics.WORKERS_LOST.inc()
-                log.warning("A bot worker was lost (%s).", type(error).__name__)
+                hung = isinstance(error, TimeoutError)
+                log.warning("A bot worker %s.", "hung" if hung else "was lost")
         finally:
             await self._bury()
 
@@ -95,6 +124,7 @@ class Worker:
             (size,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
             reply = _REPLIES.decode(await process.stdout.readexactly(size))
             waiter, _ = self._waiting.popleft()
+            self._has_answered = True
             self._watch_oldest()
             if not waiter.done():
                 waiter.set_result(reply)
@@ -104,11 +134,11 @@ class Worker:
         self._watchdog.reschedule(now + self._waiting[0][1] if self._waiting else None)
 
     async def _bury(self) -> None:
-        self.alive = False
+        self._ended = True
         self._started.set()
-        for waiter, _ in self._waiting:
+        for place, (waiter, _) in enumerate(self._waiting):
             if not waiter.done():
-                waiter.set_exception(WorkerLostError())
+                waiter.set_result(WorkerLostError(to_blame=place == 0))
         if self._process is not None:
             with suppress(ProcessLookupError):
                 self._process.kill()

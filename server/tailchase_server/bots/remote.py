@@ -17,13 +17,14 @@ from tailchase_server.bots.worker import follow_lifeline
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Diff
 from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Explanation
 
 log = logging.getLogger(__name__)
 
 HANG_SECONDS = 10.0
 # Preparing may include compiling on a busy machine.
 PREPARE_SECONDS = 600.0
+# A bot that takes down this many workers in one round is given up.
+MAX_LOSSES = 3
 LATE = "Its move came too late."
 
 _ids = count()
@@ -43,8 +44,10 @@ class RemoteBot:
         self._unsent: list[Diff] = []
         self._reply: Reply | None = None
         self._lifeline: deque[Cell] = deque()
-        # Why it could not be created. It is not tried again in this round.
+        # Why it is not tried again in this round.
         self._broken: str | None = None
+        self._losses = 0
+        self._was_late = False
         self.faults = 0
         self.fault = ""
 
@@ -52,9 +55,7 @@ class RemoteBot:
         with suppress(WorkerLostError):
             await self._open()
 
-    def think(
-        self, on_explained: Callable[[Explanation], None] | None = None
-    ) -> asyncio.Task[None]:
+    def think(self, on_explained: Callable[[bytes], None] | None = None) -> asyncio.Task[None]:
         """Start on the present board, unless still busy with an earlier one."""
         if self._job is None or self._job.done():
             self._job = asyncio.create_task(self._think(on_explained))
@@ -74,11 +75,12 @@ class RemoteBot:
 
     def observe(self, diff: Diff) -> None:
         self._reply = None
-        self._unsent.append(diff)
-        follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
+        if self._to_move:
+            self._unsent.append(diff)
+            follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
 
-    async def explain(self) -> Explanation | None:
-        """Why it chose its move for the present board, once it has."""
+    async def explain(self) -> bytes | None:
+        """The frame that says why it chose its move for the present board, once it has."""
         if self._worker is None or self._reply is None:
             return None
         try:
@@ -87,14 +89,20 @@ class RemoteBot:
             return None
         if reply.fault is not None:
             log.warning("%s could not explain a move: %s", self._offer.name, reply.fault)
-        return reply.explanation
+        return reply.reasoning
 
     def close(self) -> None:
         if self._job is not None:
             self._job.cancel()
         if self._worker is not None:
-            self._pool.release(self._worker, Close(self._id, self._unsent))
+            final = self._board.snapshot() if self._offer.kind.external else None
+            self._pool.release(self._worker, Close(self._id, final))
             self._worker = None
+
+    @property
+    def _to_move(self) -> bool:
+        board = self._board
+        return self._broken is None and board.outcome is None and board.snakes[self._seat].alive
 
     async def _open(self) -> Worker:
         if self._worker is None or not self._worker.alive:
@@ -106,23 +114,27 @@ class RemoteBot:
             self._broken = (await self._worker.ask(request, PREPARE_SECONDS)).fault
         return self._worker
 
-    async def _think(self, on_explained: Callable[[Explanation], None] | None) -> None:
-        # The worker may have been lost through no fault of this bot, so it gets a second one.
-        for _ in range(2):
-            with suppress(WorkerLostError):
-                await self._decide(await self._open())
-                break
-        if on_explained is not None and (explanation := await self.explain()) is not None:
-            on_explained(explanation)
+    async def _think(self, on_explained: Callable[[bytes], None] | None) -> None:
+        # It goes round again if its answer came too late, or its worker was lost.
+        while self._reply is None and self._to_move:
+            try:
+                worker = await self._open()
+                if self._to_move:
+                    await self._decide(worker)
+            except WorkerLostError as loss:
+                self._losses += loss.to_blame
+                if self._losses == MAX_LOSSES:
+                    self._broken = f"It hung or crashed {MAX_LOSSES} times, and was given up."
+        if on_explained is not None and (reasoning := await self.explain()) is not None:
+            on_explained(reasoning)
 
     async def _decide(self, worker: Worker) -> None:
         tick, diffs, self._unsent = self._board.tick, self._unsent, []
-        if self._broken is not None or not self._board.snakes[self._seat].alive:
-            return
         limits = Limits(seconds=worker.seconds_per_move() if self._speed else None)
-        reply = await worker.ask(Think(self._id, diffs, limits), HANG_SECONDS)
+        reply = await worker.ask(Think(self._id, diffs, limits, self._was_late), HANG_SECONDS)
         metrics.BOT_TIME.labels(self._offer.name).observe(reply.seconds)
-        if tick == self._board.tick:
+        self._was_late = tick != self._board.tick
+        if not self._was_late:
             self._reply = reply
             if reply.lifeline is not None:
                 self._lifeline = deque(reply.lifeline)

@@ -7,7 +7,6 @@ import msgspec
 from tailchase_server.bots.base import Limits
 from tailchase_shared.diff import Diff
 from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Explanation
 from tailchase_shared.snapshot import Snapshot
 
 LENGTH = struct.Struct("<I")
@@ -30,6 +29,8 @@ class Think(_Request):
 
     diffs: list[Diff]
     limits: Limits
+    # The last reply came too late to be used, and so did its lifeline.
+    was_late: bool
 
 
 class Recall(_Request):
@@ -39,7 +40,8 @@ class Recall(_Request):
 class Close(_Request):
     """The only request without a reply."""
 
-    diffs: list[Diff]
+    # For an external bot, which may want to see how the match ended.
+    final: Snapshot | None
 
 
 Request = Open | Think | Recall | Close
@@ -51,7 +53,8 @@ class Reply(msgspec.Struct, array_like=True):
     # None while the lifeline sent before still holds.
     lifeline: list[Cell] | None = None
     fault: str | None = None
-    explanation: Explanation | None = None
+    # A whole frame. It can be large, and this way the server only passes it on.
+    reasoning: bytes | None = None
 
 
 def framed(message: object) -> bytes:

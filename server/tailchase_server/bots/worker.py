@@ -24,9 +24,11 @@ from tailchase_server.bots.requests import (
 )
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.board import Board
+from tailchase_shared.codec import encode
 from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.geometry import Cell
+from tailchase_shared.messages import Reasoning
 from tailchase_shared.reasoning import Explanation
 
 _BACKGROUND_NICENESS = 10
@@ -51,8 +53,7 @@ class Thinker:
         began = time.perf_counter()
         decision = self._decision = self._bot.decide(self._board, request.limits)
         self._seconds = time.perf_counter() - began
-        # A reply that came late was never used, and nor was its lifeline.
-        lifeline = self._renew_lifeline(decision, force=len(request.diffs) != 1)
+        lifeline = self._renew_lifeline(decision, force=request.was_late)
         return Reply(decision.move, self._seconds, lifeline, decision.fault)
 
     def recall(self) -> Reply:
@@ -61,13 +62,11 @@ class Thinker:
         move, reason, path, _ = self._decision
         micros, insight = round(self._seconds * 1e6), self._bot.explain(self._board)
         tick = self._board.tick
-        return Reply(
-            explanation=Explanation(self._seat, tick, move, reason, tuple(path), micros, insight)
-        )
+        explanation = Explanation(self._seat, tick, move, reason, tuple(path), micros, insight)
+        return Reply(reasoning=encode(Reasoning(explanation)))
 
     def close(self, request: Close) -> None:
-        self._follow(request.diffs)
-        self._bot.finish(self._board)
+        self._bot.finish(self._board if request.final is None else Board(request.final))
 
     def _follow(self, diffs: list[Diff]) -> None:
         for diff in diffs:

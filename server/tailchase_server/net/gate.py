@@ -1,4 +1,4 @@
-"""The HTTP side: who may open a websocket, and the health and metrics pages."""
+"""Who may connect, and the health and metrics pages."""
 
 import logging
 from collections import Counter
@@ -10,8 +10,9 @@ from websockets.http11 import Request, Response
 
 from tailchase_server import metrics
 from tailchase_server.net.addresses import Allowances, Proxies
+from tailchase_server.net.turnstile import Turnstile
 from tailchase_server.play.venue import Venue
-from tailchase_shared.messages import Reason
+from tailchase_shared.messages import Reason, RefusedError
 from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER
 
 if TYPE_CHECKING:
@@ -19,12 +20,12 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Wrong passwords and room codes from one address, which may be a whole class's.
+# Wrong passwords, or room codes, from one address, which may be a whole class's.
 GUESSES_PER_SECOND = 1
 GUESS_BURST = 60
 # An address may open its whole quota of connections at once, and then again in this time.
 _RECONNECT_SECONDS = 4
-# Connections beyond a limit that may still make their request, to be told why they are refused.
+# Connections beyond a limit that may still say hello: to hear why they are refused, or to resume.
 _SPARE = 32
 
 
@@ -53,15 +54,24 @@ class Gate:
         self._venue, self._options = venue, venue.options
         self._proxies = Proxies(venue.options.trusted_proxy)
         self._origins = {_origin_key(origin) for origin in venue.options.allow_origin}
-        # Before and after the HTTP request.
+        self.handshake_seconds = venue.options.handshake_seconds
+        # Before and after the hello.
         self._knocking, self._inside = Tally(), Tally()
         quota = venue.options.max_connections_per_address + _SPARE
         self._arrivals = Allowances(quota / _RECONNECT_SECONDS, quota)
-        self.guesses = Allowances(GUESSES_PER_SECOND, GUESS_BURST)
+        # An address that takes no notice of refusals stops getting them.
+        self._knocks = Allowances(2 * quota / _RECONNECT_SECONDS, 2 * quota)
+        self.code_guesses = Allowances(GUESSES_PER_SECOND, GUESS_BURST)
+        self.password_guesses = Allowances(GUESSES_PER_SECOND, GUESS_BURST)
+        self.turnstile = Turnstile()
 
     @property
     def links(self) -> list["Link"]:
-        return [*self._knocking.addresses, *self._inside.addresses]
+        return [*self._knocking.addresses, *self.admitted]
+
+    @property
+    def admitted(self) -> list["Link"]:
+        return list(self._inside.addresses)
 
     def knock(self, link: "Link") -> bool:
         """Whether a new TCP connection may stay to make its request."""
@@ -69,12 +79,25 @@ class Gate:
         address = self._proxies.client_address(peer, ())
         crowded = self._knocking.counts[address] >= limits.max_connections_per_address + _SPARE
         if len(self._knocking.addresses) >= limits.max_connections + _SPARE or (
-            crowded and not self._proxies.trusts(peer)
+            not self._proxies.trusts(peer) and (crowded or not self._knocks[address].take())
         ):
             metrics.REFUSALS.labels(Reason.FULL).inc()
             return False
         self._knocking.add(link, address)
         return True
+
+    def admit(self, link: "Link", *, resuming: bool) -> None:
+        """Raises RefusedError. A player who is coming back gets in although others have filled
+        the server, or their own dead connection has."""
+        in_all, each = self._options.max_connections, self._options.max_connections_per_address
+        spare = _SPARE if resuming else 0
+        if len(self._inside.addresses) >= in_all + spare:
+            raise RefusedError(Reason.FULL, f"The server is full: it takes {in_all} connections.")
+        if self._inside.counts[link.address] >= each + spare:
+            raise RefusedError(Reason.FULL, f"Your address has its limit of {each} connections.")
+        if self._knocking.remove(link):
+            self._inside.add(link, link.address)
+            metrics.CONNECTIONS.inc()
 
     def forget(self, link: "Link") -> None:
         self._knocking.remove(link)
@@ -90,7 +113,7 @@ class Gate:
             return link.respond(HTTPStatus.SERVICE_UNAVAILABLE, "draining\n")
         if path == "/healthz":
             return link.respond(HTTPStatus.OK, "ok\n")
-        if (refusal := self._refusal(link.address, request, path)) is not None:
+        if (refusal := self._refusal(link.address, request)) is not None:
             reason, status, text = refusal
             metrics.REFUSALS.labels(reason).inc()
             log.debug("Refused %s: %s", link.address, text)
@@ -100,9 +123,6 @@ class Gate:
         if "Upgrade" not in request.headers:
             hint = "This is a Tailchase server. Join it with: tailchase --server ADDRESS\n"
             return link.respond(HTTPStatus.UPGRADE_REQUIRED, hint)
-        if self._knocking.remove(link):
-            self._inside.add(link, link.address)
-            metrics.CONNECTIONS.inc()
         return None
 
     def prove_site(self, link: object, request: Request, response: Response) -> None:
@@ -111,24 +131,11 @@ class Gate:
         if site is not None and challenges and opening:
             response.headers[PROOF_HEADER] = site.signer.prove(challenges[0])
 
-    def _refusal(
-        self, address: str, request: Request, path: str
-    ) -> tuple[Reason, HTTPStatus, str] | None:
-        limits = self._options
+    def _refusal(self, address: str, request: Request) -> tuple[Reason, HTTPStatus, str] | None:
         if not self._arrivals[address].take():
             return Reason.TOO_FAST, HTTPStatus.TOO_MANY_REQUESTS, "You are connecting too often."
         if not {_origin_key(one) for one in request.headers.get_all("Origin")} <= self._origins:
             return Reason.ORIGIN, HTTPStatus.FORBIDDEN, "This web origin is not allowed here."
-        if path == "/metrics":
-            return None
-        if len(self._inside.addresses) >= limits.max_connections:
-            text = f"The server is full: it takes {limits.max_connections} connections."
-            return Reason.FULL, HTTPStatus.SERVICE_UNAVAILABLE, text
-        if self._inside.counts[address] >= limits.max_connections_per_address:
-            text = (
-                f"Your address has its limit of {limits.max_connections_per_address} connections."
-            )
-            return Reason.FULL, HTTPStatus.TOO_MANY_REQUESTS, text
         return None
 
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from websockets.frames import CloseCode
+from websockets.frames import CONT, CloseCode, Frame
 from websockets.protocol import Event
 
 from tailchase_server import metrics
@@ -18,6 +18,8 @@ from tailchase_shared.messages import Error, Reason, RefusedError
 log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 32 << 10
+# Empty fragments add nothing to a message's size, but each is kept until the last has come.
+MAX_FRAGMENTS = 64
 # Each frame of any kind costs one, and so does each KiB.
 FRAMES_PER_SECOND = 100
 FRAME_BURST = 200
@@ -31,14 +33,10 @@ class Link(Outlet):
         self._allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
         self._heard_at = self._prodded_at = self.loop.time()
         self._watch: asyncio.TimerHandle | None = None
+        self._fragments = 0
         self._flooded = False
         self.refused = False
         self.address = ""
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        if not self._gate.knock(self):
-            self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -59,6 +57,14 @@ class Link(Outlet):
         self.cut_if_overfull()
 
     def process_event(self, event: Event) -> None:
+        if isinstance(event, Frame) and event.opcode is CONT:
+            self._fragments += 1
+            if self._fragments >= MAX_FRAGMENTS:
+                limit = f"A message can come in at most {MAX_FRAGMENTS} fragments."
+                self.refuse(RefusedError(Reason.TOO_BIG, limit))
+                return
+            if event.fin:
+                self._fragments = 0
         if self._afford(1):
             super().process_event(event)
 
@@ -66,9 +72,10 @@ class Link(Outlet):
         if not self.refused:
             self.refused = True
             metrics.REFUSALS.labels(refusal.code).inc()
-            log.info("Closing %s: %s", self.address or "a connection", refusal)
-            self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
             going = refusal.code == Reason.SHUTDOWN
+            level = logging.DEBUG if going else logging.INFO
+            log.log(level, "Closing %s: %s", self.address or "a connection", refusal)
+            self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
             self.hang_up(CloseCode.GOING_AWAY if going else CloseCode.POLICY_VIOLATION)
 
     def watch(self, patience: Callable[[], float], period: float) -> None:

@@ -15,7 +15,7 @@ from tailchase_shared.settings import MAX_SNAKES
 # For the requests that cost the server a snapshot or a search.
 COSTLY_PER_SECOND = 2
 COSTLY_BURST = 10
-_COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Resync, m.AskScores)
+COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Start, m.Resync, m.AskScores)
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
@@ -31,7 +31,7 @@ class Requests:
     def handle(self, message: m.Message) -> None:
         """A refusal is answered and the connection goes on. Raises MalformedError."""
         try:
-            if isinstance(message, _COSTLY) and not self._costly.take():
+            if isinstance(message, COSTLY) and not self._costly.take():
                 raise RefusedError(Reason.TOO_FAST, "That is too many requests. Wait a moment.")
             site = self._lobby.venue.site
             if site is not None and (url := site.elsewhere(message)) is not None:

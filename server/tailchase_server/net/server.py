@@ -11,6 +11,7 @@ from typing import Any, Self, cast
 
 from websockets.asyncio.server import serve
 
+from tailchase_server.net.doorstep import Doorstep
 from tailchase_server.net.gate import Gate
 from tailchase_server.net.link import MAX_MESSAGE_BYTES, Link
 from tailchase_server.net.session import Session
@@ -23,7 +24,8 @@ from tailchase_shared.messages import Notice, Reason, RefusedError
 
 log = logging.getLogger(__name__)
 
-_ACCEPT_BACKLOG = 512
+_ACCEPT_BACKLOG = 1024
+_ACCEPTS_AT_ONCE = 16
 
 
 class Server:
@@ -40,13 +42,13 @@ class Server:
 
     async def __aenter__(self) -> Self:
         options = self.venue.options
+        doorstep = partial(Doorstep, gate=self._gate, tls=_tls_context(options))
         try:
             self._listener = await serve(
                 lambda link: Session(cast(Link, link), self.lobby, self._gate).run(),
                 options.host,
                 options.port,
-                ssl=_tls_context(options),
-                create_connection=cast(Any, partial(Link, gate=self._gate)),
+                create_connection=cast(Any, doorstep),
                 process_request=lambda link, request: self._gate.answer(cast(Link, link), request),
                 process_response=self._gate.prove_site,
                 compression=None,
@@ -55,10 +57,14 @@ class Server:
                 open_timeout=options.handshake_seconds,
                 max_size=MAX_MESSAGE_BYTES,
                 server_header=None,
-                backlog=_ACCEPT_BACKLOG,
+                backlog=_ACCEPTS_AT_ONCE,
             )
         except (OSError, UnicodeError) as error:
             raise TailchaseError(_cannot_listen(options, error)) from None
+        # asyncio takes one number for the kernel's queue and for how many it accepts in one go.
+        for listening in self._listener.sockets:
+            with listening.dup() as same:
+                same.listen(_ACCEPT_BACKLOG)
         if self.venue.site is not None:
             await self.venue.site.enter(self.lobby)
         return self
@@ -68,7 +74,7 @@ class Server:
         seconds = self.venue.options.drain_seconds
         log.info("Draining: matches have %g s to finish.", seconds)
         notice = encode(Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish."))
-        for link in self._gate.links:
+        for link in self._gate.admitted:
             link.deliver(notice)
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -81,9 +87,9 @@ class Server:
             await self.venue.scores.settle()
         if self.venue.site is not None:
             await self.venue.site.leave()
+        self._listener.close(close_connections=False)
         for link in self._gate.links:
             link.refuse(RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN))
-        self._listener.close(close_connections=False)
         await asyncio.gather(self._listener.wait_closed(), self.venue.pool.close())
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import hmac
+from functools import partial
 
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
@@ -10,7 +11,7 @@ from websockets.frames import CloseCode
 from tailchase_server import metrics
 from tailchase_server.net.gate import Gate
 from tailchase_server.net.link import Link
-from tailchase_server.net.requests import Requests
+from tailchase_server.net.requests import COSTLY, Requests
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.member import Member
 from tailchase_shared.codec import decode_from_client
@@ -19,6 +20,7 @@ from tailchase_shared.messages import (
     PROTOCOL_VERSION,
     Hello,
     Left,
+    Message,
     Reason,
     RefusedError,
     Welcome,
@@ -27,6 +29,8 @@ from tailchase_shared.names import clean_name
 from tailchase_shared.packing import MalformedError
 
 SECRET_BYTES = range(16, 65)
+# Larger frames can be slow to decode.
+_SMALL_FRAME_BYTES = 256
 
 
 class Session:
@@ -39,14 +43,15 @@ class Session:
         link, on_purpose = self._link, False
         try:
             member = await self._greet()
-            requests = Requests(member, self._lobby, self._gate.guesses)
+            requests = Requests(member, self._lobby, self._gate.code_guesses)
             link.on_writable = requests.catch_up
             link.watch(self._patience, self._venue.timing.player_silence / 3)
-            while (frame := await link.recv()) is not None and not link.refused:
-                message = decode_from_client(frame)
-                if self._venue.site is not None:
-                    await self._venue.site.prepare_for(message)
-                requests.handle(message)
+            while not link.refused:
+                message = await self._receive()
+                if isinstance(message, COSTLY):
+                    await self._wait_and_handle(requests, message)
+                elif not link.refused:
+                    requests.handle(message)
         except ConnectionClosed as closed:
             on_purpose = closed.rcvd is not None and closed.rcvd.code == CloseCode.NORMAL_CLOSURE
             if closed.sent is not None and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
@@ -59,9 +64,30 @@ class Session:
             self._part(on_purpose)
             link.hang_up(CloseCode.INTERNAL_ERROR)
 
+    async def _receive(self) -> Message:
+        frame = await self._link.recv()
+        if len(frame) <= _SMALL_FRAME_BYTES:
+            return decode_from_client(frame)
+        decode = partial(decode_from_client, frame)
+        return await self._gate.turnstile.run(self._link.address, decode)
+
+    async def _wait_and_handle(self, requests: Requests, message: Message) -> None:
+        def handle() -> None:
+            # Meanwhile, another connection may have resumed this member.
+            if not self._link.refused:
+                requests.handle(message)
+
+        if self._venue.site is not None:
+            await self._venue.site.prepare_for(message)
+        await self._gate.turnstile.run(self._link.address, handle)
+
     async def _greet(self) -> Member:
         hello = await self._hello()
-        self._check_password(hello.password or "")
+        # A token proves an earlier welcome, so a classmate's wrong guesses cannot cost a seat.
+        resuming = self._lobby.holds(hello.resume)
+        if not resuming:
+            self._check_password(hello.password or "")
+        self._gate.admit(self._link, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, self._link) if hello.resume else None
         member = self._member = resumed or self._newcomer(hello)
         bots = self._venue.roster.describe()
@@ -79,7 +105,7 @@ class Session:
         seconds = self._venue.options.handshake_seconds
         try:
             async with asyncio.timeout(seconds):
-                hello = decode_from_client(await self._link.recv())
+                hello = await self._receive()
         except TimeoutError:
             raise RefusedError(Reason.TOO_SLOW, f"No hello came within {seconds:g} s.") from None
         if not isinstance(hello, Hello):
@@ -89,13 +115,16 @@ class Session:
         return hello
 
     def _check_password(self, given: str) -> None:
-        wanted, guesses = self._venue.options.password, self._gate.guesses[self._link.address]
+        wanted = self._venue.options.password
         if not wanted:
             return
+        guesses = self._gate.password_guesses[self._link.address]
         if not guesses.has():
             raise RefusedError(Reason.TOO_FAST, "Too many wrong guesses. Wait a moment.")
         if not hmac.compare_digest(given.encode(), wanted.encode()):
-            guesses.take()
+            # Giving none is no guess: it is how a client learns that one is needed.
+            if given:
+                guesses.take()
             problem = "That password is wrong." if given else "This server needs a password."
             raise RefusedError(Reason.PASSWORD, problem)
 

@@ -8,8 +8,7 @@ from tailchase_server.play.member import Member
 from tailchase_server.play.room import Room
 from tailchase_shared.codec import encode
 from tailchase_shared.diff import Diff
-from tailchase_shared.messages import BoardState, Reasoning, Ticks
-from tailchase_shared.reasoning import Explanation
+from tailchase_shared.messages import BoardState, Ticks
 
 TICKS_PER_CHECKSUM = 64
 # Other rooms get their turn after this many sends.
@@ -68,10 +67,9 @@ class Audience:
         self._diffs = []
         self.retry()
 
-    def explain(self, explanation: Explanation) -> None:
+    def explain(self, seat: int, reasoning: bytes) -> None:
         members = self._room.members.values()
-        asking = [member for member in members if explanation.seat in member.explaining]
-        self._offer(asking, encode(Reasoning(explanation)))
+        self._offer([member for member in members if seat in member.explaining], reasoning)
 
     def _offer(self, members: list[Member], frame: bytes) -> None:
         room, behind = self._room, self._behind

@@ -10,15 +10,16 @@ from tailchase_shared.rooms import RoomSummary
 
 ROOMS_LISTED = 60
 _GAP_SECONDS = 0.25
-_GAP_PER_BROWSER = 0.005
+# More browsers than this take turns.
+_SENDS_AT_ONCE = 100
 
 
 class Listing:
     def __init__(self, summaries: Callable[[], Iterable[RoomSummary]]) -> None:
         self._summaries = summaries
-        # The last list that each browser was sent.
+        # The last list that each browser was sent, longest ago first.
         self._browsers: dict[Member, bytes] = {}
-        self._update = Throttle(self._send, self._gap)
+        self._update = Throttle(self._send_changes, lambda: _GAP_SECONDS)
         # The rooms of the site's other nodes.
         self._remote = Rooms((), 0)
 
@@ -29,7 +30,7 @@ class Listing:
 
     def add(self, member: Member) -> None:
         self._browsers[member] = b""
-        self.changed()
+        self._send(member, self._frame())
 
     def remove(self, member: Member) -> None:
         self._browsers.pop(member, None)
@@ -38,16 +39,23 @@ class Listing:
         if self._browsers:
             self._update.ask()
 
-    def _send(self) -> None:
+    def _frame(self) -> bytes:
         own = list(self._summaries())
         rooms = sorted([*own, *self._remote.rooms], key=appeal, reverse=True)
-        frame = encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(own) + self._remote.total))
-        for member, last in self._browsers.items():
-            if last != frame and member.line is not None and member.line.offer(frame):
-                self._browsers[member] = frame
+        return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(own) + self._remote.total))
 
-    def _gap(self) -> float:
-        return max(_GAP_SECONDS, _GAP_PER_BROWSER * len(self._browsers))
+    def _send_changes(self) -> None:
+        frame = self._frame()
+        stale = [member for member, last in self._browsers.items() if last != frame]
+        for member in stale[:_SENDS_AT_ONCE]:
+            self._send(member, frame)
+        if len(stale) > _SENDS_AT_ONCE:
+            self.changed()
+
+    def _send(self, member: Member, frame: bytes) -> None:
+        last = self._browsers.pop(member)
+        sent = member.line is not None and member.line.offer(frame)
+        self._browsers[member] = frame if sent else last
 
 
 def appeal(room: RoomSummary) -> int:

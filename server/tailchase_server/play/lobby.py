@@ -116,6 +116,9 @@ class Lobby:
         else:
             self.leave(member)
 
+    def holds(self, token: str | None) -> bool:
+        return token in self._by_token
+
     def resume(self, token: str, line: Line) -> Member | None:
         """Give the token's place to a new connection, even if the old one still looks open."""
         member = self._by_token.get(token)

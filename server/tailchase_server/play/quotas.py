@@ -1,5 +1,6 @@
 """Whether a new room may open."""
 
+import math
 from collections.abc import Collection
 
 from tailchase_server.play.member import Member
@@ -11,6 +12,9 @@ from tailchase_shared.rooms import RoomOptions
 
 # An external bot has a process to itself, so it counts as this many.
 EXTERNAL_BOT_WEIGHT = 8
+# Each move costs the server's loop some time, and nothing slows a room with people. So there a bot
+# counts once for each this many ticks a second.
+TICKS_PER_BOT = 10
 
 
 def check_options(venue: Venue, options: RoomOptions) -> None:
@@ -52,7 +56,8 @@ def _check_bots(venue: Venue, rooms: list[RoomOptions]) -> None:
 def _bots(venue: Venue, options: RoomOptions) -> int:
     substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
     kinds = (venue.roster[name].kind for name in (*options.bots, *substitutes))
-    return sum(EXTERNAL_BOT_WEIGHT if kind.external else 1 for kind in kinds)
+    weight = math.ceil(options.speed / TICKS_PER_BOT) if options.people else 1
+    return sum(EXTERNAL_BOT_WEIGHT if kind.external else weight for kind in kinds)
 
 
 def _full(message: str) -> RefusedError:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from tailchase_server import metrics
 from tailchase_server.bots.remote import RemoteBot
@@ -14,12 +15,11 @@ from tailchase_server.play.room import Room
 from tailchase_server.play.seats import Seat
 from tailchase_server.play.venue import Venue
 from tailchase_shared.geometry import Direction
-from tailchase_shared.reasoning import Explanation
 from tailchase_shared.rooms import MAX_SPEED_WITH_PEOPLE
 
 STAND_IN = "classic"
 FRAMES_PER_SECOND = 60
-# Once every person is out, the bots finish this many times faster.
+# Once every person is out, the bots finish up to this many times faster.
 _HURRY = 4
 _FOOD_PER_SPEED_UP = 3
 _AI_CATCH_UP_SECONDS = 0.25
@@ -57,6 +57,7 @@ class Round(ABC):
         """Tick until the board has an outcome."""
 
     def close(self) -> None:
+        self._venue.ai_rooms.discard(self._room)
         for bot in self._bots.values():
             bot.close()
 
@@ -89,23 +90,28 @@ class Round(ABC):
     def _living_bots(self) -> dict[int, RemoteBot]:
         return {index: bot for index, bot in self._bots.items() if self.board.snakes[index].alive}
 
-    def _publish(self, explanation: Explanation) -> None:
+    def _explained_bots(self) -> set[int]:
+        return self._audience.explained_seats() & self._living_bots().keys()
+
+    def _publish(self, index: int, reasoning: bytes) -> None:
         if self._room.series is not None:
             self._room.series.explained = True
-        self._audience.explain(explanation)
+        self._audience.explain(index, reasoning)
 
     async def _explain(self) -> None:
         """Send the reasoning behind the moves already chosen, to those who ask for it."""
-        for index in self._audience.explained_seats() & self._living_bots().keys():
-            if (explanation := await self._bots[index].explain()) is not None:
-                self._publish(explanation)
+        for index in self._explained_bots():
+            if (reasoning := await self._bots[index].explain()) is not None:
+                self._publish(index, reasoning)
 
-    async def _sit_out_pause(self, clock: Clock) -> None:
+    async def _sit_out_pause(self, clock: Clock, gap: float) -> None:
+        """However fast members ask, steps and explanations come `gap` seconds apart."""
         room = self._room
         while room.paused and not room.steps:
             await self._audience.flush()
             await self._explain()
             await self._changed()
+            await asyncio.sleep(gap)
         room.steps = max(0, room.steps - 1)
         clock.restart()
 
@@ -120,7 +126,7 @@ class LiveRound(Round):
             interval = 1 / room.speed
             metrics.TICK_LATENESS.observe(await clock.wait(interval, catch_up=interval / 2))
             if room.paused:
-                await self._sit_out_pause(clock)
+                await self._sit_out_pause(clock, 1 / FRAMES_PER_SECOND)
                 continue
             self._seat_stand_ins(interval)
             self._advance()
@@ -132,7 +138,7 @@ class LiveRound(Round):
         if self._bots and self.board.outcome is None:
             explained = self._audience.explained_seats() if self._venue.practice else ()
             for index, bot in self._living_bots().items():
-                bot.think(self._publish if index in explained else None)
+                bot.think(partial(self._publish, index) if index in explained else None)
 
     def _seat_stand_ins(self, interval: float) -> None:
         for index, seat in enumerate(self._line_up):
@@ -151,7 +157,8 @@ class LiveRound(Round):
         if room.options.speed_up:
             speed += snakes[0].score // _FOOD_PER_SPEED_UP
         elif self._bots and self.board.outcome is None and not self._anyone_alive():
-            speed *= _HURRY
+            self._venue.ai_rooms.add(room)
+            speed = max(speed, min(speed * _HURRY, int(self._venue.ai_pace(len(self._bots)))))
         speed = min(speed, MAX_SPEED_WITH_PEOPLE)
         if speed != room.speed:
             room.speed = speed
@@ -172,19 +179,18 @@ class BotRound(Round):
         while self.board.outcome is None:
             for job in [bot.think() for bot in self._living_bots().values()]:
                 await job
-            speed, now = self._venue.ai_speed(room), time.monotonic()
+            pace, now = self._pace(), time.monotonic()
+            speed = pace if room.paused else min(room.speed, pace)
             # Ticks wait until here so that a board and the reasoning about it arrive together.
             if speed <= FRAMES_PER_SECOND or now - shown_at >= 1 / FRAMES_PER_SECOND:
                 shown_at = now
                 await self._audience.flush()
                 await self._explain()
-            if not room.paused:
-                await clock.wait(1 / speed, catch_up=_AI_CATCH_UP_SECONDS)
+            await clock.wait(1 / speed, catch_up=_AI_CATCH_UP_SECONDS)
             if room.paused:
-                await self._sit_out_pause(clock)
+                await self._sit_out_pause(clock, 1 / pace)
             self._advance()
         await self._audience.flush()
 
-    def close(self) -> None:
-        self._venue.ai_rooms.discard(self._room)
-        super().close()
+    def _pace(self) -> float:
+        return self._venue.ai_pace(len(self._bots) + len(self._explained_bots()))

@@ -38,7 +38,7 @@ class Venue:
     # A private server for one player.
     practice: bool = False
     draining: bool = False
-    # The AI-only rooms that are in a round.
+    # The rooms in a round that only bots are playing.
     ai_rooms: set[Room] = field(default_factory=set)
     # Set by `open_store`. Without them, a server keeps no results and stands alone.
     scores: "Scorekeeper | None" = None
@@ -48,7 +48,6 @@ class Venue:
         self.roster = Roster(self.options.bot, self.options.timeout_ms)
         self.pool = Pool(self.options.workers, shared=not self.practice)
 
-    def ai_speed(self, room: Room) -> float:
-        """The room's speed, or its equal share of the moves a second if that is less."""
-        share = self.options.max_ai_moves / len(self.ai_rooms) / len(room.options.bots)
-        return min(room.speed, share)
+    def ai_pace(self, requests: int) -> float:
+        """The ticks a second allowed to one of `ai_rooms`, if each takes this many requests."""
+        return self.options.max_ai_moves / len(self.ai_rooms) / requests

@@ -225,4 +225,4 @@ async def test_ai_only_rooms_share_their_moves_equally(net):
         watcher = await net.client(name)
         await watcher.create(seats=0, settings=ENDLESS, people=0, bots=bots, speed=1000)
         await watcher.ticks(1)
-    assert [server.venue.ai_speed(room) for room in server.lobby.rooms] == [60, 30]
+    assert [server.venue.ai_pace(bots) for bots in (1, 2)] == [60, 30]
