@@ -14,6 +14,8 @@ settings.load_profile("seeded")
 def own_folders(tmp_path, monkeypatch):
     """No test reads or writes the real user's settings, identity or replays."""
     monkeypatch.setenv("TAILCHASE_HOME", str(tmp_path / "home"))
+    # Where this is set, each of the many processes that tests start would compile every module.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture
