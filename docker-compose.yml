@@ -45,6 +45,7 @@ services:
     stdin_open: true
     tty: true
     environment:
+      TAILCHASE_PASSWORD: ${TAILCHASE_PASSWORD:-}
       TERM: xterm-256color
       COLORTERM: ${COLORTERM:-}
     healthcheck: {disable: true}

@@ -47,21 +47,16 @@ class Meter:
     def read(self):
         processes = [self._server, *self._server.children()]
         cpu = sum(sum(process.cpu_times()[:4]) for process in processes)
-        query = """SELECT pg_current_wal_lsn() - '0/0', tup_inserted + tup_updated + tup_deleted,
-            pg_snapshot_xmax(pg_current_snapshot())::text::bigint
-            FROM pg_stat_database WHERE datname = current_database()"""
+        query = """SELECT pg_current_wal_lsn() - '0/0',
+            pg_snapshot_xmax(pg_current_snapshot())::text::bigint"""
         return [cpu * 1000, *map(float, self._db.execute(query).fetchone())]
 
     @contextmanager
     def over(self, what, units):
         before = self.read()
         yield
-        cpu, wal, rows, commits = (
-            (b - a) / units for a, b in zip(before, self.read(), strict=True)
-        )
-        print(
-            f"{what}: {cpu:.2f} ms CPU, {commits:.2f} commits, {rows:.1f} rows, {wal:.0f} B of WAL"
-        )
+        cpu, wal, commits = ((b - a) / units for a, b in zip(before, self.read(), strict=True))
+        print(f"{what}: {cpu:.2f} ms CPU, {commits:.2f} commits, {wal:.0f} B of WAL")
 
 
 async def player(url, name, request, code):

@@ -30,11 +30,12 @@ def host(options: Options) -> None:
 async def _serve(options: Options) -> None:
     loop = asyncio.get_running_loop()
     signals: asyncio.Queue[int] = asyncio.Queue()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # Windows has no loop.add_signal_handler.
-        signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
     venue = Venue(options)
     async with open_store(venue), Server(venue) as server:
+        # Not before now, so that a signal can still end a wait for the database.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # Windows has no loop.add_signal_handler.
+            signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
         print(_invitation(options, server.port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.tables import table_row
 from tailchase_shared.messages import Result, Scores
-from tailchase_shared.scores import Finisher, PastMatch
+from tailchase_shared.scores import Finisher
 
 PERSONAL_BEST = "New personal best"
 _SCORE_COLUMNS = (-5, 22, -6, -18)
@@ -72,7 +72,7 @@ def _recent(scores: Scores, styles: Styles) -> Iterator[Text]:
     for match in scores.recent:
         aside = "" if match.counted else " (did not count)"
         yield Text(f" {_when(match.at)}  {match.game.title}{aside}", styles.muted)
-        yield Text("   " + ", ".join(_finisher(match, one) for one in match.players))
+        yield Text(f"   {_story(match.players)}")
 
 
 SECTIONS: dict[str, Callable[[Scores, Styles], Iterator[Text]]] = {
@@ -83,12 +83,21 @@ SECTIONS: dict[str, Callable[[Scores, Styles], Iterator[Text]]] = {
 }
 
 
-def _finisher(match: PastMatch, one: Finisher) -> str:
+def _story(players: Sequence[Finisher]) -> str:
+    """They come in order of place."""
+    match players:
+        case [alone]:
+            return f"{_finisher(alone)} scored {alone.score:,}"
+        case [first, second]:
+            verb = "drew with" if first.place == second.place else "beat"
+            how = ", who left" if second.left else f", {first.wins}-{second.wins}"
+            return f"{_finisher(first)} {verb} {_finisher(second)}{how}"
+    return "  ".join(f"{one.place}. {_finisher(one)}{' left' * one.left}" for one in players)
+
+
+def _finisher(one: Finisher) -> str:
     name = "a guest" if one.name is None else _name(one.name, bot=one.bot)
-    if len(match.players) == 1:
-        return f"{name} scored {one.score:,}"
-    change = "" if one.rating_change is None else f" ({one.rating_change:+})"
-    return f"{name} {'left' if one.left else f'won {one.wins}'}{change}"
+    return name if one.rating_change is None else f"{name} [{one.rating_change:+}]"
 
 
 def _row(cells: Sequence[str], widths: Sequence[int], style: str) -> Text:

@@ -167,8 +167,10 @@ class MenuScreen(Page[None]):
             case Mode.SCORES:
                 from tailchase_client.screens.scores import ScoresScreen
 
+                self.say("Reading the scores…", good=True)
                 async with app.launcher.visit(None, record=False) as session:
                     scores = await session.scores()
+                self.say("")
                 await app.push_screen_wait(ScoresScreen("Scores on this computer", scores))
             case Mode.REPLAYS:
                 from tailchase_client.screens.replays import ReplaysScreen
