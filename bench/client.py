@@ -13,6 +13,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from itertools import cycle
+from random import Random
 
 import psutil
 import typer
@@ -75,9 +76,10 @@ async def play(port, seconds):
                 len(terminal.output),
             )
             client.cpu_percent()
+            rng = Random(0)
             for _, key in zip(range(2 * seconds), cycle([UP, RIGHT, DOWN, RIGHT])):
                 terminal.press(key)
-                await asyncio.sleep(0.5)
+                await asyncio.sleep(rng.uniform(0.2, 0.8))
             cpu, measured = client.cpu_percent(), delays[ticks:]
             loop.remove_reader(terminal)
             return cpu, (len(terminal.output) - written) / len(measured), measured

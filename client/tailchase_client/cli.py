@@ -1,5 +1,6 @@
 """`tailchase`. Textual is imported only once the flags are known to be right."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -188,4 +189,6 @@ def _check_only_joining(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # Imports make no garbage, and looking for it would slow the start. `running` turns it on.
+    gc.disable()
     run_command(command)

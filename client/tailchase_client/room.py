@@ -62,6 +62,10 @@ class Room:
         return [seat for seat in self.own_seats if seat < snakes]
 
     @property
+    def is_running(self) -> bool:
+        return self.state.phase is Phase.PLAYING and not self.state.paused
+
+    @property
     def is_owner(self) -> bool:
         return self.state.owner == self.member
 

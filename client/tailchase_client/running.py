@@ -1,6 +1,7 @@
 """Running the interface, so that every way out restores the terminal and stops the server."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Awaitable, Callable
@@ -26,6 +27,8 @@ def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
         finally:
             await launcher.close()
 
+    gc.freeze()
+    gc.enable()
     asyncio.run(main())
 
 

@@ -136,7 +136,9 @@ class Session:
             kind, answer = self._awaited
             if isinstance(message, (kind, m.Redirect)):
                 answer.set_result(message)
-        self._tell(news or (self.recorder.take_problem() if self.recorder else None))
+        # In a running game, the next tick shows the new round trip soon enough.
+        if not (isinstance(message, m.Pong) and self.room is not None and self.room.is_running):
+            self._tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
         if self.room is not None and self.room.code == joined.code:

@@ -19,10 +19,25 @@ from tailchase_shared.geometry import Direction
 from tailchase_shared.replay import open_replay
 from tailchase_shared.rooms import Phase, RoomOptions, SeatView
 from tests.boards import make_board
-from tests.screens import launcher
+from tests.screens import Seat, launcher
 
 REPLAYS = Path(__file__).parent / "replays"
 ADA, BOB = [(9, 4), (8, 4), (7, 4)], [(10, 3), (10, 4), (10, 5), (11, 5)]
+
+
+@pytest.fixture
+def looks_the_same(snap_compare):
+    def compare(app, keys=(), size=(80, 24)):
+        async def settle(pilot):
+            await Seat(pilot).press(*keys)
+            # Twice, since the first may change the layout.
+            for _ in range(2):
+                app.screen.draw_now()
+                await pilot.pause(0.02)
+
+        return snap_compare(app, terminal_size=size, run_before=settle)
+
+    return compare
 
 
 def viewing(name, **preferences):
@@ -49,34 +64,34 @@ def in_phase(phase, *messages, size=(38, 18), **state):
 
 @pytest.mark.parametrize("colour", ["colour", "no_colour"])
 @pytest.mark.parametrize("bot", ["greedy", "classic", "filler", "hunter"])
-def test_overlay(snap_compare, monkeypatch, bot, colour):
+def test_overlay(looks_the_same, monkeypatch, bot, colour):
     if colour == "no_colour":
         monkeypatch.setenv("NO_COLOR", "1")
-    assert snap_compare(viewing(bot), press=["p", "9"])
+    assert looks_the_same(viewing(bot), ["p", "9"])
 
 
-def test_side_panel(snap_compare):
-    assert snap_compare(viewing("hunter", theme="light"), ["p", "9"], terminal_size=(120, 30))
+def test_side_panel(looks_the_same):
+    assert looks_the_same(viewing("hunter", theme="light"), ["p", "9"], size=(120, 30))
 
 
-def test_ascii_with_health_and_hazards(snap_compare):
-    assert snap_compare(viewing("four", ascii=True, theme="colour-blind"), press=["p", "8", "e"])
+def test_ascii_with_health_and_hazards(looks_the_same):
+    assert looks_the_same(viewing("four", ascii=True, theme="colour-blind"), ["p", "8", "e"])
 
 
-def test_menu(snap_compare):
+def test_menu(looks_the_same):
     keys = ["right", "tab", "down", "down", "down", "right"]
-    assert snap_compare(TailchaseApp(launcher(), MenuScreen), press=keys)
+    assert looks_the_same(TailchaseApp(launcher(), MenuScreen), keys)
 
 
-def test_waiting(snap_compare):
-    assert snap_compare(in_phase(Phase.WAITING))
+def test_waiting(looks_the_same):
+    assert looks_the_same(in_phase(Phase.WAITING))
 
 
-def test_countdown_at_half_scale(snap_compare):
-    assert snap_compare(in_phase(Phase.COUNTDOWN, size=(76, 35), wait_ms=0))
+def test_countdown_at_half_scale(looks_the_same):
+    assert looks_the_same(in_phase(Phase.COUNTDOWN, size=(76, 35), wait_ms=0))
 
 
-def test_result(snap_compare):
+def test_result(looks_the_same):
     death = Death(0, Cause.BODY, 4 * 38 + 10, by=1)
     crash = Diff((None, Direction.UP), deaths=(death,), outcome=Outcome(Ending.LAST_ALIVE, 1))
-    assert snap_compare(in_phase(Phase.FINISHED, m.Ticks(1, (crash,)), champion=1))
+    assert looks_the_same(in_phase(Phase.FINISHED, m.Ticks(1, (crash,)), champion=1))

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.text import Text
@@ -13,7 +14,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from tailchase_client.drawing.palettes import Palette
-from tailchase_client.widgets.base import app_of
+from tailchase_client.widgets.base import Blank, app_of
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.names import printable
@@ -35,7 +36,7 @@ def card(title: str, *children: Widget, wide: bool = False) -> Vertical:
     return box
 
 
-class Page(Screen[Result]):
+class Page(Screen[Result], Blank):
     """A screen says what it shows in `draw`, and calls `redraw` whenever that may have changed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -108,7 +109,8 @@ class Page(Screen[Result]):
         if self.is_attached and self.is_active and self._hints.is_attached:
             self._drawn_at = asyncio.get_running_loop().time()
             self.draw()
-            self._hints.show(self._hint_line())
+            last = ("?", "help"), ("Esc", "quit" if self.is_first else "back")
+            self._hints.show(_hint_line(tuple(self.hints()), last, self.size.width, self.palette))
 
     def say(self, news: str, *, good: bool = False) -> None:
         """Show it for a few seconds. Saying nothing takes back what was said."""
@@ -153,14 +155,17 @@ class Page(Screen[Result]):
             self._next_draw.cancel()
             self._next_draw = None
 
-    def _hint_line(self) -> Text:
-        def written(hint: Hint) -> Text:
-            return Text.assemble((hint[0], "bold"), (f" {hint[1]}  ", self.palette.muted))
 
-        line = Text()
-        last = written(("?", "help")) + written(("Esc", "quit" if self.is_first else "back"))
-        for hint in map(written, self.hints()):
-            if line.cell_len + hint.cell_len + last.cell_len - 2 <= self.size.width:
-                line.append(hint)
-        line.append(last).rstrip()
-        return line
+@lru_cache(maxsize=8)
+def _hint_line(
+    hints: tuple[Hint, ...], always: tuple[Hint, ...], width: int, palette: Palette
+) -> Text:
+    def written(hint: Hint) -> Text:
+        return Text.assemble((hint[0], "bold"), (f" {hint[1]}  ", palette.muted))
+
+    line, last = Text(), Text().join(map(written, always))
+    for hint in map(written, hints):
+        if line.cell_len + hint.cell_len + last.cell_len - 2 <= width:
+            line.append(hint)
+    line.append(last).rstrip()
+    return line

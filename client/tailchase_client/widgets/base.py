@@ -1,8 +1,10 @@
 """What the project's widgets have in common."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
+from textual.color import TRANSPARENT
 from textual.dom import DOMNode
 from textual.geometry import Region
 from textual.strip import Strip
@@ -35,21 +37,43 @@ class RowsWidget(Widget, Generic[Row]):
 
     def set_rows(self, rows: Sequence[Row]) -> None:
         old, self._rows = self._rows, rows
-        changed = [y for y in range(max(len(old), len(rows))) if old[y : y + 1] != rows[y : y + 1]]
-        for y in changed:
-            self._strips.pop(y, None)
-        if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        width, regions = self.size.width, []
+        for y, (before, after) in enumerate(zip_longest(old, rows)):
+            if before != after:
+                self._strips.pop(y, None)
+                same = 0 if before is None or after is None else self.same_at_end(before, after)
+                regions.append(Region(0, y, width - same, 1))
+        if regions:
+            self.refresh(*regions)
+
+    def same_at_end(self, before: Row, after: Row) -> int:
+        """Columns at the right that need no redrawing. Textual always draws a row from its left."""
+        return 0
 
     def strip_for(self, row: Row, width: int) -> Strip:
         raise NotImplementedError
 
-    def render_line(self, y: int) -> Strip:
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Skips Textual's borders, padding and tints, which these widgets do not have."""
         looks, width = self.looks, self.size.width
         if self._drawn_with != (looks, width):
             self._drawn_with = (looks, width)
             self._strips.clear()
+        return [self._strip(y, width).crop(crop.x, crop.right) for y in crop.line_range]
+
+    def _strip(self, y: int, width: int) -> Strip:
         if y not in self._strips:
             strip = self.strip_for(self._rows[y], width) if y < len(self._rows) else Strip([])
-            self._strips[y] = strip.adjust_cell_length(width, looks.text)
+            strip = strip.adjust_cell_length(width, self.looks.text)
+            for line_filter in self.get_line_filters():
+                strip = strip.apply_filter(line_filter, TRANSPARENT)
+            self._strips[y] = strip
         return self._strips[y]
+
+
+class Blank(Widget):
+    """A container with only the background behind its children. Textual draws every container
+    under a changed row, and working out an ordinary one's colours costs more than the board."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return [Strip.blank(crop.width, app_of(self).looks.text)] * crop.height

@@ -24,6 +24,14 @@ class Tiles(RowsWidget[list[Look]]):
 
 
 class BoardView(Tiles):
+    def same_at_end(self, before: list[Look], after: list[Look]) -> int:
+        same = 0
+        for old, new in zip(reversed(before), reversed(after), strict=False):
+            if old != new:
+                break
+            same += len(new.text)
+        return same
+
     def show(self, scene: Scene, scale: Scale, legend: Sequence[Text] = ()) -> None:
         """As much of the legend as fits goes into the bottom of the frame."""
         looks, grid = self.looks, scene.board.grid

@@ -13,8 +13,8 @@ class Lines(RowsWidget[Text]):
         self._centred = centred
 
     def show(self, *lines: Text) -> None:
-        # Assembled, because Text's own equality overlooks the style of the whole.
-        self.set_rows([Text.assemble(line) for line in lines])
+        # Text's own equality overlooks the style of the whole, but not that of a part.
+        self.set_rows([Text.assemble(line) if line.style else line for line in lines])
 
     def strip_for(self, row: Text, width: int) -> Strip:
         line = row.copy()

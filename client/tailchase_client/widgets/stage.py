@@ -4,15 +4,13 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.widget import Widget
 
 from tailchase_client.drawing.captions import figures, scoreboard
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import TEXT_ROWS, Scale, choose_scale
-from tailchase_client.widgets.base import app_of
+from tailchase_client.widgets.base import Blank, app_of
 from tailchase_client.widgets.board import BoardView
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
@@ -23,7 +21,7 @@ _PANEL_ROWS = 20
 _SHORT_STATUS = 14
 
 
-class Stage(Widget):
+class Stage(Blank):
     def __init__(self) -> None:
         super().__init__()
         self._scoreboard, self._text = Lines(centred=True), Lines(centred=True)
@@ -33,7 +31,7 @@ class Stage(Widget):
 
     def compose(self) -> ComposeResult:
         yield self._scoreboard
-        yield Horizontal(self._board, self._panel)
+        yield Blank(self._board, self._panel)
         yield self._text
 
     def show(self, scene: Scene, message: Text, status: Callable[[int], Text]) -> None:
