@@ -16,6 +16,11 @@ def inner(function: Function) -> Function:
     return kernel(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """For a small kernel that calls large ones, which compiling it apart would compile again."""
+    return kernel(inline="always", **_OPTIONS)(function)
+
+
 def outer(function: Function) -> Function:
     """A kernel that Python calls too. It is compiled at once, for its annotated types alone,
     so it must stand below the kernels that it calls."""

@@ -9,15 +9,20 @@ import numpy as np
 
 from tailchase_server.bots.hunter.judge import PROVEN, SAFE
 from tailchase_server.bots.hunter.search import FULL_CHOICE, INFINITY, choose, search
-from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST, Game, fields
+from tailchase_server.bots.hunter.state import MAX_PLY, ME, Game, fields
 from tailchase_shared.geometry import Direction
 
 # Alone there are no replies to weigh, only a way out to find, so the depth can double.
 _DEPTHS_ALONE = (1, 2, 4, 8, 16)
+# Deep enough to see that the one move left is doomed too, when a gamble would be better.
+_DEPTH_OF_FORCED_MOVE = 4
+# With more than this share of the budget spent, another depth would not finish even one move.
+_LAST_START = 0.4
 # The kernel cannot read the clock. It is stopped after a share of the time that is left, going by
 # its pace so far, and then resumed.
-_FIRST_SLICE = 4
+_FIRST_SLICE = 6
 _SLICE_SHARE = 0.5
+_CLOCK_GRAIN = 1e-6
 _LAST_STAMP = np.iinfo(np.int16).max
 
 
@@ -59,11 +64,14 @@ class Deepening:
             for depth in range(1, max_depth + 1):
                 self._compare(found, moves, depth)
                 playable = [move for move in moves if found.scores[move] > -PROVEN]
-                if found.score > PROVEN or len(playable) <= 1:
+                no_choice = len(playable) == 1 and depth >= _DEPTH_OF_FORCED_MOVE
+                if abs(found.score) > PROVEN or no_choice or self._spent() > _LAST_START:
                     break
                 moves = sorted(playable, key=lambda move: (move != found.best, -found.scores[move]))
         except _OutOfBudgetError:
-            pass
+            if found.score < -PROVEN:
+                # It has just been refuted, and the others have not.
+                found.best = max(moves, key=lambda move: found.scores.get(move, SAFE))
         return found
 
     def first_safe_move(self, moves: Sequence[Direction]) -> Findings:
@@ -86,7 +94,9 @@ class Deepening:
 
         def chances(move: Direction) -> tuple[int, int]:
             scores = [self._score([move, way], found.depth, -PROVEN, 1 - PROVEN) for way in replies]
-            return sum(score > -PROVEN for score in scores), found.scores[move]
+            # Failing that, the one that looks best if the rival slips at once.
+            glances = [self._score([move, way], 1, -INFINITY, INFINITY) for way in replies]
+            return sum(score > -PROVEN for score in scores), max(glances, default=SAFE)
 
         try:
             return max(found.scores, key=chances)
@@ -106,7 +116,7 @@ class Deepening:
         key, chooser = 0, ME
         for way in choices:
             key = choose(self._game, 0, chooser, int(way), key)
-            chooser += NEAREST
+            chooser += 1
         budget = FULL_CHOICE * (depth * self._choosers - chooser) - FULL_CHOICE // 2
         while True:
             limit = self._record["node_limit"] = self._next_limit()
@@ -114,13 +124,17 @@ class Deepening:
             if self.nodes < limit:
                 return score
 
+    def _spent(self) -> float:
+        elapsed = perf_counter() - self._started
+        return max(self.nodes / self._nodes, elapsed / (self._deadline - self._started))
+
     def _next_limit(self) -> int:
         nodes, limit = self.nodes, self._nodes
         if self._deadline < math.inf:
             now = perf_counter()
-            pace = (nodes or _FIRST_SLICE) / (now - self._started)
+            pace = max(nodes, _FIRST_SLICE) / max(now - self._started, _CLOCK_GRAIN)
             allowed = pace * (self._deadline - now) * _SLICE_SHARE
-            limit = min(limit, nodes + min(allowed, _FIRST_SLICE * (nodes + 1)))
+            limit = min(limit, nodes + min(allowed, max(nodes, _FIRST_SLICE)))
         if limit < nodes + 1:
             raise _OutOfBudgetError
         return int(limit)

@@ -27,15 +27,16 @@ SAFE = 0
 
 _MAX_ESTIMATE = 20_000
 _NEARBY_CELLS = 2 * NEARBY_STEPS * (NEARBY_STEPS + 1)
-# The leads, distances and spare health at which a feature has half its full value.
-_HALF_LEAD = 4
-_HALF_TRAP = 12
-_HALF_GAP = 3
-_HALF_HUNGER = 8
+# The amounts at which a feature has half its full value.
+_HALF_LEAD = 4.0
+_HALF_FOODS = 1.0
+_HALF_TRAP = 12.0
+_HALF_GAP = 3.0
+_HALF_HUNGER = 8.0
 _AMPLE_LENGTHS = 2
 
 
-@inner
+@outer
 def verdict(game: Game, ply: int) -> int:
     """The score if the match is over, else UNDECIDED."""
     frame = game.frames[ply]
@@ -52,7 +53,7 @@ def verdict(game: Game, ply: int) -> int:
 
 
 @inner
-def _weigh_side(game: Game, frame: Frame, side: Side, snake: Snake, sign: int) -> None:
+def _weigh_side(game: Game, frame: Frame, side: Side, snake: Snake, sign: float) -> None:
     features, span = game.features, game.width + game.height
     cells = count_common(game, side.cells, side.cells)
     cleared = cells - count_common(game, side.cells, frame.open)
@@ -68,7 +69,7 @@ def _weigh_side(game: Game, frame: Frame, side: Side, snake: Snake, sign: int) -
         features[Feature.TRAPPED.value] -= sign * _fading(side.trapped_at, _HALF_TRAP)
     if side.food_at:
         foods = count_common(game, side.cells, frame.food)
-        features[Feature.FOOD.value] += sign * (1 - _fading(foods, 1))
+        features[Feature.FOOD.value] += sign * (1 - _fading(foods, _HALF_FOODS))
         features[Feature.FOOD_NEAR.value] += sign * max(span - side.food_at, 0) / span
     if game.has_health:
         spare = snake.health - (side.food_at if side.food_at else min(span, MAX_HEALTH // 2))
@@ -90,11 +91,11 @@ def _weigh_lengths(game: Game, frame: Frame, me: Snake, rival: Snake) -> None:
     features[Feature.LENGTH.value] = lead
     features[Feature.LEAD.value] = lead / (abs(lead) + _HALF_LEAD)
     features[Feature.LONGER.value] = longer
-    features[Feature.PRESSURE.value] = longer * _fading(distance(game, me.at, rival.at), _HALF_GAP)
+    features[Feature.PRESSURE.value] = longer * _fading(_distance(game, me.at, rival.at), _HALF_GAP)
 
 
 @inner
-def _fading(amount: int, half: int) -> float:
+def _fading(amount: int, half: float) -> float:
     """1 at no amount, a half at `half`, and on toward 0."""
     return half / (half + amount)
 
@@ -106,7 +107,7 @@ def _hunger(spare_health: int) -> float:
 
 
 @inner
-def distance(game: Game, start: int, end: int) -> int:
+def _distance(game: Game, start: int, end: int) -> int:
     """The fewest steps between two spots if nothing were in the way."""
     across: int = abs(game.x[start] - game.x[end])
     down: int = abs(game.y[start] - game.y[end])
@@ -142,9 +143,11 @@ def evaluate(game: Game, ply: int) -> int:
     me, rival = frame.snakes[ME], frame.snakes[leading_rival(game, frame)]
     for feature in range(FEATURES):
         game.features[feature] = 0
-    _weigh_side(game, frame, game.mine, me, 1)
-    _weigh_side(game, frame, game.theirs, rival, -1)
+    _weigh_side(game, frame, game.mine, me, 1.0)
+    _weigh_side(game, frame, game.theirs, rival, -1.0)
     _weigh_lengths(game, frame, me, rival)
+    share = game.features[Feature.TERRITORY.value]
+    game.features[Feature.SQUEEZE.value] = share * share * share
     score = 0.0
     for feature in range(FEATURES):
         score += game.weights[feature] * game.features[feature]

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from tailchase_server.bots.hunter.compiling import inner, outer
+from tailchase_server.bots.hunter.compiling import inlined, inner, outer
 from tailchase_server.bots.hunter.judge import SAFE, UNDECIDED, evaluate, verdict
 from tailchase_server.bots.hunter.moves import advance, open_ways
 from tailchase_server.bots.hunter.state import (
@@ -95,20 +95,22 @@ def _most_promising(game: Game, chooser: int, spot: int, ways: int, hint: int) -
     return best
 
 
-@inner
+@inlined
 def _play(game: Game, ply: int, depth: int) -> int:
     """Make the chosen moves. Returns the score, or UNDECIDED if the search goes on from there."""
     advance(game, ply)
     game.nodes += 1
     score = verdict(game, ply + 1)
     if score == UNDECIDED and (depth <= 0 or ply + 1 == MAX_PLY):
-        return evaluate(game, ply + 1)
+        score = evaluate(game, ply + 1)
     return score
 
 
 @outer
 def search(game: Game, ply: int, chooser: int, depth: int, alpha: int, beta: int, key: int) -> int:
     """The score once the snakes before `chooser` have chosen. Meaningless if the nodes run out."""
+    if game.nodes >= game.node_limit:
+        return SAFE
     if chooser == game.choosers:
         score = _play(game, ply, depth)
         if score != UNDECIDED:

@@ -1,12 +1,13 @@
 """All that the kernels read and write: one record, so that a call passes one pointer.
 
-The classes name the fields. Their instances are NumPy records, laid out by `record_type`.
+The classes name the fields. They are never instantiated: `record_type` lays them out in memory.
 A *spot* is a cell's place in a bitboard: 64 x word + bit (see layout.py).
 """
 
 from enum import IntEnum
 from typing import Annotated, Any, cast, get_args, get_type_hints
 
+import numba
 import numpy as np
 
 from tailchase_shared.settings import MAX_SIDE, MAX_SNAKES
@@ -33,23 +34,24 @@ Bitboard = Annotated[Array, np.int64, MAX_WORDS]
 class Feature(IntEnum):
     """What a position is judged by. Each is the hunter's figure less its rivals'."""
 
-    TERRITORY = 0
-    NEARBY = 1
-    TAILS = 2
-    ROOM = 3
-    TRAPPED = 4
-    LONGER = 5
-    LEAD = 6
-    LENGTH = 7
-    FOOD = 8
-    FOOD_NEAR = 9
-    HUNGER = 10
-    HAZARD = 11
-    CENTRE = 12
-    EDGE = 13
-    PRESSURE = 14
-    HASTE = 15
-    RIVALS = 16
+    TERRITORY = 0  # share of the cells reached first
+    SQUEEZE = 1  # that share cubed: it pays to press an advantage
+    NEARBY = 2  # cells reached within a few steps
+    TAILS = 3  # cells won as tails clear
+    ROOM = 4  # room, as a share of twice the length
+    TRAPPED = 5  # not running out of room, or later
+    LONGER = 6  # who would win head-on
+    LEAD = 7  # lead in length, levelling off
+    LENGTH = 8  # lead in length
+    FOOD = 9  # food reached first
+    FOOD_NEAR = 10  # how near that food is
+    HUNGER = 11  # health to spare on reaching it
+    HAZARD = 12  # territory free of hazards
+    CENTRE = 13  # head near the middle
+    EDGE = 14  # head away from walls
+    PRESSURE = 15  # heads close together, when longer
+    HASTE = 16  # eating now rather than later
+    RIVALS = 17  # rivals out of the match
 
 
 FEATURES = len(Feature)
@@ -167,10 +169,17 @@ def record_type(hint: Any) -> np.dtype[Any]:
 GAME = record_type(Game)
 
 
+class _GameBytes(np.ndarray[Any, Any]):
+    """Bytes that numba takes for a Game. Handing it a NumPy record costs 10 µs a call."""
+
+    _numba_type_ = cast(Any, numba).from_dtype(GAME)
+
+
 def new_game() -> Game:
-    """Zeroed. Python reads its fields by name, as `fields(game)["nodes"]`."""
-    return cast(Game, np.zeros(1, GAME)[0])
+    """A zeroed record, for the kernels."""
+    return cast(Game, np.zeros(GAME.itemsize, np.uint8).view(_GameBytes))
 
 
 def fields(game: Game) -> Any:
-    return game
+    """The same record for Python, which reads it by name: `fields(game)["nodes"]`."""
+    return np.ndarray((), GAME, cast(Any, game))

@@ -10,32 +10,41 @@ from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor
 Weights = Mapping[Feature, tuple[float, float]]
 
 # The share of the board under snakes from which the second weight alone counts.
-CROWDED = 0.5
+CROWDED = 0.4
 # The longest snake wins at the tick limit, so over these last ticks length counts for ever more.
 _CLOSING_TICKS = 200
 _CLOSING_WEIGHTS = {Feature.LONGER: 200, Feature.LEAD: 600}
 
-SURVIVAL: Weights = {
-    Feature.TERRITORY: (200, 300),
-    Feature.NEARBY: (100, 100),
-    Feature.TAILS: (0, 30),
-    Feature.ROOM: (100, 100),
-    Feature.TRAPPED: (400, 400),
-    Feature.LONGER: (40, 20),
-    Feature.LEAD: (200, 100),
-    Feature.LENGTH: (15, 5),
-    Feature.FOOD: (15, 10),
-    Feature.FOOD_NEAR: (15, 5),
-    Feature.HUNGER: (100, 100),
+BATTLESNAKE: Weights = {
+    Feature.TERRITORY: (44, 37),
+    Feature.SQUEEZE: (50, 50),
+    Feature.NEARBY: (0, 42),
+    Feature.TAILS: (0, 9),
+    Feature.ROOM: (0, 60),
+    Feature.TRAPPED: (117, 175),
+    Feature.LEAD: (220, 180),
+    Feature.LENGTH: (15, 2),
+    Feature.FOOD: (5, 30),
+    Feature.FOOD_NEAR: (20, 12),
+    Feature.HUNGER: (30, 100),
     Feature.HAZARD: (100, 100),
-    Feature.CENTRE: (20, 10),
-    Feature.EDGE: (10, 10),
-    Feature.PRESSURE: (40, 20),
+    Feature.CENTRE: (2, 15),
+    Feature.EDGE: (10, 0),
+    Feature.PRESSURE: (20, 0),
     Feature.HASTE: (0.3, 0.1),
     Feature.RIVALS: (150, 150),
 }
 
-BATTLESNAKE: Weights = SURVIVAL
+# With one food and no hunger, a longer snake hunts far better, so meals count for more.
+SURVIVAL: Weights = {
+    **BATTLESNAKE,
+    Feature.TRAPPED: (200, 200),
+    Feature.LONGER: (20, 20),
+    Feature.LENGTH: (45, 25),
+    Feature.FOOD: (15, 15),
+    Feature.FOOD_NEAR: (25, 20),
+    Feature.HASTE: (0.4, 0.4),
+}
 
 CONSTRICTOR: Weights = {
     Feature.TERRITORY: (600, 600),

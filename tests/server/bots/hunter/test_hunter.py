@@ -1,0 +1,197 @@
+import subprocess
+import sys
+
+import pytest
+from msgspec.structs import replace
+
+from tailchase_server.arena.game import play_game
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.catalog import built_in
+from tailchase_server.bots.hunter import deepening
+from tailchase_server.bots.hunter.bot import Hunter
+from tailchase_server.play.match import Match
+from tailchase_shared.board import Board
+from tailchase_shared.diff import Ending
+from tailchase_shared.geometry import Direction
+from tailchase_shared.maps import with_map
+from tailchase_shared.reasoning import LayerKind
+from tailchase_shared.settings import MatchSettings
+from tests.boards import make_board
+
+UP, RIGHT, DOWN, LEFT = Direction
+QUICK = Limits(nodes=200)
+
+
+def decide(board, limits=Limits(nodes=3000)):  # noqa: B008
+    return Hunter(board, 0, 0).decide(board, limits)
+
+
+def row(y, *xs):
+    return [(x, y) for x in xs]
+
+
+def battlesnake(*bodies, health=100, hazards=(), **settings):
+    board = make_board(*bodies, rules="battlesnake", **settings)
+    start = board.snapshot()
+    healths = (health, *[100] * len(bodies))
+    snakes = tuple(replace(s, health=h) for s, h in zip(start.snakes, healths, strict=False))
+    return Board(replace(start, snakes=snakes, hazards=tuple(board.grid.cell(*h) for h in hazards)))
+
+
+def test_it_cuts_off_a_rival_that_runs_along_a_wall():
+    decision = decide(make_board(row(1, 6, 5, 4, 3, 2, 1, 0), row(0, 4, 3, 2)))
+    assert decision.reason.startswith("I win within")
+
+
+def test_it_leaves_food_that_a_longer_rival_could_meet_it_on():
+    board = make_board(row(5, 3, 2, 1), row(5, 5, 6, 7, 8), food=[(4, 5)])
+    assert decide(board).move != RIGHT
+
+
+def test_it_takes_food_that_a_shorter_rival_could_meet_it_on():
+    board = make_board(row(5, 3, 2, 1, 0), row(5, 5, 6, 7), food=[(4, 5)])
+    assert decide(board).move == RIGHT
+
+
+def test_it_takes_the_food_that_wins_on_the_last_tick():
+    board = make_board(row(0, 3, 2, 1), row(8, 5, 6, 7), food=[(4, 0)], tick=9, max_ticks=10)
+    assert decide(board)[:2] == (RIGHT, "I win within 1 move, whatever the reply: closing in")
+
+
+def test_it_prefers_a_gamble_to_a_slower_certain_death():
+    # Left is a dead end. Right loses only if the longer rival goes there too.
+    me = [(2, 0), (2, 1), (1, 1), *[(0, y) for y in range(1, 8)]]
+    rival = [*row(0, 4, 5, 6, 7, 8, 9), *[(9, y) for y in range(1, 8)]]
+    assert decide(make_board(me, rival)).move == RIGHT
+
+
+def test_it_eats_before_it_starves():
+    board = battlesnake(row(1, 3, 2, 1), row(8, 5, 6, 7), food=[(3, 0)], health=1)
+    assert decide(board).move == UP
+
+
+def test_it_keeps_out_of_a_hazard_that_would_kill_it():
+    hazards = [(4, 1), (3, 2)]
+    board = battlesnake(row(1, 3, 2, 1), row(8, 5, 6, 7), health=15, hazards=hazards)
+    assert decide(board).move == UP
+
+
+def test_a_stacked_tail_is_no_way_out():
+    ring = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    assert decide(battlesnake(ring, row(8, 5, 6, 7))).move == DOWN
+    assert decide(battlesnake([*ring, ring[-1]], row(8, 5, 6, 7))).reason.startswith("Trapped")
+
+
+def test_in_a_race_it_leaves_a_lost_food_for_the_middle():
+    board = make_board(row(9, 19, 18), row(2, 3, 2), food=[(19, 0)], size=(20, 20), rules="race")
+    assert "going for it" in decide(board).reason
+    board = make_board(row(9, 14, 13), row(0, 14, 13), food=[(19, 0)], size=(20, 20), rules="race")
+    assert decide(board).reason.startswith("That food is lost")
+
+
+@pytest.mark.parametrize(
+    ("settings", "snakes"),
+    [
+        (MatchSettings("survival", 11, 11), 2),
+        (MatchSettings("survival", 16, 16, food=5, wrap=True), 8),
+        (MatchSettings("survival", 6, 6, start_length=1), 1),
+        (with_map(MatchSettings("survival"), "rooms"), 3),
+        (with_map(MatchSettings("race", food=3), "portals"), 4),
+        (MatchSettings("race", 8, 8), 2),
+        (MatchSettings("battlesnake", 7, 7), 1),
+        (MatchSettings("battlesnake-wrapped", 11, 11), 4),
+        (MatchSettings("battlesnake-constrictor", 7, 7), 2),
+        (MatchSettings("battlesnake-royale", 7, 7, shrink_every=5), 2),
+    ],
+)
+def test_every_decision_is_explained_and_explaining_changes_none(settings, snakes):
+    match = Match(settings, snakes, 1)
+    board = match.board
+    bots = [Hunter(board, seat, 0) for seat in range(snakes)]
+    unwatched = Hunter(board, 0, 0)
+    while board.outcome is None and board.snakes[0].alive and board.tick < 60:
+        decisions = {seat: bots[seat].decide(board, QUICK) for seat in board.living()}
+        decision, insight = decisions[0], bots[0].explain(board)
+        assert decision == unwatched.decide(board, QUICK)
+        assert len(decision.reason) <= 78
+        assert bots[0].nodes <= QUICK.nodes
+        if not decision.reason.startswith("Trapped"):
+            route = [board.snakes[0].head, *decision.path]
+            ways = [board.grid.direction(*pair) for pair in zip(route, route[1:], strict=False)]  # noqa: RUF007
+            assert ways[0] == decision.move
+            assert None not in ways
+            assert decision.move in dict(insight.scores)
+        areas = [layer for layer in insight.layers if layer.kind is LayerKind.AREA]
+        assert [area.seat for area in areas] == (board.living() if snakes > 1 else [])
+        assert [name for name, _ in insight.facts] == ["depth", "nodes"]
+        match.advance([decisions[s].move if s in decisions else None for s in range(snakes)])
+    assert board.tick >= 10
+
+
+def test_it_shows_the_reply_it_expects():
+    board = make_board(row(2, 3, 2, 1), row(7, 6, 7, 8))
+    hunter = Hunter(board, 0, 0)
+    path = hunter.decide(board, Limits()).path
+    (reply,) = (layer for layer in hunter.explain(board).layers if layer.kind is LayerKind.TRAIL)
+    assert reply.seat == 1
+    assert reply.cells[0] in board.grid.neighbours[board.snakes[1].head]
+    assert len(reply.cells) == len(path) >= 4
+
+
+@pytest.mark.parametrize("seconds", [0.002, 0.02])
+@pytest.mark.parametrize("seconds_a_node", [5e-7, 1e-4])
+def test_it_returns_within_its_time(monkeypatch, seconds, seconds_a_node):
+    board = make_board(row(2, 3, 2, 1), row(7, 6, 7, 8))
+    hunter = Hunter(board, 0, 0)
+    record = hunter.position.record
+    record["nodes"] = 0
+
+    def clock():
+        return int(record["nodes"]) * seconds_a_node
+
+    monkeypatch.setattr(deepening, "perf_counter", clock)
+    monkeypatch.setattr("tailchase_server.bots.hunter.bot.perf_counter", clock)
+    hunter.decide(board, Limits(seconds=seconds))
+    assert seconds / 4 < clock() < seconds
+
+
+@pytest.mark.parametrize("limits", [Limits(nodes=1), Limits(seconds=0.0)])
+def test_with_no_time_at_all_it_still_avoids_the_wall(limits):
+    assert decide(make_board(row(0, 9, 8, 7), row(7, 6, 7, 8)), limits).move == DOWN
+
+
+def test_it_plays_the_largest_board_with_the_longest_snakes():
+    board = Match(MatchSettings("survival", 100, 100, start_length=600, wrap=True), 8, 0).board
+    assert not board.occupied(decide(board, Limits()).path[0])
+
+
+@pytest.mark.parametrize("rival", ["greedy", "classic", "hard"])
+def test_it_beats_the_other_bots(rival):
+    bots = [built_in("hunter"), built_in(rival)]
+    games = [play_game(MatchSettings("survival", 8, 8), bots, seed, QUICK) for seed in range(4)]
+    assert sum(game.seats[0].points for game in games) >= 3
+    assert not any(seat.effort.failed_moves for game in games for seat in game.seats)
+
+
+def test_alone_it_grows_long():
+    game = play_game(MatchSettings("survival", 6, 6), [built_in("hunter")], 0, QUICK)
+    assert game.seats[0].length >= 27
+
+
+def test_in_battlesnake_solo_it_outlasts_its_first_health_many_times():
+    game = play_game(MatchSettings("battlesnake", 7, 7), [built_in("hunter")], 0, QUICK)
+    assert game.ending is Ending.DIED
+    assert game.ticks > 400
+
+
+@pytest.mark.parametrize("level", ["normal", "hard"])
+def test_weaker_levels_ignore_generous_limits(level):
+    bots, settings = [built_in(level), built_in("greedy")], MatchSettings(max_ticks=80)
+    games = [play_game(settings, bots, 0, limits) for limits in (Limits(), Limits(seconds=5))]
+    assert len({(game.ticks, *(seat.length for seat in game.seats)) for game in games}) == 1
+
+
+def test_normal_needs_no_compiler():
+    module = built_in("normal").target.partition(":")[0]
+    check = f"import sys, {module}; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
