@@ -55,6 +55,13 @@ class BitGrid:
     def around(self, cell: Cell) -> Bits:
         return to_bits(self.neighbours[cell])
 
+    def beside(self, cells: Bits) -> Bits:
+        """The playable cells one step from any of these."""
+        width = self._grid.width
+        wave = (cells & self._not_left) >> 1 | (cells & self._not_right) << 1
+        wave |= cells >> width | cells << width
+        return (wave | self._across_edges(cells) if self._grid.wrap else wave) & self.playable
+
     def rings(self, sources: Bits, free: Bits, until: Bits = 0) -> list[Bits]:
         """The free cells 0, 1, 2... steps from the sources, up to the first ring that touches
         `until`. The sources themselves need not be free."""

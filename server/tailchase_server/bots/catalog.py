@@ -83,12 +83,12 @@ _KINDS = [
     ),
     BotKind(
         "normal",
-        "A fair fight: eats soundly and dodges head-ons, but sets no traps.",
-        "tailchase_server.bots.classic:Classic",
+        "A fair fight: plays soundly, but sees food late and sets no traps.",
+        "tailchase_server.bots.normal:Normal",
     ),
     BotKind(
         "hard",
-        "The hunter, looking only a move or two ahead.",
+        "The hunter, looking only one move ahead.",
         "tailchase_server.bots.hunter.levels:Hard",
         kernel="hunter",
     ),

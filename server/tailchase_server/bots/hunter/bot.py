@@ -6,10 +6,11 @@ from time import perf_counter
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.bitboard import bit_grid
 from tailchase_server.bots.hunter.deepening import Deepening, Findings
-from tailchase_server.bots.hunter.errand import plan_errand
+from tailchase_server.bots.hunter.errand import plan_alone
 from tailchase_server.bots.hunter.judge import PROVEN
 from tailchase_server.bots.hunter.moves import open_ways
 from tailchase_server.bots.hunter.position import Position
+from tailchase_server.bots.hunter.race import Race
 from tailchase_server.bots.hunter.search import MAX_CHOOSERS
 from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST
 from tailchase_server.bots.hunter.telling import forecast, move_scores, territories
@@ -86,7 +87,10 @@ class Hunter(Bot):
     def _run_errand(self, board: Board, deepening: Deepening, moves: list[Direction]) -> Decision:
         exits = board.grid.exits(board.snakes[self.seat].head)
         move_to = {cell: move for move, cell in exits if move in moves}
-        steps, path, reason = plan_errand(board, self.seat, list(move_to))
+        if len(board.living()) > 1:
+            steps, path, reason = Race(board, self.seat, list(move_to), deepening.halfway).plan()
+        else:
+            steps, path, reason = plan_alone(board, self.seat, list(move_to))
         found = self.findings = deepening.first_safe_move([move_to[cell] for cell in steps])
         if found.best == move_to[steps[0]] and found.score > -PROVEN:
             return Decision(found.best, reason, path or steps[:1])

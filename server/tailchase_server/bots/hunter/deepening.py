@@ -57,6 +57,11 @@ class Deepening:
     def nodes(self) -> int:
         return int(self._record["nodes"])
 
+    @property
+    def halfway(self) -> float:
+        """The time on `perf_counter` at which half of it is gone."""
+        return (self._started + self._deadline) / 2
+
     def best_move(self, moves: Sequence[Direction], max_depth: int = MAX_PLY) -> Findings:
         """The move whose worst outcome is best."""
         found = Findings(moves[0])

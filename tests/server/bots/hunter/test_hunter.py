@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 from msgspec.structs import replace
@@ -19,10 +20,10 @@ from tailchase_shared.settings import MatchSettings
 from tests.boards import make_board
 
 UP, RIGHT, DOWN, LEFT = Direction
-QUICK = Limits(nodes=200)
+QUICK, DEEP = Limits(nodes=200), Limits(nodes=3000)
 
 
-def decide(board, limits=Limits(nodes=3000)):  # noqa: B008
+def decide(board, limits=DEEP):
     return Hunter(board, 0, 0).decide(board, limits)
 
 
@@ -60,9 +61,11 @@ def test_it_takes_the_food_that_wins_on_the_last_tick():
 
 def test_it_prefers_a_gamble_to_a_slower_certain_death():
     # Left is a dead end. Right loses only if the longer rival goes there too.
-    me = [(2, 0), (2, 1), (1, 1), *[(0, y) for y in range(1, 8)]]
-    rival = [*row(0, 4, 5, 6, 7, 8, 9), *[(9, y) for y in range(1, 8)]]
-    assert decide(make_board(me, rival)).move == RIGHT
+    me = [(2, 5), *row(4, 2, 1, 0), (0, 3), (0, 2), (0, 1), (0, 0)]
+    rival = [*row(6, 3, 2, 1, 0), (0, 7), (0, 8), *row(9, 0, 1, 2, 3)]
+    decision = decide(make_board(me, rival))
+    assert decision.move == RIGHT
+    assert decision.reason.startswith("Every move can be beaten")
 
 
 def test_it_eats_before_it_starves():
@@ -117,7 +120,7 @@ def test_every_decision_is_explained_and_explaining_changes_none(settings, snake
         assert bots[0].nodes <= QUICK.nodes
         if not decision.reason.startswith("Trapped"):
             route = [board.snakes[0].head, *decision.path]
-            ways = [board.grid.direction(*pair) for pair in zip(route, route[1:], strict=False)]  # noqa: RUF007
+            ways = [board.grid.direction(*pair) for pair in pairwise(route)]
             assert ways[0] == decision.move
             assert None not in ways
             assert decision.move in dict(insight.scores)

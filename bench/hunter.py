@@ -1,0 +1,88 @@
+"""The hunter's speed, its signature and how it keeps time: `python -m bench.hunter`.
+
+The signature sums up every search of some seeded games. It is the same on any machine, so a
+change that is meant only to be faster must leave it alone.
+"""
+
+import zlib
+from statistics import fmean, median, quantiles
+from time import perf_counter, process_time
+
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.classic import Classic
+from tailchase_server.bots.hunter.bot import Hunter
+from tailchase_server.play.match import Match
+from tailchase_shared.settings import MatchSettings
+
+TARGET_NODES_A_SECOND = 1_000_000
+POSITIONS = 60
+TICKS_APART = 5
+# The settings, the number of snakes, and a budget that takes about 20 ms.
+BOARDS = [
+    (MatchSettings("battlesnake", 11, 11), 2, 40_000),
+    (MatchSettings("survival", 11, 11), 2, 40_000),
+    (MatchSettings("survival", 38, 18), 2, 10_000),
+    (MatchSettings("survival", 38, 18), 8, 10_000),
+    (MatchSettings("survival", 100, 100), 2, 200),
+]
+CLOCKS_MS = (2, 20)
+
+
+def positions(settings, snakes):
+    """Boards from games between classic bots, each with a hunter in seat 0."""
+    found = 0
+    for seed in range(POSITIONS):
+        match = Match(settings, snakes, seed)
+        board = match.board
+        hunter, bots = Hunter(board, 0, 0), [Classic(board, seat, 0) for seat in range(snakes)]
+        while board.outcome is None and board.snakes[0].alive:
+            if board.tick % TICKS_APART == 0:
+                yield board, hunter
+                if (found := found + 1) == POSITIONS:
+                    return
+            moves = {seat: bots[seat].decide(board, Limits()).move for seat in board.living()}
+            match.advance([moves.get(seat) for seat in range(snakes)])
+
+
+def speed(settings, snakes, budget):
+    """Nodes a second of CPU time, the mean depth, and what was searched."""
+    seconds, searches = 0.0, []
+    for board, hunter in positions(settings, snakes):
+        started = process_time()
+        move = hunter.decide(board, Limits(budget)).move
+        seconds += process_time() - started
+        searches.append((hunter.nodes, hunter.findings.depth, hunter.findings.score, int(move)))
+    nodes, depths, _, _ = zip(*searches, strict=True)
+    return sum(nodes) / seconds, fmean(depths), searches
+
+
+def times(settings, snakes, limits, clock):
+    """Milliseconds for each move."""
+    taken = []
+    for board, hunter in positions(settings, snakes):
+        started = clock()
+        hunter.decide(board, limits)
+        taken.append((clock() - started) * 1000)
+    return taken
+
+
+def main():
+    signature, rates = 0, []
+    for settings, snakes, budget in BOARDS:
+        rate, depth, searches = speed(settings, snakes, budget)
+        rates.append(rate)
+        signature = zlib.crc32(repr(searches).encode(), signature)
+        own = median(times(settings, snakes, Limits(), process_time))
+        print(f"{settings.rules} {settings.size}, {snakes} snakes: {rate:,.0f} nodes a second")
+        print(f"  depth {depth:.1f} within {budget:,} nodes; own budget {own:.1f} ms a move")
+        for ms in CLOCKS_MS:
+            taken = times(settings, snakes, Limits(seconds=ms / 1000), perf_counter)
+            p95 = quantiles(taken, n=20)[-1]
+            print(f"  given {ms} ms: median {median(taken):.1f}, p95 {p95:.1f}")
+    print(f"Signature: {signature:08x}")
+    if min(rates[:2]) < TARGET_NODES_A_SECOND:
+        raise SystemExit(f"Missed: {TARGET_NODES_A_SECOND:,} nodes a second on 11x11.")
+
+
+if __name__ == "__main__":
+    main()

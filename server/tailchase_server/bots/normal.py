@@ -1,0 +1,16 @@
+"""Normal: plays as `classic` does, but takes a tick to see new food."""
+
+from collections.abc import Sequence
+
+from tailchase_server.bots.classic import Classic, Rule, Thought
+from tailchase_shared.board import Board
+from tailchase_shared.geometry import Cell
+
+
+class Normal(Classic):
+    def _choose(self, board: Board, thought: Thought) -> tuple[Sequence[Cell], str]:
+        all_new = set(board.food.values()) == {board.tick}
+        if all_new and (way := self._follow_tail(board, thought)):
+            thought.rule = Rule.FOLLOW_TAIL
+            return way, "Has not noticed the new food yet: carrying on"
+        return super()._choose(board, thought)
