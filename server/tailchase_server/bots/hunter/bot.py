@@ -88,7 +88,7 @@ class Hunter(Bot):
         exits = board.grid.exits(board.snakes[self.seat].head)
         move_to = {cell: move for move, cell in exits if move in moves}
         if len(board.living()) > 1:
-            steps, path, reason = Race(board, self.seat, list(move_to), deepening.halfway).plan()
+            steps, path, reason = Race(board, self.seat).plan(list(move_to), deepening.halfway)
         else:
             steps, path, reason = plan_alone(board, self.seat, list(move_to))
         found = self.findings = deepening.first_safe_move([move_to[cell] for cell in steps])

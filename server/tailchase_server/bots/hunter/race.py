@@ -32,10 +32,10 @@ Rings = list[Bits]
 
 
 class Race:
-    """One tick's plan."""
+    """One racer's view of one tick."""
 
-    def __init__(self, board: Board, seat: int, steps: Sequence[Cell], deadline: float) -> None:
-        self._board, self._grid, self._steps, self._deadline = board, board.grid, steps, deadline
+    def __init__(self, board: Board, seat: int) -> None:
+        self._board, self._grid = board, board.grid
         self._bits = bit_grid(board.grid)
         self._me = board.snakes[seat]
         rivals = [board.snakes[other] for other in board.living() if other != seat]
@@ -48,15 +48,21 @@ class Race:
             self._theirs = self._bits.rings(heads, self._bits.playable)[1:]
         self._their_score = max(rival.score for rival in rivals)
 
-    def plan(self) -> Errand:
+    def territory(self) -> tuple[Cell, ...]:
+        """The cells on which it would win a food outright."""
+        return tuple(to_cells(_won(self._mine, self._theirs, ties=False)))
+
+    def plan(self, steps: Sequence[Cell], deadline: float) -> Errand:
         food = to_bits(self._board.food)
         won = _won(self._mine, self._theirs, self._may_tie(self._their_score)) & food
         if (ring := _first_ring(self._mine, won)) is not None:
             reason = f"Food is {ring + 1} away and no rival is nearer: going for it"
-            return self._head_for(next(to_cells(self._mine[ring] & won)), reason)
+            return self._head_for(next(to_cells(self._mine[ring] & won)), steps, reason)
         if (ring := _first_ring(self._theirs, food)) is not None:
-            return self._concede(next(to_cells(self._theirs[ring] & food)), ring + 1)
-        return Errand(list(self._steps), [], "No way to food: keeping room to move")
+            return self._concede(
+                next(to_cells(self._theirs[ring] & food)), ring + 1, steps, deadline
+            )
+        return Errand(list(steps), [], "No way to food: keeping room to move")
 
     def _may_tie(self, their_score: int) -> bool:
         """Snakes that share a food start level for the next, and so tend to tie to the end."""
@@ -64,13 +70,13 @@ class Race:
         level = self._me.score == their_score
         return self._me.score > their_score or target - their_score <= (_COMEBACK if level else 1)
 
-    def _concede(self, food: Cell, moves: int) -> Errand:
+    def _concede(self, food: Cell, moves: int, steps: Sequence[Cell], deadline: float) -> Errand:
         ties = self._may_tie(self._their_score + 1)
         # A snake cannot stand still, so only every other ring can be stood on when the food goes.
-        posts = sum(self._mine[(moves - 1) % 2 : moves : 2]) & ~(1 << food) or to_bits(self._steps)
+        posts = sum(self._mine[(moves - 1) % 2 : moves : 2]) & ~(1 << food) or to_bits(steps)
         post, share = _best_post(self._grid, food, posts, ties)
         reason = f"That food is lost: moving to where {share:.0%} of next foods are mine"
-        errand = self._head_for(post, reason)
+        errand = self._head_for(post, steps, reason)
         if moves > _LAST_STEPS or self._grid.area > _LARGEST_AREA_TRIED:
             return errand
         theirs, body = self._rings([food]), list(self._me.body)
@@ -78,7 +84,7 @@ class Race:
         def best_finish(line: list[Cell]) -> tuple[int, list[Cell]]:
             """The most cells that it can win after starting so, and how."""
             moved = (line[::-1] + body)[: max(len(body), 2)]
-            if line[-1] == food or perf_counter() > self._deadline:
+            if line[-1] == food or perf_counter() > deadline:
                 return 0, line
             if len(line) == moves:
                 return _won(self._rings(moved), theirs, ties).bit_count(), line
@@ -86,12 +92,12 @@ class Race:
             return max((best_finish([*line, to]) for to in onward), default=(0, line))
 
         finishes = [best_finish([step]) for step in errand.steps]
-        if perf_counter() > self._deadline:
+        if perf_counter() > deadline:
             return errand
         finishes.sort(key=lambda finish: -finish[0])
         return Errand([line[0] for _, line in finishes], finishes[0][1], reason)
 
-    def _head_for(self, goal: Cell, reason: str) -> Errand:
+    def _head_for(self, goal: Cell, steps: Sequence[Cell], reason: str) -> Errand:
         """A shortest way that ends on a long straight, since a straight body bars the least."""
         grid, ring = self._grid, _first_ring(self._mine, 1 << goal)
         goal_x, goal_y = grid.xy(goal)
@@ -113,10 +119,8 @@ class Race:
                     (to for to in self._bits.neighbours[head] if cells >> to & 1), key=crookedness
                 )
                 path.append(head)
-        steps = sorted(
-            self._steps, key=lambda cell: ([cell] != path[:1], grid.distance(cell, goal))
-        )
-        return Errand(steps, path if path[:1] == steps[:1] else [], reason)
+        ranked = sorted(steps, key=lambda cell: ([cell] != path[:1], grid.distance(cell, goal)))
+        return Errand(ranked, path if path[:1] == ranked[:1] else [], reason)
 
     def _rings(self, body: list[Cell]) -> Rings:
         """Where a racer can be, as its own tail clears. Other bodies are no obstacle."""

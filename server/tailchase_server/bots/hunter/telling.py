@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tailchase_server.bots.hunter.deepening import Findings
 from tailchase_server.bots.hunter.judge import DRAW, PROVEN, SAFE, WIN
 from tailchase_server.bots.hunter.position import Position
+from tailchase_server.bots.hunter.race import Race
 from tailchase_server.bots.hunter.search import choose, follow_best_line
 from tailchase_server.bots.hunter.state import ME, NEAREST
 from tailchase_server.bots.hunter.territory import flood
@@ -37,10 +38,11 @@ def _reason(position: Position, board: Board, found: Findings, plies: int) -> st
         return "Every move can be beaten: taking the one with the most ways out"
     if len(position.seats) == 1:
         return "The short way would box me in: making room first"
-    if all(score < -PROVEN for move, score in found.scores.items() if move != found.best):
-        if found.depth > 1 or len(found.scores) > 1:
-            return "Every other move can be beaten: taking the one that cannot"
+    others = [score for move, score in found.scores.items() if move != found.best]
+    if not others and found.depth > 1:
         return "Only one way is open: taking it"
+    if others and max(others) < -PROVEN:
+        return "Every other move can be beaten: taking the one that holds"
     lengths = position.lengths(plies)
     if not lengths[ME]:
         return "Nothing beats a draw here: risking one"
@@ -83,11 +85,17 @@ def move_scores(found: Findings, alone: bool) -> tuple[tuple[Direction, str], ..
 
 
 def territories(position: Position, board: Board) -> list[Layer]:
-    """The open cells that each snake reaches first, by the flood that judges positions."""
-    layers = []
-    for seat in board.living():
-        position.load(board, [seat, *(other for other in board.living() if other != seat)], 1)
-        flood(position.game, 0)
-        cells = position.record["mine"]["cells"] & position.record["frames"]["open"][0]
-        layers.append(Layer(LayerKind.AREA, "territory", position.layout.cells(cells), seat=seat))
-    return layers
+    """The cells that each snake reaches first, found as the hunter finds them when it decides."""
+    return [
+        Layer(LayerKind.AREA, "territory", _territory(position, board, seat), seat=seat)
+        for seat in board.living()
+    ]
+
+
+def _territory(position: Position, board: Board, seat: int) -> tuple[Cell, ...]:
+    if not position.rules.solid:
+        return Race(board, seat).territory()
+    position.load(board, position.seats_from(board, seat), 1)
+    flood(position.game, 0)
+    record = position.record
+    return position.layout.cells(record["mine"]["cells"] & record["frames"]["open"][0])
