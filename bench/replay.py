@@ -1,6 +1,6 @@
 """Replay size and seek time for `filler`'s games: `python -m bench.replay`.
 
-Targets: a 30x30 fill in 150 KB, and any seek within 50 ms. 56x56 takes over ten times the ticks.
+Targets: a 30x30 fill in 150 KB, and any seek within 50 ms. 58x58 takes over ten times the ticks.
 """
 
 import statistics
@@ -43,7 +43,7 @@ def measure(size, seeks):
 
 
 def main(seeks: int = 200):
-    for size in ("30x30", "56x56"):
+    for size in ("30x30", "58x58"):
         measure(size, seeks)
 
 

@@ -21,7 +21,7 @@ SMALL = MatchSettings(width=11, height=11)
 
 def turns(diffs, seat=0):
     """The moves, with each run of one direction written once."""
-    moves = [diff.moves[seat] for diff in diffs]
+    moves = [diff.moves[seat] for diff in diffs if not diff.deaths]
     return [move for before, move in zip([None, *moves], moves, strict=False) if move != before]
 
 

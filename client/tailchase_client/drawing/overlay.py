@@ -14,7 +14,7 @@ from tailchase_shared.reasoning import Explanation, Layer, LayerKind
 
 ARROWS = "↑→↓←"
 _ARROW_OF_SIDE = {1 << way: ARROWS[way] for way in Direction}
-_AREAS = (": ", "╱ ", "╲ ", "- ", "| ", "~ ", "' ", ", ")
+_AREAS = ("▪ ", "╱ ", "╲ ", "- ", "| ", "~ ", "' ", ", ")
 _THIN_LINES = line_glyphs(THIN)
 _PATH_LABEL = "path"
 _MAX_LAYERS = 32
@@ -74,7 +74,7 @@ class Overlay:
         match layer.kind:
             case LayerKind.AREA:
                 ink = bright if palette.basic else palette.shade(colour)
-                return Look(_AREAS[(seat or 0) % len(_AREAS)], looks.style(ink, tint), pixel, "·")
+                return Look(_AREAS[(seat or 0) % len(_AREAS)], looks.style(ink), pixel, "·")
             case LayerKind.FIELD:
                 return _digit(looks, 3)
             case LayerKind.CYCLE:
