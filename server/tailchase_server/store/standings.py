@@ -1,6 +1,7 @@
 """Reading scores. Every query follows an index and stops early, however many matches there are."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -23,30 +24,6 @@ MATCHES_LISTED = 30
 RANKS_COUNTED = 1000
 
 _GAME = (games.c.rules, games.c.width, games.c.height, games.c.speed, games.c.variant)
-_IN_GAME = bests.c.game_id == sa.bindparam("game")
-_TOP_SCORES = (
-    sa.select(players.c.id, players.c.name, bests.c.score, bests.c.set_at)
-    .join_from(bests, players)
-    .where(_IN_GAME)
-    .order_by(bests.c.score.desc(), bests.c.set_at)
-    .limit(SCORES_PER_TABLE)
-)
-
-
-def _count_of(ahead: sa.Select[Any]) -> sa.Select[Any]:
-    return sa.select(sa.func.count()).select_from(ahead.limit(RANKS_COUNTED).subquery())
-
-
-_HIGHER_SCORES = _count_of(
-    sa.select(bests.c.score)
-    .where(_IN_GAME, bests.c.score > sa.bindparam("score"))
-    .order_by(bests.c.score.desc())
-)
-_HIGHER_RATINGS = _count_of(
-    sa.select(players.c.rating)
-    .where(players.c.rating > sa.bindparam("rating"))
-    .order_by(players.c.rating.desc())
-)
 
 
 def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool:
@@ -78,27 +55,59 @@ def _rank(ahead: int) -> int | None:
     return ahead + 1 if ahead < RANKS_COUNTED else None
 
 
+def _count_ahead(
+    column: sa.Column[int], own: sa.ColumnElement[int] | int, *where: sa.ColumnElement[bool]
+) -> sa.Select[Any]:
+    ahead = sa.select(column).where(column > own, *where).order_by(column.desc())
+    counted = ahead.limit(RANKS_COUNTED).correlate_except(column.table).subquery()
+    return sa.select(sa.func.count()).select_from(counted)
+
+
+@cache
+def _own_bests() -> sa.Select[Any]:
+    theirs = sa.select(bests).where(bests.c.player_id == sa.bindparam("player"))
+    own = theirs.order_by(bests.c.played_at.desc()).limit(OWN_TABLES).subquery()
+    ahead = _count_ahead(bests.c.score, own.c.score, bests.c.game_id == own.c.game_id)
+    return (
+        sa.select(own, *_GAME, ahead.scalar_subquery().label("ahead"))
+        .join_from(own, games, games.c.id == own.c.game_id)
+        .order_by(own.c.played_at.desc())
+    )
+
+
+@cache
+def _top_scores(tables: int) -> sa.Select[int, int, str, int, float]:
+    """One statement for all the tables, since a round trip costs more than a table does."""
+    best_first = sa.select(bests).order_by(bests.c.score.desc(), bests.c.set_at)
+    each = (best_first.filter_by(game_id=sa.bindparam(f"game{n}")) for n in range(tables))
+    top = sa.union_all(
+        *(one.limit(SCORES_PER_TABLE).subquery().select() for one in each)
+    ).subquery()
+    name = sa.select(players.c.name).where(players.c.id == top.c.player_id).scalar_subquery()
+    return sa.select(top.c.game_id, top.c.player_id, name, top.c.score, top.c.set_at).order_by(
+        top.c.score.desc(), top.c.set_at
+    )
+
+
 def _tables(db: Connection, me: Row[Any] | None) -> Iterator[ScoreTable]:
     """Those that they played last, then those with the most people."""
-    own, mine = {}, None if me is None else me.id
-    if me is not None:
-        played = sa.select(bests, *_GAME).join(games).where(bests.c.player_id == me.id)
-        latest = played.order_by(bests.c.played_at.desc()).limit(OWN_TABLES)
-        own = {row.game_id: row for row in db.execute(latest)}
+    mine = None if me is None else me.id
+    own = {row.game_id: row for row in db.execute(_own_bests(), {"player": mine})}
     popular = sa.select(games).where(games.c.scorers > 0).order_by(games.c.scorers.desc())
-    others = {row.id: row for row in db.execute(popular.limit(POPULAR_TABLES))}
-    for game_id, row in (own | others).items():
-        top = db.execute(_TOP_SCORES, {"game": game_id}).all()
-        points = [score for _, _, score, _ in top]
-        scores = [
-            HighScore(_rank(points.index(score)), name, score, int(at), you=player == mine)
-            for player, name, score, at in top
-        ]
+    shown = own | {row.id: row for row in db.execute(popular.limit(POPULAR_TABLES))}
+    if not shown:
+        return
+    tables: dict[int, list[HighScore]] = {game_id: [] for game_id in shown}
+    wanted = {f"game{n}": game_id for n, game_id in enumerate(shown)}
+    for game_id, player, name, score, at in db.execute(_top_scores(len(shown)), wanted).all():
+        above = tables[game_id]
+        rank = above[-1].rank if above and above[-1].score == score else len(above) + 1
+        above.append(HighScore(rank, name, score, int(at), you=player == mine))
+    for game_id, scores in tables.items():
         if me is not None and game_id in own and not any(score.you for score in scores):
             best = own[game_id]
-            ahead = db.scalar(_HIGHER_SCORES, {"game": game_id, "score": best.score})
-            scores.append(HighScore(_rank(ahead), me.name, best.score, int(best.set_at), you=True))
-        yield ScoreTable(_game(row), tuple(scores))
+            scores.append(HighScore(_rank(best.ahead), me.name, best.score, int(best.set_at), True))
+        yield ScoreTable(_game(shown[game_id]), tuple(scores))
 
 
 def _records(db: Connection, me: Row[Any] | None) -> tuple[Record, ...]:
@@ -122,7 +131,7 @@ def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
     points = [row.rating for row in top]
     ranked = [(_rank(points.index(row.rating)), row) for row in top]
     if me is not None and me.rating is not None and all(row.id != me.id for row in top):
-        ranked.append((_rank(db.scalar(_HIGHER_RATINGS, {"rating": me.rating})), me))
+        ranked.append((_rank(db.scalar(_count_ahead(players.c.rating, me.rating))), me))
     mine = None if me is None else me.id
     return tuple(
         Rating(rank, row.name, row.rating, row.rated_matches, row.bot, you=row.id == mine)
