@@ -59,13 +59,14 @@ def duel(name):
 
 
 def report(what, action):
-    times = []
+    times, cpu = [], time.process_time()
     for run in range(RUNS):
         began = time.perf_counter()
         action(f"p{1 + run * 23}")
         times.append(1000 * (time.perf_counter() - began))
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(f"{what}: median {statistics.median(times):.1f} ms, p95 {p95:.1f} ms")
+    cpu = 1000 * (time.process_time() - cpu) / RUNS
+    print(f"{what}: median {statistics.median(times):.1f} ms, p95 {p95:.1f}, own CPU {cpu:.1f}")
 
 
 def main():

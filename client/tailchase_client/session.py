@@ -17,7 +17,8 @@ from tailchase_shared.messages import Reason, RefusedError
 Answer = TypeVar("Answer", bound=m.Message)
 
 _ANSWER_SECONDS = 10
-NODE_LOST = "The server that held your room went down. Any unfinished match there is void."
+NODE_LOST = "Your room's server went down. Any unfinished match there is void."
+ROOM_GONE = "The room closed while you were disconnected."
 
 
 class Session:
@@ -163,7 +164,7 @@ class Session:
     def _refused(self, error: m.Error) -> str | None:
         if self._rejoining:
             self._rejoining = False
-            self._end_room("The room closed while you were disconnected.")
+            self._end_room(ROOM_GONE)
         elif self._awaited and not self._awaited[1].done():
             self._awaited[1].set_exception(RefusedError(error.code, error.message))
         else:

@@ -19,7 +19,7 @@ from tailchase_client.screens.reading import ReadingScreen
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.screens.room_text import RoomText, banner
 from tailchase_client.screens.session_page import SessionPage
-from tailchase_client.session import NODE_LOST, Session
+from tailchase_client.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.speeds import next_speed
 from tailchase_client.widgets.lines import Lines
 from tailchase_client.widgets.stage import Stage
@@ -132,8 +132,9 @@ class RoomScreen(SessionPage):
 
     def draw(self) -> None:
         room, board = self._room, self._room.board
-        if room.ended == NODE_LOST:
-            self._land_in_lobby()
+        # A node that restarts at once has lost its rooms just the same.
+        if self.session.connection.login.site and room.ended in (NODE_LOST, ROOM_GONE):
+            self._land_in_lobby(room.ended)
             return
         # A result stays in view, and so does the screen that the program started on.
         if room.ended and (board is None or not (self.is_first or board.outcome)):
@@ -147,14 +148,14 @@ class RoomScreen(SessionPage):
         elif board is not None:
             self._draw_game(board, text)
 
-    def _land_in_lobby(self) -> None:
+    def _land_in_lobby(self, why: str) -> None:
         from tailchase_client.screens.lobby import LobbyScreen
 
         if self.is_first:
             self.app.switch_screen(lobby := LobbyScreen(self.session))
-            lobby.say(NODE_LOST)
+            lobby.say(why)
         else:
-            self.go_back(NODE_LOST)
+            self.go_back(why)
 
     def _draw_waiting(self, text: RoomText) -> None:
         self._stage.display, self._waiting.display = False, True

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -14,7 +16,7 @@ from tailchase_server.store.standings import read_scores
 from tailchase_shared import messages as m
 from tailchase_shared.scores import Record
 from tests.stores import ADA, BOB, DRAWN, FEAST, Node, free_port, scores
-from tests.wire import ENDLESS, until
+from tests.wire import ENDLESS, PATIENCE, until
 
 pytestmark = pytest.mark.usefixtures("data_dir")
 
@@ -136,6 +138,19 @@ async def test_results_wait_for_a_damaged_database_and_outlive_the_keeper(net, d
     await ada.send(m.Leave())
     assert "overlay" in (await ada.next(m.Result)).note
     assert (await scores(ada)).records[0] == Record("easy")
+
+
+async def test_ticks_go_on_while_the_database_is_locked(net, data_dir):
+    await net.serve(store=True)
+    ada, _ = await rivals(net)
+    cy = await net.client("cy", secret=b"cy" * 8)
+    with closing(sqlite3.connect(data_dir / "server.db", timeout=PATIENCE)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+        await cy.create(settings=FEAST, speed=60)
+        await until(lambda: list(data_dir.glob("server.waiting/*.json")))
+        await ada.ticks(10)
+        assert not any(isinstance(one, m.Result) and one.best for one in cy.heard)
+    assert (await scores(cy)).tables[0].scores[0].you
 
 
 async def test_a_saved_result_survives_kill_9(net):
