@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 
+import psutil
+from prometheus_client import REGISTRY
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
@@ -35,6 +37,19 @@ async def until(condition):
         while not (result := condition()):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
     return result
+
+
+def workers(parent=None):
+    """The bot workers of this process, or of the one with that id."""
+    found = []
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.Error):
+            found += [child] if "tailchase_server.bots.worker" in child.cmdline() else []
+    return found
+
+
+def metric(name, **labels):
+    return REGISTRY.get_sample_value(f"tailchase_{name}", labels) or 0
 
 
 class Client:
@@ -92,6 +107,12 @@ class Client:
         await self.send(m.Ping(0))
         await self.next(m.Pong)
 
+    async def thrown_out(self):
+        """The fatal error, once the connection has closed."""
+        await asyncio.wait_for(self.reader, PATIENCE)
+        assert self.heard[-1].fatal
+        return self.heard[-1]
+
     def cut(self):
         self.socket.transport.abort()
 
@@ -147,6 +168,19 @@ class Network:
         await client.send(m.Hello(m.PROTOCOL_VERSION, name, **hello))
         await client.next(m.Welcome)
         return client
+
+    async def tcp(self):
+        """A connection that has sent nothing at all: its reader and its writer."""
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.server.port)
+        self.stack.callback(writer.transport.abort)
+        return reader, writer
+
+    async def get(self, path):
+        """The status and the text of a page."""
+        reader, writer = await self.tcp()
+        writer.write(f"GET {path} HTTP/1.1\r\nHost: test\r\n\r\n".encode())
+        head, _, text = (await reader.read()).decode().partition("\r\n\r\n")
+        return int(head.split()[1]), text
 
     async def duel(self, names=("ada", "bob"), **options):
         """Two people in a match that goes on until one of them does something."""

@@ -6,6 +6,7 @@ import logging
 import signal
 import socket
 import sys
+from asyncio import sslproto
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -18,11 +19,14 @@ from tailchase_server.store.opening import open_store
 log = logging.getLogger(__name__)
 
 _SPARE_FILES = 256
+_TLS_RECORD_BYTES = 16 << 10
 
 
 def host(options: Options) -> None:
     """Serve until told to stop: SIGTERM drains first, and Ctrl+C or a second signal does not."""
-    _allow_open_files(2 * options.max_connections + _SPARE_FILES)
+    allow_open_files(2 * options.max_connections + _SPARE_FILES)
+    # Every TLS connection holds a buffer of this size. asyncio's own is 256 KiB.
+    sslproto.SSLProtocol.max_size = _TLS_RECORD_BYTES
     with logging_to_stderr(options.log_level, as_json=options.log_json):
         asyncio.run(_serve(options))
 
@@ -36,7 +40,7 @@ async def _serve(options: Options) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             # Windows has no loop.add_signal_handler.
             signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
-        print(_invitation(options, server.port), flush=True)
+        print(invitation(options, server.port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()
         if await signals.get() == signal.SIGTERM:
@@ -45,7 +49,7 @@ async def _serve(options: Options) -> None:
     log.info("Stopped.")
 
 
-def _invitation(options: Options, port: int) -> str:
+def invitation(options: Options, port: int) -> str:
     name, everywhere, local = options.host, not options.host, options.host == "localhost"
     with suppress(ValueError):
         everywhere, local = ip_address(name).is_unspecified, ip_address(name).is_loopback
@@ -59,7 +63,7 @@ def _invitation(options: Options, port: int) -> str:
     return "\n".join(lines)
 
 
-def _allow_open_files(wanted: int) -> None:
+def allow_open_files(wanted: int) -> None:
     if sys.platform != "win32":
         import resource
 

@@ -4,7 +4,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.0005, 0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 10)
 
-CONNECTIONS = Gauge("tailchase_connections", "Open websocket connections.")
+CONNECTIONS = Gauge("tailchase_connections", "Clients that have been welcomed.")
 ROOMS = Gauge("tailchase_rooms", "Open rooms.")
 ROOM_FAILURES = Counter("tailchase_room_failures", "Rooms ended by an exception.")
 TICK_LATENESS = Histogram(

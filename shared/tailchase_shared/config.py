@@ -60,7 +60,12 @@ def check_known(key: str, known: Collection[str], where: str) -> None:
 def convert_option(value: object, kind: Any, where: str) -> Any:
     """The value as `kind`, reading "5" as 5. Raises SettingsError, starting with `where`."""
     try:
+        if isinstance(value, str):
+            # A flag or a variable can hold bytes that are no text.
+            value.encode()
         return msgspec.convert(value, kind, strict=False)
+    except UnicodeError:
+        raise SettingsError(f"{printable(where)}: this is not UTF-8 text.") from None
     except msgspec.ValidationError as error:
         problem = str(error).partition(", got")[0].replace("enum ", "")
         for name, words in _KIND_WORDS.items():

@@ -11,6 +11,8 @@ MAX_NAME_WIDTH = 16
 _MAX_NAME_CHARACTERS = 48
 # Persian, Indic scripts and emoji need these two invisible characters.
 _JOINERS = "\u200c\u200d"
+# Letters and symbols by category, but drawn as nothing: the Hangul fillers and the Braille blank.
+_BLANKS = "\u115f\u1160\u3164\uffa0\u2800"
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"}
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -43,7 +45,7 @@ def clean_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if cell_len(name) > MAX_NAME_WIDTH:
         raise too_long
-    if not name or cell_len(name[0]) == 0:
+    if not name or cell_len(name[0]) == 0 or name[0] in _BLANKS:
         raise TailchaseError("A name must start with a visible character.")
     return name
 

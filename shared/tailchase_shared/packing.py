@@ -28,6 +28,8 @@ def plain(value: object) -> Any:
 
 def plain_diff(diff: Diff) -> list[Any]:
     """Like `plain`, without the trailing fields that hold their defaults."""
+    if diff == Diff(diff.moves):
+        return [diff.moves]
     fields = list(plain(diff))
     while fields[-1] == _DIFF_DEFAULTS[len(fields) - 1]:
         fields.pop()

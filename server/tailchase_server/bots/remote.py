@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,7 @@ HANG_SECONDS = 10.0
 PREPARE_SECONDS = 600.0
 # A bot that takes down this many workers in one round is given up.
 MAX_LOSSES = 3
+_FAULTS_LOGGED = 4
 LATE = "Its move came too late."
 
 _ids = count()
@@ -48,6 +50,7 @@ class RemoteBot:
         self._broken: str | None = None
         self._losses = 0
         self._was_late = False
+        self._logged: set[str] = set()
         self.faults = 0
         self.fault = ""
 
@@ -150,7 +153,10 @@ class RemoteBot:
         return safe_move(board, self._seat)
 
     def _count(self, fault: str) -> None:
-        if not self.faults and fault != LATE:
+        # Each kind once a round, so that a slow first move does not hide a traceback.
+        kind = re.sub(r"\d+", "", fault)
+        if fault != LATE and kind not in self._logged and len(self._logged) < _FAULTS_LOGGED:
+            self._logged.add(kind)
             log.warning("%s failed: %s", self._offer.name, " | ".join(fault.splitlines()))
         metrics.BOT_FAULTS.labels(self._offer.name).inc()
         self.faults += 1

@@ -78,19 +78,23 @@ class Link(Outlet):
             self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
             self.hang_up(CloseCode.GOING_AWAY if going else CloseCode.POLICY_VIOLATION)
 
-    def watch(self, patience: Callable[[], float], period: float) -> None:
-        """Cut the connection once it has been silent for `patience()` seconds."""
+    def watch(self, patience: Callable[[], float]) -> None:
+        """Cut the connection once it has been silent for `patience()` seconds. Call it again
+        when that may have shrunk."""
+        if self._watch is not None:
+            self._watch.cancel()
         if self.connection_lost_waiter.done():
             return
         silence, limit = self.loop.time() - self._heard_at, patience()
-        # The limit shrinks when a spectator sits down, and they get a ping to answer first.
-        if silence > limit and self._prodded_at > self._heard_at:
+        # Whatever the silence, they get a ping to answer first.
+        if silence >= limit and self._prodded_at > self._heard_at:
             self.transport.abort()
             return
-        if silence > limit / 3:
-            self._prodded_at = self.loop.time()
+        wait = limit / 2 - silence
+        if wait <= 0:
+            self._prodded_at, wait = self.loop.time(), limit / 2
             self.prod()
-        self._watch = self.loop.call_later(period, self.watch, patience, period)
+        self._watch = self.loop.call_later(wait, self.watch, patience)
 
     def _afford(self, cost: float) -> bool:
         self._flooded = self._flooded or not self._allowance.take(cost)

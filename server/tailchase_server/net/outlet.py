@@ -39,6 +39,8 @@ def header(size: int) -> bytes:
 
 class Outlet(ServerConnection):
     on_writable: Callable[[], None] | None = None
+    # Open, and keeping up. It is kept and not computed, because every frame asks.
+    writable = False
     _cut: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -50,25 +52,31 @@ class Outlet(ServerConnection):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self.on_writable = None
+        self.writable, self.on_writable = False, None
         if self._cut is not None:
             self._cut.cancel()
 
+    def send_data(self) -> None:
+        """websockets calls this after every change of state."""
+        super().send_data()
+        self._review()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._review()
+
     def resume_writing(self) -> None:
         super().resume_writing()
+        self._review()
         if self.on_writable is not None:
             self.loop.call_soon(self.on_writable)
 
-    @property
-    def writable(self) -> bool:
-        return not self.paused and self.protocol.state is OPEN
-
     def offer(self, frame: bytes) -> bool:
-        if self.paused:
-            return False
-        if self.protocol.state is OPEN and not self.transport.is_closing():
-            self.transport.write(header(len(frame)) + frame)
-        return True
+        if self.writable:
+            size = len(frame)
+            self.transport.write((_SHORT_HEADERS[size] if size < _SHORT else header(size)) + frame)
+            return True
+        return False
 
     def deliver(self, frame: bytes) -> None:
         self._write(header(len(frame)) + frame)
@@ -88,6 +96,9 @@ class Outlet(ServerConnection):
     def cut_if_overfull(self) -> None:
         if self.paused and self.transport.get_write_buffer_size() > MAX_BUFFERED_BYTES:
             self.transport.abort()
+
+    def _review(self) -> None:
+        self.writable = not self.paused and self.protocol.state is OPEN
 
     def _write(self, data: bytes) -> None:
         if self.protocol.state is OPEN and not self.transport.is_closing():

@@ -45,7 +45,7 @@ class Session:
             member = await self._greet()
             requests = Requests(member, self._lobby, self._gate.code_guesses)
             link.on_writable = requests.catch_up
-            link.watch(self._patience, self._venue.timing.player_silence / 3)
+            link.watch(self._patience)
             while not link.refused:
                 message = await self._receive()
                 if isinstance(message, COSTLY):
@@ -80,6 +80,8 @@ class Session:
         if self._venue.site is not None:
             await self._venue.site.prepare_for(message)
         await self._gate.turnstile.run(self._link.address, handle)
+        # They may have taken a seat.
+        self._link.watch(self._patience)
 
     async def _greet(self) -> Member:
         hello = await self._hello()

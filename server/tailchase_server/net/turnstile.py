@@ -2,33 +2,55 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
-from typing import TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 
 # Of the loop's time, however many clients ask.
 SHARE = 0.2
+_SPELL_SECONDS = 0.002
 
 
 class Turnstile:
-    """Runs one request at a time, and rests after each in proportion to what it took.
+    """Runs requests in short spells, and rests after each in proportion to what it took.
 
     Addresses take turns. A connection waits for one request before it reads the next, which
-    bounds the queue.
+    bounds the queues.
     """
 
     def __init__(self) -> None:
-        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._turn = asyncio.Lock()
-        self._rested_at = 0.0
+        self._queues: dict[str, deque[tuple[Callable[[], Any], asyncio.Future[Any]]]] = {}
+        self._resting = False
 
-    async def run(self, address: str, work: Callable[[], Answer]) -> Answer:
-        async with self._queues.setdefault(address, asyncio.Lock()), self._turn:
-            await asyncio.sleep(self._rested_at - time.perf_counter())
-            began = time.perf_counter()
+    def run(self, address: str, work: Callable[[], Answer]) -> asyncio.Future[Answer]:
+        loop = asyncio.get_running_loop()
+        answer: asyncio.Future[Answer] = loop.create_future()
+        self._queues.setdefault(address, deque()).append((work, answer))
+        if not self._resting:
+            self._resting = True
+            loop.call_soon(self._spell)
+        return answer
+
+    def _spell(self) -> None:
+        self._resting = bool(self._queues)
+        # Not the clock: time lost to other processes is not the request's doing.
+        began = time.thread_time()
+        while self._queues and time.thread_time() - began < _SPELL_SECONDS:
+            self._serve_next()
+        if self._resting:
+            rest = (time.thread_time() - began) * (1 / SHARE - 1)
+            asyncio.get_running_loop().call_later(rest, self._spell)
+
+    def _serve_next(self) -> None:
+        address = next(iter(self._queues))
+        queue = self._queues.pop(address)
+        work, answer = queue.popleft()
+        if queue:
+            self._queues[address] = queue
+        if not answer.cancelled():
             try:
-                return work()
-            finally:
-                self._rested_at = began + (time.perf_counter() - began) / SHARE
+                answer.set_result(work())
+            except Exception as error:
+                answer.set_exception(error)

@@ -30,6 +30,8 @@ class Lobby:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._by_token: dict[str, Member] = {}
         self._held: dict[Member, asyncio.TimerHandle] = {}
+        # Of the public rooms that have not changed since they were last listed.
+        self._summaries: dict[str, RoomSummary] = {}
         self.listing = Listing(self.public_rooms)
 
     @property
@@ -37,7 +39,11 @@ class Lobby:
         return [runner.room for runner in self._runners.values()]
 
     def public_rooms(self) -> Iterator[RoomSummary]:
-        return (room.summary() for room in self.rooms if not room.options.private)
+        for room in self.rooms:
+            if not room.options.private:
+                if room.code not in self._summaries:
+                    self._summaries[room.code] = room.summary()
+                yield self._summaries[room.code]
 
     def quick_rooms(self) -> Iterator[Room]:
         """The quick matches that have not begun."""
@@ -169,6 +175,7 @@ class Lobby:
         log.info("Room %s closed.", room.code)
 
     def _changed(self, room: Room) -> None:
+        self._summaries.pop(room.code, None)
         self.listing.changed()
         if self.venue.site is not None and not room.options.private:
             self.venue.site.room_changed(room)

@@ -108,6 +108,7 @@ class Runner:
                 room.speed = room.options.speed
             room.phase, room.phase_ends = Phase.PREPARING, None
             self.audience.show_new_board()
+            self._on_change()
             await game.prepare()
             if room.options.people:
                 seconds = timing.countdown if series.rounds else timing.first_countdown

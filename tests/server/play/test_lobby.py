@@ -2,6 +2,7 @@
 
 import pytest
 
+from tailchase_server.play import listing
 from tailchase_shared import messages as m
 from tailchase_shared.diff import Cause
 from tailchase_shared.geometry import Direction
@@ -203,6 +204,26 @@ async def test_room_limits(net, limit, words):
     assert (refusal.code, words in refusal.message) == ("full", True)
     await clients[0].socket.close()
     await clients[2].create(people=2, bots=("easy",))
+
+
+async def test_a_bot_in_a_fast_room_counts_for_more(net):
+    await net.serve(max_bots=5)
+    ada = await net.client()
+    assert (
+        await ada.refused(m.Create(RoomOptions(people=2, bots=("easy",), speed=60)))
+    ).code == "full"
+    await ada.create(people=2, bots=("easy",), speed=50)
+
+
+async def test_browsers_beyond_one_batch_get_the_list_too(net, monkeypatch):
+    monkeypatch.setattr(listing, "_SENDS_AT_ONCE", 2)
+    monkeypatch.setattr(listing, "_GAP_SECONDS", 0.01)
+    browsers = [await net.client() for _ in range(5)]
+    for browser in browsers:
+        await browser.send(m.Browse())
+        await browser.next(m.Rooms)
+    code = await (await net.client()).create(people=2)
+    await until(lambda: all(listed(browser) == [(code, ("ada",), 0)] for browser in browsers))
 
 
 async def test_ai_only_rooms_leave_bots_for_people(net):

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 
-import psutil
 import pytest
 
 from tailchase_server.bots import remote
@@ -15,15 +14,10 @@ from tailchase_shared.diff import Cause
 from tailchase_shared.geometry import Direction
 from tailchase_shared.rooms import RoomOptions
 from tailchase_shared.settings import MatchSettings
-from tests.wire import ENDLESS, until
+from tests.wire import ENDLESS, until, workers
 
 UP, RIGHT, DOWN, LEFT = Direction
 SMALL = MatchSettings(width=11, height=11, max_ticks=120)
-
-
-def workers():
-    children = psutil.Process().children()
-    return [child for child in children if "tailchase_server.bots.worker" in child.cmdline()]
 
 
 def played_here(settings, bots, seed):
@@ -55,16 +49,6 @@ async def test_two_idle_players_do_not_draw_for_ever(net):
     await bob.join(await ada.create(settings=MatchSettings(width=8, height=8), people=2, speed=60))
     await bob.phase("finished")
     assert (bob.state.champion, bob.state.round) == (None, 5)
-
-
-async def test_two_quick_keys_make_a_u_turn(net):
-    ada = await net.client()
-    await ada.create(settings=ENDLESS, speed=20)
-    await ada.ticks(1)
-    await ada.send(m.Turn(UP), m.Turn(LEFT))
-    await ada.until(lambda: ada.board.snakes[0].heading == LEFT)
-    moves = [diff.moves[0] for diff in ada.diffs]
-    assert moves[moves.index(UP) - 1 :][:3] == [RIGHT, UP, LEFT]
 
 
 async def test_the_last_key_of_the_countdown_is_the_first_move(net):

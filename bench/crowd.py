@@ -1,0 +1,183 @@
+"""Thousands of clients in one thread, for bench/load.py.
+
+They speak just enough WebSocket to be cheaper than the server they measure. Each keeps a board of
+its own and checks it against every checksum.
+"""
+
+import selectors
+import socket
+import time
+from collections import deque
+from contextlib import suppress
+from functools import lru_cache
+
+from tailchase_server.bots.safety import contested, open_moves
+from tailchase_shared import messages as m
+from tailchase_shared.board import Board
+from tailchase_shared.codec import decode_from_server, encode
+from tailchase_shared.rooms import Phase
+
+PING_SECONDS = 1.0
+_PATIENCE_SECONDS = 40
+_UPGRADE = (
+    b"GET / HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
+_BINARY, _PING, _PONG = 0x82, 0x89, 0x8A
+_MASKED, _LONG = 0x80, 126
+
+# A room's members all get the same bytes.
+decode = lru_cache(maxsize=1024)(decode_from_server)
+
+
+class Listener:
+    """Reads whatever comes."""
+
+    def __init__(self, port):
+        self.socket = socket.create_connection(("127.0.0.1", port))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.bytes = 0
+
+    def receive(self, data):
+        self.bytes += len(data)
+
+
+class Client(Listener):
+    """Greets, sends `request`, and then follows its room. With a seat, it plays."""
+
+    def __init__(self, port, name, request):
+        super().__init__(port)
+        self._opening = [m.Hello(m.PROTOCOL_VERSION, name), request]
+        self._unread = b""
+        self.joined = self.board = self._seat = None
+        self.ticks = self.frames = self.turns = self.checked = self.wrong = 0
+        self.socket.sendall(_UPGRADE)
+
+    def send(self, message):
+        self._write(_BINARY, encode(message))
+
+    def receive(self, data):
+        data = self._unread + data
+        if self._opening and b"\r\n\r\n" in data:
+            head, _, data = data.partition(b"\r\n\r\n")
+            assert head.startswith(b"HTTP/1.1 101"), head
+            while self._opening:
+                self.send(self._opening.pop(0))
+        while not self._opening and len(data) >= 2:
+            start, size = (4, int.from_bytes(data[2:4])) if data[1] == _LONG else (2, data[1])
+            if len(data) < start + size:
+                break
+            kind, payload, data = data[0], data[start : start + size], data[start + size :]
+            self.frames += 1
+            if kind == _PING:
+                self._write(_PONG, payload)
+            else:
+                self._follow(decode(payload))
+        self._unread = data
+
+    def _write(self, kind, payload):
+        size = len(payload)
+        length = [_MASKED | size] if size < _LONG else [_MASKED | _LONG, *size.to_bytes(2)]
+        # A mask of zeros leaves the payload as it is.
+        self.socket.sendall(bytes([kind, *length, 0, 0, 0, 0]) + payload)
+
+    def _follow(self, message):
+        match message:
+            case m.Ticks():
+                self._advance(message)
+            case m.Joined():
+                self.joined = message
+            case m.BoardState():
+                self.board = Board(message.snapshot)
+            case m.RoomState():
+                members = [seat.member for seat in message.seats]
+                if self.joined.member in members:
+                    self._seat = members.index(self.joined.member)
+                    if message.phase is Phase.FINISHED and not message.seats[self._seat].ready:
+                        self.send(m.Ready())
+            case m.Error() | m.Left():
+                raise RuntimeError(message)
+
+    def _advance(self, ticks):
+        board = self.board
+        for diff in ticks.diffs:
+            board.apply(diff)
+        self.ticks += len(ticks.diffs)
+        self.checked += ticks.checksum is not None
+        self.wrong += board.tick != ticks.tick or (
+            ticks.checksum is not None and ticks.checksum != board.checksum()
+        )
+        if self._seat is not None and board.outcome is None:
+            self._steer(board, board.snakes[self._seat])
+
+    def _steer(self, board, snake):
+        """Towards the food, in straight lines, and clear of the rival's head."""
+        food, risky = next(iter(board.food), snake.head), contested(board, self._seat)
+
+        def cost(option):
+            move, cell = option
+            return cell in risky, board.grid.distance(cell, food), move != snake.heading
+
+        move, _ = min(open_moves(board, self._seat), key=cost, default=(snake.heading, None))
+        if move != snake.heading:
+            self.turns += 1
+            self.send(m.Turn(move))
+
+
+class Crowd:
+    def __init__(self, *, pinging):
+        """With `pinging`, each client measures its round trip once a second, as real ones do."""
+        self._selector = selectors.DefaultSelector()
+        self._pinging = pinging
+        self._pings = deque()
+        self._pinged_at = time.monotonic()
+
+    def add(self, listener):
+        self._selector.register(listener.socket, selectors.EVENT_READ, listener)
+        return listener
+
+    def enter(self, port, requests, at_once=50):
+        """A client for each request, once all are in their rooms."""
+        clients = []
+        for start in range(0, len(requests), at_once):
+            batch = [
+                self.add(Client(port, f"client {number}", request))
+                for number, request in enumerate(requests[start : start + at_once], start)
+            ]
+            self.run_until(lambda batch=batch: all(client.joined for client in batch))
+            clients += batch
+            self._pings += batch if self._pinging else []
+        return clients
+
+    def run_for(self, seconds):
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            self._turn()
+
+    def run_until(self, condition):
+        end = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            if time.monotonic() > end:
+                raise TimeoutError("The server did not take the load in time.")
+            self._turn()
+
+    def close(self):
+        for key in list(self._selector.get_map().values()):
+            with suppress(OSError):
+                key.fileobj.close()
+        self._selector.close()
+
+    def _turn(self):
+        for key, _ in self._selector.select(0.002):
+            data = key.fileobj.recv(1 << 14)
+            if not data:
+                raise ConnectionError("The server dropped a client.")
+            key.data.receive(data)
+        now = time.monotonic()
+        gap = PING_SECONDS / max(1, len(self._pings))
+        while self._pings and self._pinged_at + gap <= now:
+            self._pinged_at += gap
+            self._pings[0].send(m.Ping(time.perf_counter_ns() // 1000))
+            self._pings.rotate()
+        if not self._pings:
+            self._pinged_at = now
