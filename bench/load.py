@@ -27,7 +27,7 @@ from tailchase_shared.rooms import RoomOptions
 SPEED = 10
 ROOMS, SPECTATORS = 300, 1000
 LATENESS_TARGET, KIB_TARGET, RATIO_TARGET = 0.010, 25, 1.5
-HEAVIER = (450, 600, 750, 900)
+HEAVIER = (400, 500, 600, 750)
 DUEL = RoomOptions(people=2, speed=SPEED)
 # As long as a usual tick's frame, with its header.
 RAW_FRAME = bytes(17)
@@ -121,6 +121,17 @@ def hold(rooms, spectators, seconds, *, together=False):
     return p99 <= LATENESS_TARGET
 
 
+def breaking_point(seconds):
+    for rooms in HEAVIER:
+        try:
+            if not hold(rooms, rooms * SPECTATORS // ROOMS, seconds):
+                return rooms
+        except (TimeoutError, ConnectionError) as error:
+            print(f"| {rooms} | {error} |")
+            return rooms
+    return None
+
+
 def write_raw(pipe):
     """The least that any Python server could do: the same bytes, to as many sockets, as often."""
     with socket.create_server(("127.0.0.1", 0), backlog=SPECTATORS) as listener:
@@ -184,8 +195,8 @@ def main(
         hold(ROOMS, SPECTATORS, seconds),
         hold(ROOMS, SPECTATORS, seconds, together=True),
     ]
-    breaking = next((n for n in HEAVIER if not hold(n, n * SPECTATORS // ROOMS, seconds)), None)
-    print(f"\nOf the heavier loads, the first that is not on time: {breaking} rooms.")
+    breaking = breaking_point(seconds)
+    print(f"\nIt stops keeping time at {breaking or f'over {HEAVIER[-1]}'} rooms.")
     met.append(costs(seconds))
     if not all(met):
         raise SystemExit("A target was missed.")

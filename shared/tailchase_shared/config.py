@@ -39,10 +39,12 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Its keys come back in lower case, with underscores. Raises SettingsError."""
+    text = read_text(path)
     try:
-        return _normalised(tomllib.loads(read_text(path)), path)
+        return _normalised(tomllib.loads(text), path)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {printable(str(error))}.") from None
+        hint = " It has a no-break space, which looks like a plain one." if "\xa0" in text else ""
+        raise SettingsError(f"{path} is not valid TOML: {printable(str(error))}.{hint}") from None
 
 
 def option_key(key: str) -> str:

@@ -76,6 +76,7 @@ def test_a_file_is_read_however_it_was_saved(load, saved):
         ({"text": "[server]\nport = 1"}, "server in .*: there is no such option"),
         ({"text": "port = 70000"}, "port in .*: Expected a whole number <= 65535, not 70000"),
         ({"text": "port = "}, "host.toml is not valid TOML.*"),
+        ({"text": "port\xa0= 1"}, "line 1.* no-break space"),
         ({"text": "max-rooms = 1\nmax_rooms = 2"}, "set twice"),
         ({"text": TOML.encode("cp1252")}, "line 1: this is not UTF-8"),
         ({"variables": {"TAILCHASE_PROT": "1"}}, r"TAILCHASE_PROT: .* Did you mean port\?"),
