@@ -45,11 +45,19 @@ def fill(database):
         f"""INSERT INTO bests (player_id, game_id, score, set_at, played_at)
             SELECT p.id, g.id, 1 + mod(p.id * 7919 + g.id, 601), p.id, g.id FROM players p, games g
             WHERE p.id > 2 AND (g.id = 1 OR p.id < {REGULARS})""",
-        "ANALYZE",
     ]
     with database.writing() as db:
-        for statement in statements[: -1 if db.dialect.name == "sqlite" else None]:
+        for statement in statements:
             db.exec_driver_sql(statement)
+
+
+def tidy(url):
+    """What autovacuum would have done while so many matches came in."""
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as db:
+        db.execute("VACUUM ANALYZE")
+        db.execute("CHECKPOINT")
 
 
 def duel(name):
@@ -74,6 +82,8 @@ def main():
         file = Path(folder, "server.db")
         location = sys.argv[1] if sys.argv[1:] else file
         fill(Database(location))
+        if location is not file:
+            tidy(location)
         database, began = Database(location), time.perf_counter()
         with database.reading():
             print(f"Opening and checking: {time.perf_counter() - began:.2f} s")
