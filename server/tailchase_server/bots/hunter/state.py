@@ -151,7 +151,7 @@ class Game:
     damage: Annotated[Array, np.int8, MAX_SPOTS]
     trails: Annotated[Array, np.int16, MAX_SNAKES, MAX_SIDE * MAX_SIDE + MAX_PLY]
     frames: Annotated[list[Frame], Frame, MAX_PLY + 1]
-    history: Annotated[Array, np.int32, 2, HISTORY_SIZE]
+    history: Annotated[Array, np.int64, 2, HISTORY_SIZE]
     table: Annotated[list[Entry], Entry, TABLE_SIZE]
 
 
