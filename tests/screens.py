@@ -54,6 +54,11 @@ class Seat:
         except TimeoutError:
             raise AssertionError(f"No {words!r} in:\n{self.text}") from None
 
+    async def click(self, words, *, beside=0):
+        await self.see(words)
+        y, line = next(row for row in enumerate(self.text.splitlines()) if words in row[1])
+        await self.pilot.click(offset=(line.index(words) + beside, y))
+
     async def ticks(self, count):
         await until(lambda: self.room.board)
         goal = self.room.board.tick + count

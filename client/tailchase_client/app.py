@@ -32,6 +32,9 @@ class TailchaseApp(App[None]):
         super().__init__(ansi_color=True)
         self.launcher, self._first_screen = launcher, first_screen
         self.animation_level = "none"
+        # Classes for app.tcss, each from that many columns or rows.
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (58, "-broad")]
+        self.VERTICAL_BREAKPOINTS = [(0, "-short"), (21, "-tall")]
         # Printed once the terminal is restored: an error if there is one, after a bot's traceback.
         self.error: str | None = None
         self.traceback: Sequence[str] = ()

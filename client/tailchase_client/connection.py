@@ -10,6 +10,7 @@ from enum import Enum, auto
 from websockets.exceptions import ConnectionClosed
 
 from tailchase_client.dialling import Call, Login, UnreachableError, dial
+from tailchase_client.local_server import local_failure
 from tailchase_client.refuge import Refuges
 from tailchase_shared.allowance import Allowance
 from tailchase_shared.codec import decode_from_server, encode
@@ -174,7 +175,8 @@ class Connection:
         try:
             return await dial(self.login, self.token)
         except UnreachableError:
-            pass
+            if self.login.private:
+                raise local_failure() from None
         except RefusedError as refusal:
             if refusal.code != Reason.SHUTDOWN or not self._refuges:
                 raise

@@ -35,8 +35,8 @@ class Login:
     password: str | None = None
     # Certificates to trust instead of the system's.
     ca_file: Path | None = None
-    # Whether to send a secret. The private server needs none.
-    identify: bool = True
+    # The client's own server needs no secret, and does not come back once it has gone.
+    private: bool = False
     # Once set, the server must prove that it is a node of this site.
     site: bytes | None = None
 
@@ -76,7 +76,7 @@ async def dial(login: Login, resume: str | None = None) -> Call:
             )
             proved = _check_site(login, line, challenge)
             if proved.address == address:
-                secret = secret_for(address, proved.site) if login.identify else None
+                secret = None if login.private else secret_for(address, proved.site)
                 hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume)
                 await line.send(encode(hello))
                 return Call(line, _welcome(await line.recv()), proved)

@@ -14,7 +14,16 @@ from tailchase_client.preferences import Preferences, checked, load_preferences
 from tailchase_shared.flags import DEFAULTS
 from tailchase_shared.maps import MAPS
 from tailchase_shared.messages import DEFAULT_PORT
+from tailchase_shared.rooms import DIFFICULTIES
 from tailchase_shared.rules import rule_set
+
+# For help and completion. The server alone decides which names it accepts.
+BOTS = (*DIFFICULTIES, "greedy", "classic", "filler", "hunter")
+
+
+def bot_names() -> tuple[str, ...]:
+    return BOTS
+
 
 Server = Annotated[
     str | None,
@@ -27,7 +36,12 @@ Password = Annotated[
 CaFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Trust this certificate, for wss://.")
 ]
-Theme = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of: {', '.join(THEMES)}.")]
+Theme = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help=f"One of: {', '.join(THEMES)}.", autocompletion=lambda: list(THEMES)
+    ),
+]
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with nothing but ASCII.")]
 RoomCode = Annotated[
     str | None, typer.Option(metavar="CODE", help="Enter the room with this code.")
@@ -40,7 +54,7 @@ Speed = Annotated[int | None, typer.Option(metavar="N", help="Ticks a second.")]
 Private = Annotated[bool, typer.Option("--private", help="Keep the room out of the lobby's list.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Show the AI's reasoning, and record it.")]
 TimeoutMs = Annotated[
-    int, typer.Option(metavar="MS", help="Time a Python or URL bot gets for a move.")
+    int, typer.Option(metavar="MS", min=1, help="Time a Python or URL bot gets for a move.")
 ]
 
 

@@ -1,5 +1,7 @@
 """Which key steers which way."""
 
+import unicodedata
+
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.geometry import Direction
 
@@ -14,12 +16,19 @@ _RESERVED = " p?"
 
 
 def check_layout(layout: str) -> str:
-    keys = layout.strip().lower()
+    keys = unicodedata.normalize("NFKC", layout).strip().lower()
     if not (len(keys) == len(set(keys)) == len(_ORDER) and keys.isprintable()):
         raise SettingsError("Give four different keys for up, left, down and right, such as zqsd.")
     if set(keys) & set(_RESERVED):
         raise SettingsError("Space, P and ? cannot steer: they pause and show help.")
     return keys
+
+
+def steering_names(layout: str) -> str:
+    """The keys of a lone player, in words."""
+    if set(layout) & set(_VI):
+        return f"the arrows or {layout.upper()}"
+    return f"the arrows, {layout.upper()} or HJKL"
 
 
 def steering_keys(layout: str, players: int) -> dict[str, tuple[int, Direction]]:

@@ -64,7 +64,7 @@ class Launcher:
         if self._local_server is None or self._local_server.has_died:
             self._local_server = LocalServer()
         server = self._local_server
-        return Login(await server.ready(), name, server.password, identify=False)
+        return Login(await server.ready(), name, server.password, private=True)
 
     async def _end(self, session: Session) -> None:
         if session.recorder is not None:

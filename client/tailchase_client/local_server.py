@@ -7,14 +7,22 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from tailchase_client.address import Address
 from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.folders import data_folder
 
-LOG_NAME = "local-server.log"
 _STOP_SECONDS = 5
+
+
+def _log_file() -> Path:
+    return data_folder() / "local-server.log"
+
+
+def local_failure() -> TailchaseError:
+    return TailchaseError(f"The local server failed. See {_log_file()}.")
 
 
 class LocalServer:
@@ -22,13 +30,12 @@ class LocalServer:
         """Starts it. `bots` are names, files or URLs; `ready` sets `bot_names` to match."""
         self.password = secrets.token_urlsafe()
         self.bot_names: tuple[str, ...] = ()
-        self._log = data_folder() / LOG_NAME
         self._answer: asyncio.Task[bytes] | None = None
         with ExitStack() as files:
             log: int = subprocess.DEVNULL
             with suppress(OSError):
-                self._log.parent.mkdir(parents=True, exist_ok=True)
-                log = files.enter_context(self._log.open("wb")).fileno()
+                _log_file().parent.mkdir(parents=True, exist_ok=True)
+                log = files.enter_context(_log_file().open("wb")).fileno()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tailchase_server.practice"],
                 stdin=subprocess.PIPE,
@@ -55,7 +62,7 @@ class LocalServer:
         line = await asyncio.shield(self._answer)
         answer = json.loads(line or "{}")
         if "port" not in answer:
-            raise TailchaseError(answer.get("error", f"The local server failed. See {self._log}."))
+            raise TailchaseError(answer["error"]) if "error" in answer else local_failure()
         self.bot_names = tuple(answer["bots"])
         return Address("127.0.0.1", answer["port"])
 

@@ -28,6 +28,8 @@ class Recorder:
     def __init__(self, recent_limit: int, file: Path | None = None) -> None:
         self._recent_limit = recent_limit
         self._session_writer = None if file is None else ReplayWriter.create(file)
+        # The file, for as long as it holds no game.
+        self._empty_file = file
         self._match_writer: ReplayWriter | None = None
         self._match: Path | _Memory | None = None
         self._flushed_at = 0.0
@@ -46,6 +48,7 @@ class Recorder:
                 self._problem = f"Replays cannot be saved in {library.recent_folder()}."
 
     def start_game(self, info: GameInfo, board: Board) -> None:
+        self._empty_file = None
         self._write(lambda writer: writer.start_game(info, board))
 
     def skip_to(self, board: Board) -> None:
@@ -68,6 +71,10 @@ class Recorder:
         self.end_match()
         writer, self._session_writer = self._session_writer, None
         self._close(writer)
+        # It would stand in the way of the next try.
+        with suppress(OSError):
+            if self._empty_file is not None and self._empty_file.is_file():
+                self._empty_file.unlink()
 
     def last_match(self) -> Replay:
         """Raises ReplayError."""

@@ -66,6 +66,18 @@ class Room:
         return self.state.phase is Phase.PLAYING and not self.state.paused
 
     @property
+    def is_steering(self) -> bool:
+        return bool(self.own_snakes) and self.state.phase not in (Phase.WAITING, Phase.FINISHED)
+
+    @property
+    def can_pause(self) -> bool:
+        if not self.options.people:
+            return self.is_owner
+        seats = self.state.seats[: len(self.board.snakes)] if self.board else ()
+        people = {seat.member for seat in seats if not seat.left} - {None}
+        return people == {self.member} and self.state.phase is not Phase.FINISHED
+
+    @property
     def is_owner(self) -> bool:
         return self.state.owner == self.member
 
@@ -86,7 +98,11 @@ class Room:
         """Of the phase, if a timer is running."""
         if self.state.wait_ms is None:
             return None
-        return max(0.0, self.state.wait_ms / 1000 - (time.monotonic() - self._state_at))
+        return max(0.0, self.state.wait_ms / 1000 - self.state_age)
+
+    @property
+    def state_age(self) -> float:
+        return time.monotonic() - self._state_at
 
     @property
     def turning(self) -> dict[int, Direction]:
@@ -126,9 +142,12 @@ class Room:
         self.send(m.Explain(self._reasoning_asked))
 
     def steer(self, player: int, turn: Direction, round_trip: float) -> None:
+        """A turn also ends a pause, since the first tick comes too soon to change keys."""
         board, own, state = self.board, self.own_snakes, self.state
-        if board is None or player >= len(own) or state.paused:
+        if board is None or player >= len(own):
             return
+        if state.paused:
+            self.send(m.Pause(False))
         steering = self._steering[own[player]]
         if state.phase is Phase.COUNTDOWN:
             steering.aim(board, own[player], turn)

@@ -17,7 +17,8 @@ from tailchase_client.fitting import terminal_size
 from tailchase_client.launcher import Launcher
 from tailchase_shared.errors import SettingsError, TailchaseError
 
-_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_SIGNAL_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_SIGNALS = [getattr(signal, name) for name in _SIGNAL_NAMES if hasattr(signal, name)]
 
 
 def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
@@ -36,10 +37,12 @@ async def show(launcher: Launcher, first_screen: Callable[[], Screen[Any]]) -> N
     """Raises TailchaseError if the interface ended because of one."""
     _check_terminal()
     app, loop = TailchaseApp(launcher, first_screen), asyncio.get_running_loop()
-    for name in _SIGNALS:
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(app.exit))
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.exit))
     await app.run_async()
+    # What is left takes a moment, and a second Ctrl+C must not cost a result or a replay.
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     for line in app.traceback:
         print(line, file=sys.stderr)
     if app.error is not None:

@@ -27,7 +27,14 @@ Size = Annotated[
     str | None,
     typer.Option(metavar="WxH", help=f"Board size in cells.  [default: {DEFAULTS.size}]"),
 ]
-Rules = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(RULE_SETS)}.")]
+Rules = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help=f"One of: {', '.join(RULE_SETS)}.",
+        autocompletion=lambda: list(RULE_SETS),
+    ),
+]
 StartLength = Annotated[int, typer.Option(metavar="N", help="Length of each snake at the start.")]
 Food = Annotated[int, typer.Option(metavar="N", help="How much food lies on the board.")]
 MaxTicks = Annotated[
@@ -37,7 +44,10 @@ Wrap = Annotated[bool, typer.Option("--wrap", help="Leave by one edge, enter by 
 Map = Annotated[
     str | None,
     typer.Option(
-        "--map", metavar="NAME_OR_FILE", help=f"A text file drawn with #, or: {', '.join(MAPS)}."
+        "--map",
+        metavar="NAME_OR_FILE",
+        help=f"A text file drawn with #, or: {', '.join(MAPS)}.",
+        autocompletion=lambda: list(MAPS),
     ),
 ]
 Seed = Annotated[

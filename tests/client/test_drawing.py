@@ -89,3 +89,18 @@ def test_sizes_and_terminals():
 def test_ascii_keeps_the_width(text):
     assert to_ascii(text).isascii()
     assert len(to_ascii(text)) == cell_len(text)
+
+
+@pytest.mark.parametrize(("scale", "tiles"), [(Scale.FULL, 11), (Scale.HALF, 22)])
+def test_the_countdown_is_whole_over_walls_at_either_scale(scale, tiles):
+    wall = tuple(30 * y + 15 for y in range(8, 22))
+    board = make_board([(3, 2), (2, 2)], size=(30, 30), walls=wall)
+    rows = paint(Scene(board, SEATS, countdown=3), Looks(DARK, plain=True), scale)
+    assert sum("3" in look.text for row in rows for look in row) == tiles
+
+
+def test_a_name_that_ends_in_a_number_stands_apart_from_the_length():
+    scene = Scene(BOARD, [SeatView("easy", 0), SeatView("easy 2", 1)])
+    line = scoreboard(scene, Looks(DARK, plain=False), 80).plain
+    assert "easy 3" in line
+    assert "easy 2: 3" in line

@@ -45,7 +45,7 @@ async def test_names_in_any_script_line_up_and_markup_is_text(net):
 async def test_create_lock_and_remove_from_the_keyboard(net):
     server = await net.serve()
     async with in_lobby(server.port) as ada:
-        await ada.press("c", *["down"] * 6, "right", "enter")
+        await ada.press("C", *["down"] * 6, "right", "enter")
         await ada.see("Waiting for players")
         bob = await net.client("[/]bob")
         await bob.join(ada.room.code)
@@ -81,6 +81,41 @@ async def test_a_board_too_large_states_its_size_before_taking_a_seat(net):
         await ada.press("j", *code, "enter")
         await ada.see("needs a terminal of at least 102x56")
     assert all(len(one.seats) == 1 for one in owner.heard if isinstance(one, m.RoomState))
+
+
+async def test_a_match_that_starts_comes_in_front_of_the_help(net):
+    server = await net.serve()
+    async with in_room(server.port, settings=ENDLESS, people=2) as ada:
+        await ada.press("question_mark")
+        await ada.see("Watching and replays")
+        await (await net.client("bob")).join(ada.room.code)
+        await ada.see("steer")
+        await ada.press("question_mark")
+        await ada.ticks(2)
+        assert "Watching and replays" in ada.text
+
+
+async def test_a_drawn_match_and_a_wish_for_a_rematch_are_announced(net):
+    server = await net.serve(timing={"start_timer": 30})
+    options = {"settings": MatchSettings(max_ticks=1), "people": 2, "speed": 60}
+    async with in_room(server.port, **options) as ada:
+        bob = await net.client("bob")
+        await bob.join(ada.room.code)
+        await ada.see("The match is drawn")
+        await bob.send(m.Ready())
+        await ada.see("bob wants a rematch")
+        await bob.send(m.Ready(False))
+        await until(lambda: "bob wants" not in ada.text)
+        await ada.press("enter")
+        await ada.see("waiting for bob")
+
+
+async def test_a_small_waiting_room_keeps_its_whole_invitation_and_its_note(net):
+    server = await net.serve()
+    async with in_room(server.port, size=(40, 15), people=8) as ada:
+        await ada.see(ada.room.code)
+        await ada.see("taken.")
+        assert ada.text.count(ada.room.code) == 2
 
 
 @pytest.mark.parametrize("fault", ["cut", "go_silent"])

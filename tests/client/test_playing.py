@@ -3,6 +3,8 @@
 import gc
 
 import pytest
+from msgspec.structs import replace
+from textual import events
 
 from tailchase_client import library
 from tailchase_client.screens.replay import ReplayScreen
@@ -203,7 +205,7 @@ async def test_watching_keys_set_the_speed_step_and_explain_each_bot(net):
         tick = ada.room.board.tick
         await ada.press("full_stop", "c")
         await ada.see(f"paused · tick {tick + 1} ")
-        await ada.see("steps to food")
+        await ada.see("0-9 steps to food")
         await ada.press("e")
         await until(
             lambda: not server.lobby.runner(server.lobby.rooms[0]).audience.explained_seats()
@@ -226,3 +228,36 @@ async def test_memory_and_widgets_stay_flat_over_200_matches(net):
     assert widgets_later == widgets
     # A leak of one board a match would be tens of objects a match.
     assert objects_later - objects < 1500
+
+
+async def test_a_pause_comes_with_lost_focus_and_ends_with_a_turn(net):
+    server = await net.serve()
+    async with in_room(server.port, settings=OPEN, speed=30) as ada:
+        await ada.ticks(1)
+        ada.app.post_message(events.AppBlur())
+        await ada.see("Steer to go on.")
+        board, snake = ada.room.board, ada.room.board.snakes[0]
+        column, _ = board.grid.xy(snake.head)
+        await ada.press("up")
+        await ada.ticks(1)
+        assert (snake.heading, board.grid.xy(snake.head)[0]) == (UP, column)
+
+
+async def test_a_letter_that_steers_has_its_other_job_only_in_a_pause(net):
+    server = await net.serve(practice=True)
+    options = {"settings": replace(OPEN, rules="race"), "bots": ("greedy",), "speed": 30}
+    async with in_room(server.port, owner=launcher(keys="esdf"), **options) as ada:
+        await ada.ticks(1)
+        await ada.see("ESDF steer")
+        assert "explain AI" not in ada.text
+        await ada.press("p")
+        await ada.see("E explain AI")
+        await ada.press("e")
+        await ada.see("does not count for scores")
+        assert ada.room.state.paused
+
+
+async def test_a_board_too_small_for_a_digit_still_counts_down(net):
+    server = await net.serve(timing={"first_countdown": 30})
+    async with in_room(server.port, settings=MatchSettings(width=8, height=8)) as ada:
+        await ada.see("Starting in ")

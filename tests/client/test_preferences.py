@@ -6,7 +6,6 @@ from tailchase_client.preferences import (
     preferences_file,
     save_preference,
 )
-from tailchase_client.screens.menu import MenuScreen
 from tailchase_client.screens.settings import SettingsScreen
 from tailchase_shared.errors import SettingsError
 from tests.screens import opened
@@ -27,7 +26,7 @@ def write(data):
         "\ufeff" + SAMPLE.replace("\n", "\r\n"),
         SAMPLE.encode("utf-16"),
         SAMPLE.replace("keys", "Keys").replace("zqsd", "ZQSD").replace("light", "Light"),
-        SAMPLE.replace("20x12", "20×12").replace("10", '"10"'),
+        SAMPLE.replace("20x12", "20×12").replace("10", '"10"').replace("zqsd", "\uff5aqsd"),
     ],
     ids=["plain", "bom and crlf", "utf-16", "letter case", "typed loosely"],
 )
@@ -75,20 +74,3 @@ async def test_the_settings_screen_saves_each_change():
         await ada.see("four different keys")
     saved = load_preferences()
     assert (saved.name, saved.keys, saved.theme) == ("[/]x", "zqsd", "light")
-
-
-async def test_the_mouse_works_in_the_menu():
-    async def click(words):
-        await ada.see(words)
-        y, line = next(row for row in enumerate(ada.text.splitlines()) if words in row[1])
-        await ada.pilot.click(offset=(line.index(words), y))
-
-    async with opened(MenuScreen) as ada:
-        await click("Race")
-        await ada.see("● Race")
-        await click("Easy")
-        await ada.see("‹ Normal ›")
-        await click("Settings")
-        await click("Difficulty")
-        await ada.see("A fair fight")
-    assert load_preferences().difficulty == "normal"

@@ -101,3 +101,20 @@ async def test_the_list_opens_and_keeps_replays_and_survives_a_wrong_file():
         await ada.see("The recording ends here.")
         await ada.press("escape", "down", "enter")
         await ada.see("Cannot play")
+
+
+async def test_the_seek_bar_moves_into_the_frame_when_reasoning_takes_its_line():
+    replay = open_replay(REPLAYS / "hunter.tailchase")
+    async with opened(lambda: ReplayScreen(replay, explain=True)) as ada:
+        await ada.press("p", "home")
+        await ada.see("took")
+        await ada.click("╭●", beside=39)
+        assert replay.position == replay.last // 2
+        await ada.see("╭━━")
+
+
+def test_a_recording_that_never_got_a_game_leaves_no_file(tmp_path):
+    Recorder(0, tmp_path / "refused.tailchase").close()
+    record_match(recorder := Recorder(0, tmp_path / "played.tailchase"))
+    recorder.close()
+    assert [path.name for path in tmp_path.glob("*.tailchase")] == ["played.tailchase"]

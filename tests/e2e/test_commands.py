@@ -12,7 +12,7 @@ import trustme
 
 from tailchase_client import library
 from tailchase_shared.replay import open_replay
-from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, UP, Terminal, is_running, script
+from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, PATIENCE, UP, Terminal, is_running, script
 
 REPLAY = Path(__file__).parents[1] / "client" / "replays" / "hunter.tailchase"
 
@@ -64,6 +64,23 @@ def test_every_way_out_leaves_no_process_behind(way):
         # Nothing can restore a terminal after SIGKILL.
         assert way == "SIGKILL" or (status == 0 and terminal.is_restored())
         terminal.until(lambda: not any(map(is_running, children)))
+
+
+def test_ctrl_c_before_the_first_screen_quits_without_a_word():
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        mute.settimeout(PATIENCE)
+        with Terminal("--server", f"127.0.0.1:{mute.getsockname()[1]}") as terminal:
+            with mute.accept()[0]:
+                terminal.process.send_signal(signal.SIGINT)
+                assert terminal.wait() == -signal.SIGINT
+            assert not terminal.output
+
+
+def test_a_local_server_that_dies_is_not_waited_for():
+    with Terminal("watch", "greedy", "--speed", "1") as terminal:
+        terminal.expect("tick ")
+        terminal.children()[0].kill()
+        terminal.expect("The local server failed.")
 
 
 def test_two_people_meet_by_code_over_tls_and_a_third_watches(tmp_path):

@@ -44,7 +44,9 @@ def _entry(scene: Scene, index: int, looks: Looks, name_width: int, *, roomy: bo
     name.truncate(name_width, overflow="ellipsis" if name_width > 4 else "crop")
     name.stylize("underline" if index == scene.explained else "bold" if index in scene.own else "")
     swatch = Text(sample.text, sample.style) if snake.alive else Text("><", palette.bad)
-    entry = Text.assemble(swatch, " " * roomy, name, " ", (_points(scene.board, index), "bold"))
+    # Or "easy 2" with a length of 3 would read as two numbers.
+    gap = ": " if name.plain[-1:].isdigit() else " "
+    entry = Text.assemble(swatch, " " * roomy, name, gap, (_points(scene.board, index), "bold"))
     if snake.health is not None and snake.alive:
         low = snake.health <= _LOW_HEALTH
         entry.append(

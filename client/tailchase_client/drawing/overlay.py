@@ -76,7 +76,8 @@ class Overlay:
                 ink = bright if palette.basic else palette.shade(colour)
                 return Look(_AREAS[(seat or 0) % len(_AREAS)], looks.style(ink), pixel, "·")
             case LayerKind.FIELD:
-                return _digit(looks, 3)
+                # A single digit would read as a figure: "3 steps to food".
+                return _digit(looks, 0)._replace(text="0-9")
             case LayerKind.CYCLE:
                 return Look("──", looks.style(palette.heat[-2]))
             case LayerKind.GHOST:

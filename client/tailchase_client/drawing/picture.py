@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 
 from tailchase_client.drawing.looks import Look, Looks, sides_along
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import Scale
+from tailchase_shared.geometry import Grid
 
 Rows = list[list[Look]]
 
@@ -21,7 +23,7 @@ _DIGIT_MIN_SIDE = 11
 
 def paint(scene: Scene, looks: Looks, scale: Scale) -> Rows:
     grid = scene.board.grid
-    cells = _ground(scene, looks)
+    cells = _ground(scene, looks, scale)
     _paint_pieces(cells, scene, looks)
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
     if scale is Scale.HALF:
@@ -31,22 +33,32 @@ def paint(scene: Scene, looks: Looks, scale: Scale) -> Rows:
     return rows
 
 
-def _ground(scene: Scene, looks: Looks) -> list[Look]:
+def _ground(scene: Scene, looks: Looks, scale: Scale) -> list[Look]:
     grid = scene.board.grid
     cells = [looks.empty] * grid.area
     for cell in scene.board.hazards:
         cells[cell] = looks.hazard
     if scene.explanation is not None:
         Overlay(scene, scene.explanation, looks).paint(cells)
-    if scene.countdown in _DIGITS and min(grid.width, grid.height) >= _DIGIT_MIN_SIDE:
-        ink = Look("██", looks.style(looks.palette.accent), looks.palette.accent)
-        for y, line in enumerate(_DIGITS[scene.countdown], (grid.height - 5) // 2):
-            for x, dot in enumerate(line, (grid.width - 3) // 2):
-                if dot == "#":
-                    cells[grid.cell(x, y)] = ink
     for cell in grid.walls:
         cells[cell] = looks.wall
+    if scene.countdown is not None and scene.countdown in _DIGITS:
+        _paint_digit(cells, grid, scene.countdown, looks, zoom=1 if scale is Scale.FULL else 2)
     return cells
+
+
+def _paint_digit(cells: list[Look], grid: Grid, digit: int, looks: Looks, zoom: int) -> None:
+    if min(grid.width, grid.height) < _DIGIT_MIN_SIDE * zoom:
+        return
+    # In ASCII, a block would look like a wall.
+    glyph, colour = str(digit) if looks.plain else "█", looks.palette.accent
+    ink = Look(glyph * 2, looks.style(colour), colour, glyph * looks.plain)
+    shape = _DIGITS[digit]
+    width, height = len(shape[0]) * zoom, len(shape) * zoom
+    left, top = (grid.width - width) // 2, (grid.height - height) // 2
+    for x, y in product(range(width), range(height)):
+        if shape[y // zoom][x // zoom] == "#":
+            cells[grid.cell(left + x, top + y)] = ink
 
 
 def _paint_pieces(cells: list[Look], scene: Scene, looks: Looks) -> None:

@@ -20,6 +20,8 @@ from tailchase_shared.rooms import DEFAULT_ROUNDS, RoomOptions
 from tailchase_shared.rules import RULE_SETS
 from tailchase_shared.settings import MAX_SNAKES
 
+_PREVIEW_COLUMNS = 20
+
 
 class CreateScreen(Page[Entrance | None]):
     def __init__(self, welcome: Welcome) -> None:
@@ -61,7 +63,8 @@ class CreateScreen(Page[Entrance | None]):
         return [("Enter", "create"), ("↑↓", "choose"), ("←→", "change")]
 
     def draw(self) -> None:
-        self._preview.show(*self._board.preview(self.tailchase.terminal, 20, 5, self.palette))
+        columns = min(self._preview.size.width, _PREVIEW_COLUMNS)
+        self._preview.show(*self._board.preview(self.tailchase.terminal, columns, 5, self.palette))
         self.show_note(self._note, self._form.current.about(self._form.current.value))
 
     def on_option_list_option_highlighted(self) -> None:

@@ -16,6 +16,7 @@ from tailchase_shared.rooms import DIFFICULTIES
 from tailchase_shared.settings import MatchSettings
 
 _SIZES = ("11x11", "20x12", "24x16", DEFAULTS.size, "76x36", FIT)
+_MIN_PREVIEW = 2
 _SPEEDS = (4, 6, 8, 10, 12, 15, 20)
 _DIFFICULTY_NOTES = dict(
     zip(
@@ -77,6 +78,8 @@ class BoardFields:
         )
 
     def preview(self, terminal: Terminal, columns: int, rows: int, palette: Palette) -> list[Text]:
+        if min(columns, rows) < _MIN_PREVIEW:
+            return []
         try:
             return map_preview(self.settings(DEFAULTS.rules, terminal), columns, rows, palette)
         except SettingsError:

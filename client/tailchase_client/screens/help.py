@@ -1,11 +1,11 @@
 """The help screen."""
 
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from tailchase_client.drawing.captions import rules_title
+from tailchase_client.keys import steering_names
 from tailchase_client.screens.reading import ReadingScreen
 from tailchase_shared.rules import RULE_SETS
 
@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from tailchase_client.app import TailchaseApp
 
 _COLUMN = 38
+_TWO_COLUMNS = 80
 _PLAYING = (
     ("P Space", "pause, if nobody else plays"),
     ("Enter", "start, or rematch"),
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
-    ("O", "owner: lock, or remove someone"),
+    ("O", "owner: lock, remove people"),
     ("T", "spectator: take a free seat"),
     ("X", "a failed bot's traceback"),
     ("Esc", "back; Ctrl+C quits"),
@@ -27,7 +28,7 @@ _WATCHING = (
     ("E", "show the AI's reasoning"),
     ("C", "change to the next bot"),
     ("P Space", "pause"),
-    (". ,", "step on; in a replay, back"),
+    (". ,", "step on; replay: step back"),
     ("+ -", "faster, slower"),
     ("← →", "replay: step"),
     ("↑ ↓ 0-9", "replay: seek"),
@@ -39,14 +40,20 @@ def help_screen(app: "TailchaseApp") -> ReadingScreen:
     looks, palette = app.looks, app.looks.palette
     heading = f"bold {palette.accent}"
 
-    def row(keys: tuple[str, str] | None) -> Text:
-        line = Text.assemble((f"{keys[0]:8}", "bold"), keys[1]) if keys else Text()
+    def row(keys: tuple[str, str]) -> Text:
+        line = Text.assemble((f"{keys[0]:9}", "bold"), keys[1])
         line.truncate(_COLUMN + 1, pad=True)
         return line
 
-    layout = app.launcher.preferences.keys.upper()
+    playing = [Text("Playing".ljust(_COLUMN + 1), heading), *map(row, _PLAYING)]
+    watching = [Text("Watching and replays", heading), *map(row, _WATCHING)]
+    if app.size.width >= _TWO_COLUMNS:
+        keys = [left + right for left, right in zip(playing, watching, strict=True)]
+    else:
+        keys = [*playing, Text(), *watching]
+    steering = steering_names(app.launcher.preferences.keys)
     lines = [
-        Text(f"Steer with the arrows, {layout} or HJKL. Eat to grow, and do not crash."),
+        Text(f"Steer with {steering}. Eat to grow, and do not crash."),
         Text(),
         Text.assemble(
             *(looks.sample(0, None), " you   ", looks.sample(1, 0), " a rival   "),
@@ -60,8 +67,7 @@ def help_screen(app: "TailchaseApp") -> ReadingScreen:
             ),
         ),
         Text(),
-        Text("Playing".ljust(_COLUMN + 1) + "Watching and replays", heading),
-        *(row(left) + row(right) for left, right in zip_longest(_PLAYING, _WATCHING)),
+        *keys,
         Text(),
     ]
     for name in ("survival", "race"):

@@ -49,11 +49,11 @@ def _read_code(text: str) -> str:
 
 class LobbyScreen(SessionPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("q", "quick"),
-        Binding("c", "create"),
-        Binding("j", "code(1)"),
+        Binding("q,Q", "quick"),
+        Binding("c,C", "create"),
+        Binding("j,J", "code(1)"),
         Binding("s,S", "scores"),
-        Binding("w", "watch"),
+        Binding("w,W", "watch"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -67,7 +67,13 @@ class LobbyScreen(SessionPage):
         yield card(title, self._list, self._note, wide=True)
 
     def hints(self) -> Iterable[Hint]:
-        return [("Enter", "join"), ("W", "watch"), ("Q", "quick"), ("C", "create"), ("J", "code")]
+        return [
+            ("Enter", "join" if self._chosen in self._rooms else "choose"),
+            ("W", "watch"),
+            ("Q", "quick"),
+            ("C", "create"),
+            ("J", "code"),
+        ]
 
     def on_screen_resume(self) -> None:
         self.session.browse()

@@ -22,6 +22,7 @@ from tailchase_client.widgets.rules_switch import RulesSwitch
 from tailchase_shared.rooms import RoomOptions
 
 _LOGO = ("▀█▀ ▄▀▄ █ █   ▄▀▀ █ █ ▄▀▄ ▄▀▀ █▀▀", " █  █▀█ █ █▄▄ ▀▄▄ █▀█ █▀█ ▄██ ██▄")
+_PREVIEW_COLUMNS = 24
 _LONE_BOTS = {
     None: "The best bot for this board. Press E to see it think.",
     "classic": "Eats only when it could still reach its tail.",
@@ -60,7 +61,7 @@ class MenuScreen(Page[None]):
         self._form, self._rules = Form(), RulesSwitch()
         self._logo, self._preview = Lines(id="logo", centred=True), Lines(id="preview")
         self._note, self._backdrop = Lines(id="note"), Backdrop()
-        columns = Horizontal(self._modes, Vertical(self._form, self._preview))
+        columns = Horizontal(self._modes, Vertical(self._form, self._preview, id="options"))
         self._card = card("", self._logo, self._rules, columns, self._note)
         yield self._backdrop
         yield self._card
@@ -71,8 +72,10 @@ class MenuScreen(Page[None]):
 
     def hints(self) -> Iterable[Hint]:
         if self._form.has_focus:
-            return [("Enter", "start"), ("↑↓", "choose"), ("←→", "change"), ("Tab", "modes")]
-        return [("Enter", "start"), ("↑↓", "choose"), ("←→", "rules"), ("Tab", "options")]
+            return [("Enter", "start"), ("Tab", "modes"), ("↑↓", "choose"), ("←→", "change")]
+        if not self._form.fields:
+            return [("Enter", "open"), ("↑↓", "choose")]
+        return [("Enter", "start"), ("Tab", "setup"), ("↑↓", "choose"), ("←→", "rules")]
 
     def draw(self) -> None:
         fields, palette, app = self._fields(), self.palette, self.tailchase
@@ -82,14 +85,18 @@ class MenuScreen(Page[None]):
         logo = ("", "T A I L C H A S E") if app.looks.plain else _LOGO
         self._logo.show(*(Text(line, f"bold {palette.snake(0)}") for line in logo))
         self._rules.draw()
-        preview = self._board.preview(app.terminal, 24, 5, palette) if fields else ()
+        columns, rows = (
+            min(self._preview.size.width - 1, _PREVIEW_COLUMNS),
+            self._preview.size.height,
+        )
+        preview = self._board.preview(app.terminal, columns, rows, palette) if fields else ()
         self._preview.show(*(Text(" ") + line for line in preview))
         field = self._form.current if self._form.has_focus and fields else None
         note = self._mode.value[1] if field is None else field.about(field.value)
         # A problem may need more than the note's one line, and the logo can spare two.
         if (news := self.news) is not None:
             self._logo.show(*news.wrap(self.app.console, max(1, self._logo.size.width)))
-        self._note.show(Text(f" {note}", palette.muted))
+        self._note.show(Text(f" {self.awaited or note}", "bold" if self.awaited else palette.muted))
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self._start_backdrop)
@@ -167,10 +174,9 @@ class MenuScreen(Page[None]):
             case Mode.SCORES:
                 from tailchase_client.screens.scores import ScoresScreen
 
-                self.say("Reading the scores…", good=True)
+                self.wait_for("Reading the scores…")
                 async with app.launcher.visit(None, record=False) as session:
                     scores = await session.scores()
-                self.say("")
                 await app.push_screen_wait(ScoresScreen("Scores on this computer", scores))
             case Mode.REPLAYS:
                 from tailchase_client.screens.replays import ReplaysScreen
@@ -188,6 +194,7 @@ class MenuScreen(Page[None]):
                 from tailchase_client.screens.room import RoomScreen
 
                 options = self._room_options()
+                self.wait_for("Starting…")
                 async with app.launcher.visit(None) as session:
                     room = await entrances.create(options, options.people)(session, app.terminal)
                     if problem := await app.push_screen_wait(RoomScreen(session, room)):

@@ -12,6 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widget import Widget
+from textual.worker import Worker
 
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.widgets.base import Blank, app_of
@@ -43,6 +44,7 @@ class Page(Screen[Result], Blank):
         Binding("escape", "back"),
         Binding("question_mark", "help"),
     ]
+    OFFERS_HELP = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,7 +52,9 @@ class Page(Screen[Result], Blank):
         self._news: tuple[Text, float] = (Text(), 0.0)
         self._next_draw: asyncio.TimerHandle | None = None
         self._drawn_at = 0.0
-        self._busy = False
+        self._attempt: Worker[None] | None = None
+        # What the attempt is waiting for, if Esc may give up on it.
+        self.awaited: str | None = None
 
     @property
     def tailchase(self) -> "TailchaseApp":
@@ -90,8 +94,14 @@ class Page(Screen[Result], Blank):
     def on_screen_resume(self) -> None:
         self.draw_now()
 
+    def on_screen_suspend(self) -> None:
+        self.awaited = None
+
     def on_resize(self) -> None:
         self.draw_now()
+
+    def on_lines_resized(self) -> None:
+        self.redraw()
 
     def on_unmount(self) -> None:
         self._cancel_draw()
@@ -109,7 +119,8 @@ class Page(Screen[Result], Blank):
         if self.is_attached and self.is_active and self._hints.is_attached:
             self._drawn_at = asyncio.get_running_loop().time()
             self.draw()
-            last = ("?", "help"), ("Esc", "quit" if self.is_first else "back")
+            leave = "Esc", "cancel" if self.awaited else "quit" if self.is_first else "back"
+            last = (("?", "help"), leave) if self.OFFERS_HELP else (leave,)
             self._hints.show(_hint_line(tuple(self.hints()), last, self.size.width, self.palette))
 
     def say(self, news: str, *, good: bool = False) -> None:
@@ -118,9 +129,9 @@ class Page(Screen[Result], Blank):
         self._news = (Text(printable(news), f"bold {colour}"), time.monotonic() + _NEWS_SECONDS)
         self.redraw()
 
-    def show_note(self, note: Lines, text: str) -> None:
+    def show_note(self, note: Lines, text: str, *, bad: bool = False) -> None:
         """News if there is any, or else the text."""
-        shown = self.news or Text(text, self.palette.muted)
+        shown = self.news or Text(text, f"bold {self.palette.bad}" if bad else self.palette.muted)
         lines = shown.wrap(self.app.console, max(2, note.size.width or self.size.width) - 1)
         note.show(*(Text(" ") + line for line in lines))
 
@@ -133,14 +144,21 @@ class Page(Screen[Result], Blank):
             except TailchaseError as error:
                 self.say(str(error))
             finally:
-                self._busy = False
+                self.wait_for(None)
 
-        if not self._busy:
-            self._busy, self._news = True, (Text(), 0.0)
-            self.run_worker(run())
+        if self._attempt is None or self._attempt.is_finished:
+            self._news = (Text(), 0.0)
+            self._attempt = self.run_worker(run())
+
+    def wait_for(self, what: str | None) -> None:
+        """Until the attempt ends or opens another screen, Esc cancels it."""
+        self.awaited = what
+        self.redraw()
 
     def action_back(self) -> None:
-        if self.is_first:
+        if self.awaited and self._attempt is not None:
+            self._attempt.cancel()
+        elif self.is_first:
             self.app.exit()
         elif self.is_active:
             self.dismiss()

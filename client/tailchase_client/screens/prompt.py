@@ -22,6 +22,7 @@ class PromptScreen(Page[Answer | None]):
     """Stays open, saying what is wrong, until `read` accepts the text."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next")]
+    OFFERS_HELP = False
 
     def __init__(
         self,
@@ -32,11 +33,14 @@ class PromptScreen(Page[Answer | None]):
         value: str = "",
         suggestions: Sequence[str] = (),
         secret: bool = False,
+        failed: bool = False,
     ) -> None:
+        """With `failed`, the note says why the last answer did not work."""
         super().__init__()
         self._heading, self._about, self._read = title, note, read
-        self._suggestions = suggestions
+        self._suggestions, self._failed = suggestions, failed
         self._input = Input(value, password=secret, restrict=_NO_CONTROLS, max_length=_MAX_LENGTH)
+        self._input.select_on_focus = not failed
         self._input.cursor_blink = False
         self._note = Lines(id="note")
 
@@ -48,7 +52,7 @@ class PromptScreen(Page[Answer | None]):
         return [("Enter", "accept"), *([("Tab", "recent")] if self._suggestions else [])]
 
     def draw(self) -> None:
-        self.show_note(self._note, self._about)
+        self.show_note(self._note, self._about, bad=self._failed)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._accept(event.value)

@@ -11,6 +11,8 @@ from tailchase_client.screens.page import Hint, Page, card
 
 
 class ReadingScreen(Page[None]):
+    OFFERS_HELP = False
+
     def __init__(self, title: str, text: Text) -> None:
         super().__init__()
         self._heading, self._text = title, text

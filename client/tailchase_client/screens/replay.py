@@ -7,6 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 
 from tailchase_client.drawing.captions import DOT
 from tailchase_client.drawing.scene import Scene, fallen
@@ -46,7 +47,7 @@ class ReplayScreen(Page[None]):
         super().__init__()
         self._replay, self._playback, self._stage = replay, Playback(replay), Stage()
         self._explaining, self._bot_number = explain, 0
-        self._bar = range(0)
+        self._bar = Region()
         if last_seconds:
             self._playback.speed = min(self._playback.speed, _RECAP_MAX_SPEED)
             ticks = last_seconds * self._playback.speed
@@ -70,8 +71,8 @@ class ReplayScreen(Page[None]):
     def draw(self) -> None:
         if (wait := self._playback.advance()) is not None:
             self.redraw(wait)
-        scene = self._scene()
-        self._stage.show(scene, self.news or self._message(scene), self._status)
+        scene, self._bar = self._scene(), Region()
+        self._stage.show(scene, self.news or self._message(scene), self._status, self._bar_in_frame)
 
     def _scene(self) -> Scene:
         replay, info = self._replay, self._replay.game.info
@@ -111,29 +112,38 @@ class ReplayScreen(Page[None]):
         replay, palette = self._replay, self.palette
         label, width = f"tick {replay.board.tick:,}", min(width, _STATUS_WIDTH)
         if width <= _LABEL_WIDTH:
-            self._bar = range(0)
             return Text(label, palette.muted)
         if len(replay.games) > 1:
             label = f"{replay.game.number}/{len(replay.games)}{DOT}{label}"
         label += f"{DOT}speed {self._playback.speed}"
-        length = width - _LABEL_WIDTH
-        start = (self.size.width - width) // 2
-        self._bar = range(start, start + length)
+        left, row = (self.size.width - width) // 2, self._stage.region.bottom - 1
+        bar = self._seek_bar(Region(left, row, width - _LABEL_WIDTH, 1))
+        return bar.append(label.rjust(_LABEL_WIDTH), palette.muted)
+
+    def _bar_in_frame(self, width: int) -> Text:
+        frame = self._stage.frame
+        return self._seek_bar(Region(frame.x + 1, frame.y, width, 1))
+
+    def _seek_bar(self, place: Region) -> Text:
+        replay, palette, self._bar = self._replay, self.palette, place
 
         def column(position: int) -> int:
-            return position * (length - 1) // max(1, replay.last)
+            return position * (place.width - 1) // max(1, replay.last)
 
         here, deaths = column(replay.position), {column(mark) for mark in replay.marks}
         bar = Text()
-        for at in range(length):
+        for at in range(place.width):
             glyph = "●" if at == here else "×" if at in deaths else "━" if at < here else "─"
             bar.append(glyph, palette.accent if at <= here else palette.muted)
-        return bar.append(label.rjust(_LABEL_WIDTH), palette.muted)
+        return bar
 
-    def on_click(self, event: events.Click) -> None:
-        if event.screen_y == self._stage.region.bottom - 1 and event.screen_x in self._bar:
-            share = self._bar.index(event.screen_x) / max(1, len(self._bar) - 1)
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        """A click seeks, and so does a drag."""
+        if event.button and self._bar.contains_point(event.screen_offset):
+            share = (event.screen_offset.x - self._bar.x) / max(1, self._bar.width - 1)
             self._seek(round(share * self._replay.last))
+
+    on_mouse_move = on_mouse_down
 
     def action_play(self) -> None:
         self._playback.toggle()

@@ -17,6 +17,7 @@ from tailchase_client.screens.owner import OwnerScreen
 from tailchase_client.screens.page import Hint, card
 from tailchase_client.screens.reading import ReadingScreen
 from tailchase_client.screens.replay import ReplayScreen
+from tailchase_client.screens.room_hints import room_hints
 from tailchase_client.screens.room_text import RoomText, banner
 from tailchase_client.screens.session_page import SessionPage
 from tailchase_client.session import NODE_LOST, ROOM_GONE, Session
@@ -33,6 +34,7 @@ _CRASH_SECONDS = 0.3
 _MAX_FLASH_SPEED = 30
 _TIMER_SECONDS = 0.1
 _RECAP_SECONDS = 5
+_COMMAND_LETTERS = frozenset("ecox")
 
 
 class RoomScreen(SessionPage):
@@ -60,6 +62,8 @@ class RoomScreen(SessionPage):
         self._waiting.id = "waiting"
         self._explaining, self._explain_all, self._bot_number = explain, explain, 0
         self._crashed_at: tuple[tuple[int, ...], float] = ((), 0.0)
+        # Another screen was opened on top before the match began.
+        self._covered_early = False
 
     def content(self) -> ComposeResult:
         self._waiting.display = False
@@ -67,24 +71,8 @@ class RoomScreen(SessionPage):
         yield self._waiting
 
     @property
-    def _steering(self) -> bool:
-        return bool(self._room.own_snakes) and self._room.state.phase in (
-            Phase.COUNTDOWN,
-            Phase.PLAYING,
-        )
-
-    @property
     def _practice(self) -> bool:
         return self.session.connection.welcome.practice
-
-    @property
-    def _can_pause(self) -> bool:
-        room = self._room
-        if not room.options.people:
-            return room.is_owner
-        seats = room.state.seats[: len(room.board.snakes)] if room.board else ()
-        people = {seat.member for seat in seats if not seat.left} - {None}
-        return people == {room.member} and room.state.phase is not Phase.FINISHED
 
     @property
     def _explainable(self) -> list[int]:
@@ -95,40 +83,18 @@ class RoomScreen(SessionPage):
             seat for seat in range(len(room.board.snakes)) if room.state.seats[seat].member is None
         ]
 
+    @property
+    def _layout_keys(self) -> str:
+        return self.tailchase.launcher.preferences.keys
+
     def hints(self) -> Iterator[Hint]:
-        room, state = self._room, self._room.state
-        if room.ended is None:
-            yield from self._playing_hints() if room.options.people else self._watching_hints()
-            if self._explainable:
-                yield "E", "hide AI" if self._explaining else "explain AI"
-            if self._explaining and len(self._explainable) > 1:
-                yield "C", "next bot"
-            if room.is_owner and not self._practice:
-                yield "O", "manage"
-        if state.phase is Phase.FINISHED:
-            yield "R", "last 5 seconds"
-            yield "F", "keep replay"
-        if any(seat.fault for seat in state.seats):
-            yield "X", "traceback"
-
-    def _playing_hints(self) -> Iterator[Hint]:
-        room, phase = self._room, self._room.state.phase
-        keys = self.tailchase.launcher.preferences.keys.upper()
-        if phase is Phase.WAITING and (room.is_owner or room.own_seats):
-            yield "Enter", "start now" if room.is_owner else "ready"
-        elif phase is Phase.FINISHED and (room.is_owner or room.own_seats):
-            yield "Enter", "rematch"
-        elif room.own_snakes:
-            yield f"Arrows {'and' if len(room.own_snakes) > 1 else 'or'} {keys}", "steer"
-        if self._can_pause:
-            yield "P", "go on" if room.state.paused else "pause"
-        if room.free_seats > 0 and not room.own_seats:
-            yield "T", "take a seat"
-
-    def _watching_hints(self) -> Iterator[Hint]:
-        if self._room.is_owner and self._room.state.phase is not Phase.FINISHED:
-            yield from (("P", "go on" if self._room.state.paused else "pause"), (".", "step"))
-            yield "+ -", "speed"
+        return room_hints(
+            self._room,
+            self._layout_keys,
+            practice=self._practice,
+            bots=len(self._explainable),
+            explaining=self._explaining,
+        )
 
     def draw(self) -> None:
         room, board = self._room, self._room.board
@@ -141,7 +107,7 @@ class RoomScreen(SessionPage):
             self.go_back(room.ended)
             return
         text = RoomText(room, self.palette)
-        if room.seconds_left is not None:
+        if room.seconds_left is not None or room.state.phase is Phase.PREPARING:
             self.redraw(_TIMER_SECONDS)
         if room.state.phase is Phase.WAITING and room.options.people:
             self._draw_waiting(text)
@@ -159,10 +125,12 @@ class RoomScreen(SessionPage):
 
     def _draw_waiting(self, text: RoomText) -> None:
         self._stage.display, self._waiting.display = False, True
-        address = self.session.connection.login.address
-        lines = [*text.waiting(f"tailchase play --server {address} --room {self._room.code}")]
-        note = self.trouble or self.news or Text(f" {text.waiting_note()}")
-        self._seats.show(*lines, *[Text()] * (self._seats.size.height - len(lines) - 1), note)
+        address, (width, height) = self.session.connection.login.address, self._seats.size
+        command = f"tailchase play --server {address} --room {self._room.code}"
+        lines = [*text.waiting(command, width), *[Text()] * height]
+        note = self.trouble or self.news or Text(text.waiting_note())
+        notes = [Text(" ") + line for line in note.wrap(self.app.console, max(1, width - 1))]
+        self._seats.show(*lines[: max(0, height - len(notes))], *notes)
 
     def _draw_game(self, board: Board, text: RoomText) -> None:
         room, scene = self._room, self._scene(board)
@@ -194,9 +162,8 @@ class RoomScreen(SessionPage):
         )
         scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
         if state.phase is Phase.COUNTDOWN:
-            keys = self.tailchase.launcher.preferences.keys.upper()
             scene.countdown = max(1, math.ceil(room.seconds_left or 0))
-            scene.pointers = ("ARROWS", keys) if len(own) > 1 else ("YOU",)
+            scene.pointers = ("ARROWS", self._layout_keys.upper()) if len(own) > 1 else ("YOU",)
         if self.tailchase.launcher.preferences.motion and state.speed <= _MAX_FLASH_SPEED:
             scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
             scene.crash = self._just_crashed()
@@ -220,39 +187,55 @@ class RoomScreen(SessionPage):
         return next((seat.fault for seat in self._room.state.seats if len(seat.fault) > 1), ())
 
     def _pause_for_player(self) -> None:
-        """Someone playing alone should not die while they cannot see the board."""
-        if self._room.own_snakes and self._can_pause and not self._room.state.paused:
-            self._room.send(m.Pause(True))
+        """Someone playing alone should not die while they cannot see or steer."""
+        room = self._room
+        if room.own_snakes and room.can_pause and not room.state.paused:
+            room.send(m.Pause(True))
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "app_focus", self._focus_changed, init=False)
+
+    def _focus_changed(self, focused: bool) -> None:
+        if not focused:
+            self._pause_for_player()
 
     def on_screen_suspend(self) -> None:
+        self._covered_early = not self._room.is_steering
         self._pause_for_player()
 
+    def on_screen_resume(self) -> None:
+        self._covered_early = False
+
+    def hear(self, news: str | None) -> None:
+        """A match that starts while its player reads the help, say, comes to the front."""
+        if self._covered_early and self._room.is_steering:
+            self._covered_early = False
+            self.call_later(self.pop_until_active)
+        super().hear(news)
+
     def on_key(self, event: events.Key) -> None:
-        if self._steering:
-            keys = steering_keys(
-                self.tailchase.launcher.preferences.keys, len(self._room.own_snakes)
-            )
-            pressed = (
-                event.character.lower() if event.is_printable and event.character else event.key
-            )
+        room = self._room
+        pressed = event.character.lower() if event.is_printable and event.character else event.key
+        # A pause frees the letters that also have another job, such as E in ESDF.
+        if room.is_steering and not (room.state.paused and pressed in _COMMAND_LETTERS):
+            keys = steering_keys(self._layout_keys, len(room.own_snakes))
             if pressed in keys:
                 event.stop()
-                self._room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
+                room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
                 self.redraw()
 
     def action_back(self) -> None:
         self.go_back(self._room.ended or None)
 
     def action_ready(self) -> None:
-        room = self._room
-        if room.state.phase is Phase.WAITING or not room.own_seats:
-            if room.state.phase in (Phase.WAITING, Phase.FINISHED):
-                room.send(m.Start() if room.is_owner else m.Ready())
-        elif room.state.phase is Phase.FINISHED:
-            room.send(m.Ready())
+        room, phase = self._room, self._room.state.phase
+        if phase in (Phase.WAITING, Phase.FINISHED):
+            # For a rematch, an owner who plays asks like anyone else.
+            starts = room.is_owner and (phase is Phase.WAITING or not room.own_seats)
+            room.send(m.Start() if starts else m.Ready())
 
     def action_pause(self) -> None:
-        if self._can_pause or not self._room.options.people:
+        if self._room.can_pause or not self._room.options.people:
             self._room.send(m.Pause(not self._room.state.paused))
 
     def action_step(self) -> None:
@@ -265,14 +248,18 @@ class RoomScreen(SessionPage):
 
     def action_explain(self) -> None:
         if self._explainable:
-            self._explaining = not self._explaining
-            self.redraw()
-        elif not self._steering and not self._practice:
+            self._show_reasoning(not self._explaining)
+        elif not self._room.is_steering and not self._practice:
             self.say("A bot's plans stay hidden while people play against it.")
 
     def action_next_bot(self) -> None:
         self._bot_number += self._explaining
-        self._explaining = bool(self._explainable)
+        self._show_reasoning(bool(self._explainable))
+
+    def _show_reasoning(self, shown: bool) -> None:
+        if self._room.own_seats and shown != self._explaining:
+            self.say("A match with the overlay on does not count for scores." * shown)
+        self._explaining = shown
         self.redraw()
 
     def action_recap(self) -> None:

@@ -1,6 +1,7 @@
 """What the room screen says in each phase."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -33,14 +34,16 @@ class RoomText:
         """The line under the board, if the room has something to say."""
         state, palette = self._state, self._palette
         if state.phase is Phase.PREPARING:
-            return Text("Preparing the AI… Its first start compiles it, which takes a while.")
+            seconds = int(self._room.state_age)
+            why = f" {seconds} s. Only its first start is slow, while it compiles."
+            return Text(f"Preparing the AI…{why if seconds else ''}")
         if state.phase is Phase.COUNTDOWN:
             round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"
             return banner(round_, palette.accent, self._goal(board))
         if board.outcome is not None:
             return self._result(board)
         if state.paused and self._room.options.people:
-            return banner("Paused", palette.accent)
+            return banner("Paused", palette.accent, "Steer to go on." * self._room.is_steering)
         if self._you is not None and (death := board.snakes[self._you].death) is not None:
             return banner("Out", palette.bad, self._verdicts(board).death(death))
         if self._room.own_seats and not self._room.own_snakes:
@@ -55,9 +58,8 @@ class RoomText:
 
     def status(self, board: Board, connection: str | None, width: int) -> Text:
         """As many parts as fit. `connection` is the round trip, on a shared server."""
-        state, room, parts = self._state, self._room, []
-        if self._start_timer() is not None:
-            parts.append(self._start_timer())
+        state, room = self._state, self._room
+        parts = [self._start_timer(), self._rematch()]
         if room.result is not None:
             parts += result_parts(room.result)
         if not room.options.people:
@@ -78,12 +80,14 @@ class RoomText:
         text.highlight_regex(rf"{PERSONAL_BEST}: \S+", f"bold {self._palette.good}")
         return text
 
-    def waiting(self, invitation: str) -> Iterator[Text]:
+    def waiting(self, invitation: str, width: int) -> Iterator[Text]:
         """The lines of the card shown before the first match."""
         room, palette, settings = self._room, self._palette, self._room.options.settings
         yield Text.assemble(" Code ", (room.code, f"bold {palette.accent}"))
-        yield Text(f" {invitation}", palette.muted)
+        for line in textwrap.wrap(invitation, max(1, width - 1), break_on_hyphens=False):
+            yield Text(f" {line}", palette.muted)
         parts = [f"{rules_title(settings.rules)} {settings.size}", f"speed {room.options.speed}"]
+        parts += [*["walls"] * bool(settings.walls), *["wrap"] * settings.wrap]
         parts += [f"first to {room.options.rounds}", *["locked"] * self._state.locked]
         yield Text(f" {DOT.join(parts)}", palette.muted)
         yield Text()
@@ -116,9 +120,19 @@ class RoomText:
 
     def _start_timer(self) -> str | None:
         seconds = self._room.seconds_left
-        if seconds is None or self._state.phase not in (Phase.WAITING, Phase.FINISHED):
+        if seconds is None or self._state.paused or self._state.phase is Phase.ROUND_OVER:
             return None
-        return None if self._state.paused else f"Starting in {math.ceil(seconds)} s"
+        return f"Starting in {max(1, math.ceil(seconds))} s"
+
+    def _rematch(self) -> str | None:
+        """Who is waiting for whom."""
+        people = [seat for seat in self._state.seats if seat.member is not None and not seat.left]
+        ready = [seat for seat in people if seat.ready]
+        if self._state.phase is not Phase.FINISHED or not 0 < len(ready) < len(people):
+            return None
+        if any(seat.member == self._room.member for seat in ready):
+            return f"waiting for {', '.join(seat.name for seat in people if not seat.ready)}"
+        return f"{ready[0].name} wants a rematch"
 
     def _goal(self, board: Board) -> str:
         rules = rule_set(board.settings.rules)
@@ -140,7 +154,8 @@ class RoomText:
             winner, players = state.champion, state.seats[: len(board.snakes)]
             wins = sorted((seat.wins for seat in players), reverse=True)
             tally = f" the match {wins[0]}-{wins[1]}" if state.wins_needed > 1 else ""
-            headline = verdicts.winner(winner, tally)
+            drawn = winner is None and tally
+            headline = "The match is drawn" if drawn else verdicts.winner(winner, tally)
             if gone := [seat.name for seat in players if seat.left]:
                 cause = f"{', '.join(gone)} left the match."
         won = winner is not None and winner == self._you

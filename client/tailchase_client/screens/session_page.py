@@ -30,10 +30,10 @@ class SessionPage(Page[str | None]):
         return None if seconds is None else f"ping {seconds * 1000:.0f} ms"
 
     def on_mount(self) -> None:
-        self.session.listen(self._hear)
+        self.session.listen(self.hear)
 
     def on_unmount(self) -> None:
-        self.session.listeners.remove(self._hear)
+        self.session.listeners.remove(self.hear)
 
     def go_back(self, problem: str | None) -> None:
         if self.is_first:
@@ -42,7 +42,7 @@ class SessionPage(Page[str | None]):
         elif self.is_active:
             self.dismiss(problem)
 
-    def _hear(self, news: str | None) -> None:
+    def hear(self, news: str | None) -> None:
         if news:
             self.call_later(self.say, news)
         self.redraw()

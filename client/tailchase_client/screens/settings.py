@@ -35,7 +35,12 @@ class SettingsScreen(Page[None]):
         yield card("Settings", columns, self._note, self._file)
 
     def hints(self) -> Iterable[Hint]:
-        return [("↑↓", "choose"), ("←→", "change"), ("Enter", "type")]
+        field = self._form.current
+        yield "↑↓", "choose"
+        if len(field.values) > 1:
+            yield "←→", "change"
+        if (key := self._key(field)) in _TYPED or key == "servers":
+            yield "Enter", "type" if key in _TYPED else "forget"
 
     def draw(self) -> None:
         looks, field = self.tailchase.looks, self._form.current

@@ -32,8 +32,11 @@ class BoardView(Tiles):
             same += len(new.text)
         return same
 
-    def show(self, scene: Scene, scale: Scale, legend: Sequence[Text] = ()) -> None:
-        """As much of the legend as fits goes into the bottom of the frame."""
+    def show(
+        self, scene: Scene, scale: Scale, legend: Sequence[Text] = (), top: Text | None = None
+    ) -> None:
+        """As much of the legend as fits goes into the bottom of the frame. `top` takes the place
+        of the frame's upper side."""
         looks, grid = self.looks, scene.board.grid
         style = looks.style(looks.palette.bad if scene.crash else looks.palette.muted)
         # An edge that can be crossed is drawn broken.
@@ -42,9 +45,10 @@ class BoardView(Tiles):
         side = Look(upright, style)
         caption = self._caption(legend, inner)
         rest = across * (inner - sum(Segment(look.text).cell_length for look in caption))
+        upper = [Look(across * inner, style)] if top is None else self._tiles(top)
         self.set_rows(
             [
-                [Look(f"╭{across * inner}╮", style)],
+                [Look("╭", style), *upper, Look("╮", style)],
                 *([side, *row, side] for row in paint(scene, looks, scale)),
                 [Look("╰", style), *caption, Look(f"{rest}╯", style)],
             ]
@@ -55,5 +59,8 @@ class BoardView(Tiles):
         for entry in legend:
             if line.cell_len + entry.cell_len + 2 <= width:
                 line.append(" ").append(entry).append(" ")
+        return self._tiles(line)
+
+    def _tiles(self, line: Text) -> list[Look]:
         segments = line.render(self.app.console) if line else ()
         return [Look(text, self.looks.text + style) for text, style, _ in segments]

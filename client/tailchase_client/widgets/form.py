@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import OptionList
@@ -52,6 +53,7 @@ class Form(OptionList):
     def __init__(self, *fields: Field) -> None:
         super().__init__(*map(self._prompt_among(fields), fields))
         self.fields = fields
+        self._clicked_column = 0
 
     @property
     def current(self) -> Field:
@@ -70,10 +72,14 @@ class Form(OptionList):
     def action_submit(self) -> None:
         self.post_message(self.Submitted())
 
+    def on_click(self, event: events.Click) -> None:
+        self._clicked_column = event.x
+
     def action_select(self) -> None:
-        """OptionList calls this for a click."""
+        """OptionList calls this for a click. One on the left arrow, or beside it, turns back."""
         if len(self.current.values) > 1:
-            self.action_turn(1)
+            arrow = str(self._prompt_among(self.fields)(self.current)).index("‹")
+            self.action_turn(-1 if abs(self._clicked_column - arrow) <= 1 else 1)
         else:
             self.action_submit()
 

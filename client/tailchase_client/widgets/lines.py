@@ -2,12 +2,16 @@
 
 from rich.segment import Segment
 from rich.text import Text
+from textual.message import Message
 from textual.strip import Strip
 
 from tailchase_client.widgets.base import RowsWidget
 
 
 class Lines(RowsWidget[Text]):
+    class Resized(Message):
+        pass
+
     def __init__(self, *, id: str | None = None, centred: bool = False) -> None:
         super().__init__(id=id)
         self._centred = centred
@@ -16,8 +20,14 @@ class Lines(RowsWidget[Text]):
         # Text's own equality overlooks the style of the whole, but not that of a part.
         self.set_rows([Text.assemble(line) if line.style else line for line in lines])
 
+    def on_resize(self) -> None:
+        """Its page chose these lines for the size that it had before."""
+        self.post_message(self.Resized())
+
     def strip_for(self, row: Text, width: int) -> Strip:
         line = row.copy()
+        if line.cell_len > width:
+            line.rstrip()
         line.truncate(width, overflow="ellipsis")
         margin = " " * ((width - line.cell_len) // 2 if self._centred else 0)
         segments = [Segment(margin), *line.render(self.app.console)]

@@ -11,7 +11,6 @@ _CHOICES = {
     "survival": "Last alive wins. Bodies kill.",
     "race": "First to 20 food, no contact.",
 }
-_COLUMN = 32
 
 
 class RulesSwitch(Lines):
@@ -25,13 +24,19 @@ class RulesSwitch(Lines):
         self.post_message(self.Changed())
 
     def draw(self) -> None:
+        """Where both lines do not fit, the chosen one has the room."""
         palette, names, lines = self.looks.palette, Text(), Text()
         for rules, line in _CHOICES.items():
             on = rules == self.chosen
             name = f" {'●' if on else '○'} {rules_title(rules)}"
-            names.append(name.ljust(_COLUMN), f"bold {palette.good}" if on else palette.muted)
-            lines.append(f" {line}".ljust(_COLUMN), "" if on else palette.muted)
+            names.append(name.ljust(self._column), f"bold {palette.good}" if on else palette.muted)
+            if on or self._column > max(map(len, _CHOICES.values())):
+                lines.append(f" {line}".ljust(self._column), "" if on else palette.muted)
         self.show(names, lines)
 
     def on_click(self, event: events.Click) -> None:
-        self.choose(int(event.x >= _COLUMN))
+        self.choose(int(event.x >= self._column))
+
+    @property
+    def _column(self) -> int:
+        return self.size.width // len(_CHOICES)

@@ -4,16 +4,20 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.geometry import Region
 
 from tailchase_client.drawing.captions import figures, scoreboard
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.fitting import TEXT_ROWS, Scale, choose_scale
+from tailchase_client.fitting import FRAME, TEXT_ROWS, Scale, choose_scale
 from tailchase_client.widgets.base import Blank, app_of
 from tailchase_client.widgets.board import BoardView
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
+
+# Text for that many columns.
+Fitted = Callable[[int], Text]
 
 _PANEL_GAP = 2
 _PANEL_ROWS = 20
@@ -34,8 +38,13 @@ class Stage(Blank):
         yield Blank(self._board, self._panel)
         yield self._text
 
-    def show(self, scene: Scene, message: Text, status: Callable[[int], Text]) -> None:
-        """`status` is given the columns it may use. A long message takes its place."""
+    @property
+    def frame(self) -> Region:
+        return self._board.region
+
+    def show(self, scene: Scene, message: Text, status: Fitted, top: Fitted | None = None) -> None:
+        """A long message takes the place of `status`. When a bot's figures crowd the status line,
+        `top` is drawn along the top of the frame."""
         app, grid = app_of(self), scene.board.grid
         terminal, looks = app.terminal, app.looks
         try:
@@ -53,18 +62,19 @@ class Stage(Blank):
         if scene.explained is not None and panel_width:
             self._panel.show(*panel(scene, scene.explained, looks, panel_width, panel_rows))
         if scene.explanation is not None and not panel_width:
-            self._show_crowded(scene, scale, message, status)
+            upper = None if top is None else top(columns - FRAME)
+            self._show_crowded(scene, scale, message, status, upper)
         else:
             self._board.show(scene, scale)
             self._show_text(message, status(terminal.columns))
 
     def _show_crowded(
-        self, scene: Scene, scale: Scale, message: Text, status: Callable[[int], Text]
+        self, scene: Scene, scale: Scale, message: Text, status: Fitted, top: Text | None
     ) -> None:
         """Without a panel, the legend goes in the frame and the figures on the status line."""
         assert scene.explanation is not None
         looks, columns = app_of(self).looks, app_of(self).terminal.columns
-        self._board.show(scene, scale, Overlay(scene, scene.explanation, looks).legend())
+        self._board.show(scene, scale, Overlay(scene, scene.explanation, looks).legend(), top)
         left = figures(scene.explanation, looks.palette, columns - _SHORT_STATUS - 2)
         right = status(_SHORT_STATUS)
         gap = " " * (min(columns, 80) - left.cell_len - right.cell_len - 2)

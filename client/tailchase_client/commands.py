@@ -1,0 +1,197 @@
+"""The commands of `tailchase`. Textual is imported only once the flags are known to be right."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tailchase_client import flags as f
+from tailchase_client import starting
+from tailchase_client.flags import Common, board_size
+from tailchase_client.speeds import watching_speed
+from tailchase_shared import flags as shared
+from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.flags import DEFAULTS, match_settings, new_command
+from tailchase_shared.rooms import DEFAULT_ROUNDS, RoomOptions
+from tailchase_shared.settings import MAX_SNAKES
+
+command = new_command("Snake in the terminal. Without a command, opens the menu.")
+
+_BOT_HELP = f"A Python file, a Battlesnake's URL, or: {', '.join(f.BOTS)}."
+
+
+@command.callback(invoke_without_command=True)
+def menu(
+    context: typer.Context,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+    version: shared.Version = False,
+) -> None:
+    context.obj = Common(server, name, password, ca_file, theme, ascii)
+    if context.invoked_subcommand is None:
+        starting.start_menu(context.obj)
+
+
+@command.command()
+def play(
+    context: typer.Context,
+    vs: Annotated[
+        list[str] | None, typer.Option(metavar="BOT", help=_BOT_HELP, autocompletion=f.bot_names)
+    ] = None,
+    hotseat: Annotated[bool, typer.Option("--hotseat", help="Two at one keyboard.")] = False,
+    players: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MAX_SNAKES, help="Wait for N people, on a server."),
+    ] = None,
+    fill: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BOT", help="The bot that takes seats left empty.", autocompletion=f.bot_names
+        ),
+    ] = None,
+    room: f.RoomCode = None,
+    private: f.Private = False,
+    rounds: Annotated[int, typer.Option(metavar="N", help="Round wins needed.")] = DEFAULT_ROUNDS,
+    speed: f.Speed = None,
+    speed_up: Annotated[
+        bool, typer.Option("--speed-up", help="Alone: faster as you grow.")
+    ] = False,
+    rules: shared.Rules = DEFAULTS.rules,
+    size: f.Size = None,
+    wrap: shared.Wrap = False,
+    map_name: shared.Map = None,
+    start_length: shared.StartLength = DEFAULTS.start_length,
+    food: shared.Food = DEFAULTS.food,
+    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    seed: shared.Seed = None,
+    explain: f.Explain = False,
+    timeout_ms: f.TimeoutMs = DEFAULT_TIMEOUT_MS,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Play alone, against bots, or against people."""
+    common = Common(server, name, password, ca_file, theme, ascii).over(context.obj)
+    preferences, seats = common.preferences(), 2 if hotseat else 1
+    if room is not None:
+        _check_only_joining(context)
+        starting.start_in_room(common, room, seats, explain=explain)
+        return
+    if (players or seats) < seats:
+        raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
+    size = board_size(size, rules, map_name, preferences.size)
+    options = RoomOptions(
+        match_settings(rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name),
+        people=players or seats,
+        bots=tuple(vs or ()),
+        substitute=fill,
+        speed=preferences.speed if speed is None else speed,
+        rounds=rounds,
+        seed=seed,
+        private=private,
+        speed_up=speed_up,
+    )
+    starting.start_new_room(common, options, seats, timeout_ms, explain=explain)
+
+
+@command.command()
+def watch(
+    context: typer.Context,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BOT]...", help=_BOT_HELP, autocompletion=f.bot_names),
+    ] = None,
+    room: f.RoomCode = None,
+    private: f.Private = False,
+    explain: f.Explain = False,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record what you watch.")
+    ] = None,
+    speed: f.Speed = None,
+    rules: shared.Rules = DEFAULTS.rules,
+    size: f.Size = None,
+    wrap: shared.Wrap = False,
+    map_name: shared.Map = None,
+    start_length: shared.StartLength = DEFAULTS.start_length,
+    food: shared.Food = DEFAULTS.food,
+    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    seed: shared.Seed = None,
+    timeout_ms: f.TimeoutMs = DEFAULT_TIMEOUT_MS,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Watch one bot, several against each other, or a match on a server."""
+    common = Common(server, name, password, ca_file, theme, ascii).over(context.obj)
+    if record is not None and record.is_file() and record.stat().st_size:
+        raise SettingsError(f"{record} already exists. Record to a new file.")
+    if room is not None:
+        _check_only_joining(context)
+        starting.start_in_room(common, room, 0, explain=explain, record=record)
+        return
+    size = board_size(size, rules, map_name, common.preferences().size)
+    options = RoomOptions(
+        match_settings(rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name),
+        people=0,
+        bots=tuple(bots or ()),
+        speed=watching_speed(len(bots or ())) if speed is None else speed,
+        seed=seed,
+        private=private,
+    )
+    starting.start_new_room(common, options, 0, timeout_ms, explain=explain, record=record)
+
+
+@command.command()
+def replay(
+    context: typer.Context,
+    file: Annotated[
+        Path | None, typer.Argument(help="A replay or a Battlesnake log. Without it, a list.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show recorded reasoning.")] = False,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Watch a recorded match."""
+    starting.start_replay(Common(theme=theme, ascii=ascii).over(context.obj), file, explain=explain)
+
+
+@command.command()
+def scores(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print one CSV table.")] = False,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+) -> None:
+    """Print high scores, ratings and recent matches."""
+    if as_json and as_csv:
+        raise SettingsError("Choose one of --json and --csv.")
+    from tailchase_client import score_export as export
+
+    show = export.print_json if as_json else export.print_csv if as_csv else export.print_tables
+    show(export.fetch_scores(Common(server, name, password, ca_file).over(context.obj)))
+
+
+# The flags that mean something in a room that already exists.
+_JOINING = {"room", "hotseat", "explain", "record", *Common.__dataclass_fields__}
+
+
+def _check_only_joining(context: typer.Context) -> None:
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if parameter.name not in _JOINING and source is not None and source.name == "COMMANDLINE":
+            given = parameter.opts[0] if parameter.opts[0].startswith("-") else "a bot"
+            raise SettingsError(f"--room joins a room as it is, so leave out {given}.")
