@@ -155,7 +155,7 @@ def test_late_plans_never_kill_it(width, height, seed):
         if late and lifeline:
             move, late, followed = move_to(board, lifeline[0]), late - 1, followed + 1
         else:
-            reply, unsent = thinker.think(Think(0, unsent, Limits())), []
+            reply, unsent = thinker.think(Think(0, unsent, Limits(), len(unsent) != 1)), []
             move, lifeline = reply.move, deque(reply.lifeline or lifeline)
             late = rng.randrange(len(lifeline)) if rng.random() < 0.1 else 0
         unsent.append(match.advance([move]))
