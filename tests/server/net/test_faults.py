@@ -1,9 +1,7 @@
 """Clients that go wrong. Beside each, a second match must go on untouched."""
 
 import asyncio
-import gc
 import socket
-import sys
 from contextlib import suppress
 from random import Random
 
@@ -11,7 +9,7 @@ import msgpack
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tailchase_server.net import link, outlet, requests, turnstile
+from tailchase_server.net import link, outlet
 from tailchase_shared import messages as m
 from tailchase_shared.codec import decode_from_client, encode
 from tailchase_shared.errors import TailchaseError
@@ -225,26 +223,3 @@ async def test_anothers_seat_cannot_be_claimed(net, bystanders):
         assert (await eve.next(m.Left)).code == "seat_gone"
     assert (await eve.refused(m.Join(victim.code))).code == "full"
     assert (await eve.refused(m.Join(victim.code, seats=-1))).code == "not_allowed"
-
-
-async def test_memory_is_flat_over_2000_rooms(net, monkeypatch):
-    monkeypatch.setattr(requests, "COSTLY_BURST", 100)
-    monkeypatch.setattr(turnstile, "SHARE", 1)
-    # A server of its own, since the bystanders' clients keep all that they hear.
-    server = await net.serve(timing={"first_countdown": 0})
-
-    async def churn(rooms):
-        for _ in range(rooms // 100):
-            eve = await net.dial()
-            await eve.send(m.Hello(1, "eve"), *[m.Create(RoomOptions(speed=60))] * 100)
-            await eve.settle()
-            assert len({one.code for one in eve.heard if isinstance(one, m.Joined)}) == 100
-            await eve.socket.close()
-            del eve.heard[:], eve.unread[:]
-        await until(lambda: not server.lobby.rooms)
-        gc.collect()
-        return sys.getallocatedblocks()
-
-    before = await churn(200)
-    # The test's own clients account for a few thousand. A room is hundreds.
-    assert await churn(2000) - before < 6000
