@@ -4,6 +4,7 @@ A spec runs code or opens a connection, so it must come from this machine's own 
 a client's message.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -29,20 +30,25 @@ def resolve(spec: str, timeout_ms: int = DEFAULT_TIMEOUT_MS) -> BotKind:
     if spec.lower().endswith(".py"):
         return _file_kind(spec, timeout_ms)
     if spec.lower() not in BUILT_IN:
-        raise SettingsError(
-            f"There is no bot called {spec!r}. Try {', '.join(BUILT_IN)}, "
-            "a file such as bot.py, or a URL such as http://localhost:8000."
-        )
+        raise SettingsError(f"There is no bot called {spec!r}. {_advice(spec)}")
     return built_in(spec)
 
 
 def probe(kind: BotKind) -> BotKind:
     """The same bot, unless it is a URL at which nothing answers: that raises TailchaseError."""
     if kind.target == _URL_BOT:
-        from tailchase_server.bots.external.url_bot import Line
+        from tailchase_server.bots.external.url_bot import greet
 
-        Line(str(kind.arguments[0])).close()
+        greet(str(kind.arguments[0]))
     return kind
+
+
+def _advice(spec: str) -> str:
+    with suppress(OSError):
+        if Path(f"{spec}.py").is_file():
+            return f"For the file, write {printable(spec)}.py."
+    names = ", ".join(BUILT_IN)
+    return f"Try {names}, a file such as bot.py, or a URL such as http://localhost:8000."
 
 
 def _url_kind(url: str, timeout_ms: int) -> BotKind:

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import ssl
+import threading
 import uuid
+from concurrent.futures import Future
 from contextlib import suppress
 from time import perf_counter
 from urllib.request import getproxies, proxy_bypass
@@ -120,6 +122,22 @@ class Line:
                 if len(reply) > MAX_REPLY_BYTES:
                     raise BotError(f"Its reply is over {MAX_REPLY_BYTES // 1024} KB.")
             return reply
+
+
+def greet(url: str) -> None:
+    """Raise BotError unless a Battlesnake answers. The caller may be running an event loop."""
+    greeted: Future[None] = Future()
+
+    def call() -> None:
+        try:
+            Line(url).close()
+            greeted.set_result(None)
+        except Exception as error:
+            greeted.set_exception(error)
+
+    # Unlike an executor's thread, a daemon does not hold up Ctrl+C.
+    threading.Thread(target=call, daemon=True).start()
+    greeted.result()
 
 
 async def _new_session() -> aiohttp.ClientSession:

@@ -1,6 +1,8 @@
 import json
 import socket
 import ssl
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -169,6 +171,14 @@ def test_an_absent_server_is_named_without_its_secrets():
     assert "secret" not in str(no.value)
 
 
+def test_local_play_accepts_a_url(snake, data_dir):
+    order = json.dumps({"password": "p", "bots": [f"{snake.url}/mine"], "timeout_ms": 500})
+    command = [sys.executable, "-m", "tailchase_server.practice"]
+    answer = subprocess.check_output(command, input=order + "\n", text=True, timeout=60)
+    assert json.loads(answer)["bots"] == ["mine"]
+    assert snake.calls == [("/mine", None)]
+
+
 @pytest.mark.parametrize("snake", ["tls"], indirect=True)
 def test_certificates_are_checked(snake):
     with pytest.raises(TailchaseError, match="certificate is not trusted"):
@@ -189,3 +199,9 @@ def test_certificates_are_checked(snake):
 def test_a_wrong_spec_says_what_is_expected(spec, message):
     with pytest.raises(SettingsError, match=message):
         resolve(spec)
+
+
+def test_a_file_named_without_its_ending_is_pointed_out(tmp_path):
+    (tmp_path / "mybot.py").touch()
+    with pytest.raises(SettingsError, match=r"For the file, write .*mybot\.py"):
+        resolve(str(tmp_path / "mybot"))
