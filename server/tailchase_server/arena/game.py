@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from tailchase_server.arena.results import Effort, GameResult, game_result
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.bots.safety import safe_move
+from tailchase_server.bots.safety import stand_in_move
 from tailchase_server.play.match import Match
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Diff
@@ -132,25 +132,16 @@ class _Player:
         bot, decision, insight = self._bot, self.decision, None
         if bot is not None and decision.fault is None:
             insight = self._attempt(board.tick, lambda: bot.explain(board))
-        return Explanation(
-            self._seat,
-            board.tick,
-            decision.move,
-            decision.reason,
-            tuple(decision.path),
-            round(self._seconds * 1e6),
-            insight or Insight(),
-        )
+        return decision.explained(self._seat, board.tick, self._seconds, insight or Insight())
 
     def finish(self, board: Board) -> None:
         if (bot := self._bot) is not None:
             self._attempt(FINISHING, lambda: bot.finish(board))
 
     def _stand_in(self, board: Board) -> Decision:
-        if self.kind.external:
-            heading = board.snakes[self._seat].heading
-            return Decision(heading, "The bot failed: going straight", fault="failed")
-        return Decision(safe_move(board, self._seat), "The bot failed: a safe move", fault="failed")
+        move = stand_in_move(board, self._seat, external=self.kind.external)
+        instead = "going straight" if self.kind.external else "a safe move"
+        return Decision(move, f"The bot failed: {instead}", fault="failed")
 
     def _attempt(self, tick: int, action: Callable[[], Answer]) -> Answer | None:
         """Run some of the bot's code. None if it fails, or is known to hang there."""

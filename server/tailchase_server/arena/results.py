@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tailchase_server.bots.base import fault_kind
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Cause, Ending
 
@@ -20,7 +21,7 @@ class Effort:
     faults: list[str] = field(default_factory=list)
 
     def note_fault(self, fault: str) -> None:
-        if len(self.faults) < FAULTS_KEPT and fault not in self.faults:
+        if len(self.faults) < FAULTS_KEPT and fault_kind(fault) not in map(fault_kind, self.faults):
             self.faults.append(fault)
 
 

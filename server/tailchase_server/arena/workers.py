@@ -20,11 +20,10 @@ from multiprocessing.connection import Connection, wait
 from tailchase_server.arena.fixture import Fixture
 from tailchase_server.arena.game import FINISHING, PREPARING, Absence, Heartbeat
 from tailchase_server.arena.results import GameResult
+from tailchase_server.bots.base import PREPARE_SECONDS
 from tailchase_shared.errors import TailchaseError
 
 HANG_SECONDS = 30
-# Preparing may mean compiling, on a busy machine.
-PREPARE_SECONDS = 600.0
 _POLL_SECONDS = 0.1
 # How long a worker that is told to stop has to release its bots.
 _GRACE_SECONDS = 2.0

@@ -9,7 +9,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from tailchase_server.bots.base import Bot, Decision, Limits
+from tailchase_server.bots.base import Bot, Decision, Limits, fault_kind
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.safety import safe_move
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS
@@ -87,8 +87,9 @@ class ServedGame:
         return bot.decide(board, Limits(seconds=max(think_by - monotonic(), 0.001)))
 
     def _note(self, fault: str, board: Board) -> None:
-        if fault not in self._faults and len(self._faults) < _FAULTS_LOGGED:
-            self._faults.add(fault)
+        kind = fault_kind(fault)
+        if kind not in self._faults and len(self._faults) < _FAULTS_LOGGED:
+            self._faults.add(kind)
             log.warning("%s failed on turn %d: %s", self._kind.name, board.tick, fault)
 
 

@@ -1,5 +1,6 @@
 """The bot interface. A bot takes an ordinary seat and sees only the board."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +9,10 @@ from msgspec import Struct
 
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Insight
+from tailchase_shared.reasoning import Explanation, Insight
+
+# How long creating a bot may take. It may mean compiling, on a busy machine.
+PREPARE_SECONDS = 600.0
 
 
 class Limits(Struct, frozen=True):
@@ -29,6 +33,16 @@ class Decision(NamedTuple):
     path: Sequence[Cell] = ()
     # Set when the bot failed or was late and `move` stands in: a short reason, or a traceback.
     fault: str | None = None
+
+    def explained(self, seat: int, tick: int, seconds: float, insight: Insight) -> Explanation:
+        micros = round(seconds * 1e6)
+        return Explanation(seat, tick, self.move, self.reason, tuple(self.path), micros, insight)
+
+
+def fault_kind(fault: str) -> str:
+    """The same for faults that pass through the same lines, or differ only in their numbers."""
+    frames = [line for line in fault.splitlines() if line.startswith("  File ")]
+    return "\n".join(frames) or re.sub(r"0x[0-9a-fA-F]+|\d+", "", fault)
 
 
 class Bot(ABC):

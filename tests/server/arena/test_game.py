@@ -74,6 +74,13 @@ def test_a_traceback_is_shown_once_and_as_plain_text(capsys):
     assert "\x1b" not in shown
 
 
+def test_one_fault_with_changing_values_does_not_crowd_out_another():
+    effort = Effort()
+    for fault in [*(f"move() gave <Step at {0xA0 + tick:#x}>" for tick in range(20)), "It hung."]:
+        effort.note_fault(fault)
+    assert effort.faults == ["move() gave <Step at 0xa0>", "It hung."]
+
+
 def test_bots_that_think_elsewhere_are_asked_at_the_same_time():
     bots = [replace(faulty("WaitsForItsRival"), external=True)] * 2
     game = play_game(SMALL, bots, 0)

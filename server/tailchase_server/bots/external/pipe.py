@@ -23,7 +23,7 @@ class Load(Struct):
 class Ask(Struct):
     snapshot: Snapshot
     seconds: float
-    # When the process is to end itself as hung.
+    # When the move counts as hung.
     patience: float
 
 

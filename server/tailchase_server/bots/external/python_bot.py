@@ -19,6 +19,8 @@ from tailchase_shared.board import Board
 
 # After this many hangs or exits in one match it is not started again.
 MAX_CRASHES = 3
+# How long a hung process has to say where it is stuck, once its input is closed.
+LAST_WORDS_SECONDS = 0.2
 _RUNNER = "tailchase_server.bots.external.runner"
 
 
@@ -62,7 +64,8 @@ class _Process:
                 raise BotError(f"Its process ended with status {self.end(GRACE_SECONDS)}.")
         if deadline < self._hung_at:
             return None
-        raise BotError("It hung." if self.loaded else f"Loading took over {LOAD_SECONDS:g} s.")
+        gist = "It hung." if self.loaded else f"Loading took over {LOAD_SECONDS:g} s."
+        raise BotError(self._last_words() + gist)
 
     def end(self, patience: float = 0.0) -> int:
         assert self._process.stdin is not None
@@ -72,6 +75,14 @@ class _Process:
         with suppress(OSError):
             self._process.stdin.close()
         return self._process.wait()
+
+    def _last_words(self) -> str:
+        """Where it is stuck, unless that is in compiled code or it has already ended itself."""
+        assert self._process.stdin is not None
+        with suppress(OSError, Empty, ValueError):
+            self._process.stdin.close()
+            return json.decode(self._lines.get(timeout=LAST_WORDS_SECONDS), type=Answer).fault or ""
+        return ""
 
     def _listen(self) -> None:
         assert self._process.stdout is not None
@@ -159,5 +170,6 @@ class PythonBot(Outsider):
             if not process.loaded:
                 self._broken = error
             elif self._crashes == MAX_CRASHES:
-                self._broken = BotError(f"It hung or exited {MAX_CRASHES} times, and was given up.")
+                verdict = f"It hung or exited {MAX_CRASHES} times, and was given up."
+                self._broken = BotError(f"{error}\n{verdict}")
             raise

@@ -1,6 +1,8 @@
 """The process in which a Python bot runs."""
 
 import faulthandler
+import inspect
+import linecache
 import os
 import random
 import signal
@@ -10,16 +12,18 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from importlib.util import decode_source
+from itertools import dropwhile
 from pathlib import Path
 from queue import SimpleQueue
 from types import ModuleType
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from msgspec import json
 
 import tailchase
 from tailchase._api import cell_at
-from tailchase_server.bots.external.pipe import LOAD_SECONDS, Answer, Ask, Load
+from tailchase_server.bots.external.pipe import GRACE_SECONDS, LOAD_SECONDS, Answer, Ask, Load
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import DIRECTIONS, Cell, Direction
 
@@ -47,10 +51,21 @@ class _Script:
         random.seed(self._load.seed)
         self._module.__file__ = str(self._path)
         sys.modules[self._module.__name__] = self._module
-        exec(compile(self._load.source, self._path, "exec"), vars(self._module))
-        if not callable(vars(self._module).get("move")):
-            raise _MisuseError(f"{self._path.name} must define move(board, me).")
+        code = compile(self._load.source, self._path, "exec")
+        # Tracebacks quote the lines that run, even once the file has been edited.
+        lines = [f"{line}\n" for line in decode_source(self._load.source).split("\n")]
+        linecache.cache[code.co_filename] = len(self._load.source), None, lines, code.co_filename
+        exec(code, vars(self._module))
+        if not _takes_board_and_snake(vars(self._module).get("move")):
+            raise _MisuseError(f"{self._path.name} must define move(board, me).{self._hint()}")
         return Answer()
+
+    def _hint(self) -> str:
+        if inspect.iscoroutinefunction(vars(self._module).get("move")):
+            return " It cannot be async."
+        if b"apiversion" in self._load.source:
+            return " A Battlesnake server runs by itself: start it, and give its URL."
+        return ""
 
     def answer(self, ask: Ask) -> Answer:
         board, seat = Board(ask.snapshot), self._load.seat
@@ -71,7 +86,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     lines: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(questions, lines), daemon=True).start()
+    threading.Thread(target=_listen, args=(questions, answers, lines), daemon=True).start()
 
     script = _Script(json.decode(lines.get(), type=Load))
     task: Callable[[], Answer] = script.load
@@ -80,21 +95,49 @@ def main() -> None:
         while True:
             # This watchdog needs no interpreter lock, so it ends even a hang in compiled code,
             # and even if nobody is left to kill this process.
-            faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(patience + GRACE_SECONDS, exit=True, file=nowhere)
             answer = _attempt(task)
             faulthandler.cancel_dump_traceback_later()
-            answers.write(json.encode(answer) + b"\n")
-            answers.flush()
+            _send(answer, answers)
             ask = json.decode(lines.get(), type=Ask)
             task, patience = partial(script.answer, ask), ask.patience
     os._exit(0)
 
 
-def _listen(questions: BinaryIO, lines: SimpleQueue[bytes]) -> None:
-    """The pipe closes however the parent ends."""
-    for line in questions:
-        lines.put(line)
-    os._exit(0)
+def _send(answer: Answer, answers: BinaryIO) -> None:
+    answers.write(json.encode(answer) + b"\n")
+    answers.flush()
+
+
+def _listen(questions: BinaryIO, answers: BinaryIO, lines: SimpleQueue[bytes]) -> None:
+    """The pipe closes when the bot has hung, and however the parent ends."""
+    try:
+        for line in questions:
+            lines.put(line)
+        with suppress(OSError):
+            _send(Answer(fault=_whereabouts()), answers)
+    finally:
+        os._exit(0)
+
+
+def _whereabouts() -> str:
+    """The lines of the author's code that are running now."""
+    stack = traceback.extract_stack(sys._current_frames()[threading.main_thread().ident or 0])
+    # What comes before our first frame is Python starting up.
+    since_start = dropwhile(lambda frame: not _is_ours(frame.filename), stack)
+    theirs = [frame for frame in since_start if not _is_ours(frame.filename)]
+    return _text("".join(["Stuck at (most recent call last):\n", *traceback.format_list(theirs)]))
+
+
+def _takes_board_and_snake(move: Any) -> bool:
+    try:
+        inspect.signature(move, follow_wrapped=False).bind("board", "me")
+    except TypeError:
+        return False
+    except ValueError:
+        # Compiled functions may have no signature to read.
+        return True
+    return not inspect.iscoroutinefunction(move)
 
 
 def _attempt(task: Callable[[], Answer]) -> Answer:
@@ -117,6 +160,8 @@ def _direction(move: object) -> Direction:
         return move
     if isinstance(move, str) and move.lower() in _WORDS:
         return _WORDS[move.lower()]
+    if isinstance(move, tailchase.Point):
+        raise _MisuseError("move() gave a point. Return board.direction(me.head, point) instead.")
     raise _MisuseError(
         f'move() gave {move!r:.40}, not "up", "down", "left", "right" or a Decision with one.'
     )

@@ -52,15 +52,17 @@ def test_what_a_move_may_return(load):
                 Decision("up", path=[(2, 3), (2, 4)]),
                 None,
                 "north",
+                me.head,
             ][board.tick]
     """)
-    answers = [ask(bot, tick) for tick in range(7)]
-    assert [answer.move for answer in answers] == [UP, DOWN, DOWN, DOWN, UP, RIGHT, RIGHT]
+    answers = [ask(bot, tick) for tick in range(8)]
+    assert [answer.move for answer in answers] == [UP, DOWN, DOWN, DOWN, UP, *[RIGHT] * 3]
     assert [answer.path for answer in answers[:5]] == [(12,), (32,), (32, 42), (32, 33), (12,)]
     assert answers[2].reason == "Hungry \ufffd[2J" + "!" * 66 + "…"
     assert [answer.fault for answer in answers[:5]] == [None] * 5
     assert answers[5].fault.startswith("move() gave None, not")
     assert answers[6].fault.startswith("move() gave 'north', not")
+    assert "board.direction(me.head, point)" in answers[7].fault
 
 
 def test_an_exception_shows_only_the_authors_frames(load, tmp_path):
@@ -70,7 +72,9 @@ def test_an_exception_shows_only_the_authors_frames(load, tmp_path):
         def move(board, me):
             return "up" if board.tick else helper.off(board)
     """)
+    (tmp_path / "my bot.py").write_text("# Edited in mid-match.\n" * 9)
     failed = ask(bot)
+    assert "else helper.off(board)" in failed.fault
     assert failed.move == RIGHT
     assert failed.reason == "Failed: ValueError: (99, 0) is not on the board."
     frames = [line for line in failed.fault.splitlines() if line.startswith("  File")]
@@ -83,7 +87,12 @@ def test_an_exception_shows_only_the_authors_frames(load, tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "fault"),
-    [("def move(:", "SyntaxError"), ("moves = 1", "must define move(board, me)")],
+    [
+        ("def move(:", "SyntaxError"),
+        ("moves = 1", "must define move(board, me)"),
+        ("async def move(board, me): pass", "cannot be async"),
+        ("INFO = {'apiversion': '1'}\ndef move(game_state): pass", "give its URL"),
+    ],
 )
 def test_a_file_that_does_not_load_says_why_on_every_move(load, source, fault):
     bot = load(source)
@@ -130,16 +139,22 @@ def test_a_late_move_is_dropped_and_the_bot_keeps_its_memory(load, monkeypatch):
 def test_a_hung_bot_starts_again_from_the_same_source_until_it_is_given_up(load, monkeypatch):
     monkeypatch.setattr(python_bot, "GRACE_SECONDS", 0.05)
     monkeypatch.setattr(python_bot, "MAX_CRASHES", 2)
+    monkeypatch.setattr(python_bot, "LAST_WORDS_SECONDS", 10)
     bot = load("""
         def move(board, me):
-            while board.tick == 0:
-                pass
+            while board.tick == 0: pass
             return "up"
     """)
     edited = load("def move(board, me): return 'down'")
     assert (ask(bot, 0, SHORT).move, ask(bot, 1).move, ask(edited).move) == (RIGHT, UP, DOWN)
     ask(bot, 0, SHORT)
-    assert ask(bot, 1).fault == "It hung or exited 2 times, and was given up."
+    _, place, *rest = ask(bot, 1).fault.splitlines()
+    assert place.endswith('my bot.py", line 3, in move')
+    assert rest == [
+        "    while board.tick == 0: pass",
+        "It hung.",
+        "It hung or exited 2 times, and was given up.",
+    ]
 
 
 def test_a_seed_repeats_random_choices(load):
@@ -160,6 +175,8 @@ def test_a_bot_stuck_in_compiled_code_does_not_outlive_a_killed_parent(tmp_path)
         from tailchase_server.bots.base import Limits
         from tailchase_server.bots.specs import resolve
         from tailchase_server.play.match import Match, MatchSettings
+        from tailchase_server.bots.external import python_bot
+        python_bot.GRACE_SECONDS = 0.2
         board = Match(MatchSettings(), 1, 0).board
         bot = resolve("stuck.py", 50).create(board, 0, 0)
         bot.decide(board, Limits())
