@@ -74,6 +74,9 @@ class Terminal:
         self._set_size(columns, rows)
         self.process.send_signal(signal.SIGWINCH)
 
+    def stop_output(self):
+        termios.tcflow(self._slave, termios.TCOOFF)
+
     def read(self, seconds=0.02, *, emulate=True):
         """What the program wrote next, waiting for it no longer than `seconds`."""
         if not select.select([self._master], [], [], seconds)[0]:

@@ -2,8 +2,10 @@
 
 import asyncio
 import gc
+import os
 import signal
 import sys
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -17,8 +19,14 @@ from tailchase_client.fitting import terminal_size
 from tailchase_client.launcher import Launcher
 from tailchase_shared.errors import SettingsError, TailchaseError
 
-_SIGNAL_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
-_SIGNALS = [getattr(signal, name) for name in _SIGNAL_NAMES if hasattr(signal, name)]
+
+def _signals(*names: str) -> list[int]:
+    """Those that this system has."""
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
+
+
+_STOP_SIGNALS = _signals("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_EXIT_SECONDS = 10
 
 
 def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
@@ -36,12 +44,27 @@ def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
 async def show(launcher: Launcher, first_screen: Callable[[], Screen[Any]]) -> None:
     """Raises TailchaseError if the interface ended because of one."""
     _check_terminal()
-    app, loop = TailchaseApp(launcher, first_screen), asyncio.get_running_loop()
-    for number in _SIGNALS:
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.exit))
+
+    def start() -> Screen[Any]:
+        # On SIGCONT, which a closing terminal also sends, Textual would start a second reader of
+        # the keyboard. Nothing stops that one, so the process would spin for ever.
+        for number in _signals("SIGCONT", "SIGTSTP"):
+            signal.signal(number, signal.SIG_DFL)
+        return first_screen()
+
+    def stop(*_: object) -> None:
+        loop.call_soon_threadsafe(app.exit)
+        # Textual can wait for ever to write to a terminal that has gone.
+        deadline = threading.Timer(_EXIT_SECONDS, os._exit, [1])
+        deadline.daemon = True
+        deadline.start()
+
+    app, loop = TailchaseApp(launcher, start), asyncio.get_running_loop()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
     await app.run_async()
     # What is left takes a moment, and a second Ctrl+C must not cost a result or a replay.
-    for number in _SIGNALS:
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     for line in app.traceback:
         print(line, file=sys.stderr)

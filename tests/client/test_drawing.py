@@ -104,3 +104,10 @@ def test_a_name_that_ends_in_a_number_stands_apart_from_the_length():
     line = scoreboard(scene, Looks(DARK, plain=False), 80).plain
     assert "easy 3" in line
     assert "easy 2: 3" in line
+
+
+@pytest.mark.parametrize(("wrap", "last_line"), [(False, "▄"), (True, " ")])
+def test_the_spare_half_line_is_a_wall_unless_the_edges_wrap(wrap, last_line):
+    board = make_board([(3, 2), (2, 2)], size=(10, 9), wrap=wrap)
+    rows = paint(Scene(board, SEATS), Looks(DARK, plain=False), Scale.HALF)
+    assert {look.text for look in rows[-1]} == {last_line}

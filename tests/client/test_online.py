@@ -131,6 +131,7 @@ async def test_the_client_says_it_is_reconnecting_and_gets_its_seat_back(net, mo
         relay.accepting = False
         getattr(relay, fault)()
         await ada.see("Reconnecting")
+        assert "ping" not in ada.text
         relay.accepting = True
         await ada.ticks(5)
         assert ada.room.own_snakes == [0]

@@ -56,6 +56,11 @@ def test_every_way_out_leaves_no_process_behind(way):
         terminal.until(lambda: re.search("tick [1-9]", terminal.text))
         children = terminal.children()
         assert len(children) >= 2
+        # It comes after a stop, and when a terminal closes.
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.press("p")
+        terminal.expect("paused")
+        assert terminal.output.count(b"\x1b[?1049h") == 1
         if way == "ctrl+c":
             terminal.press(CTRL_C)
         else:
@@ -74,6 +79,16 @@ def test_ctrl_c_before_the_first_screen_quits_without_a_word():
                 terminal.process.send_signal(signal.SIGINT)
                 assert terminal.wait() == -signal.SIGINT
             assert not terminal.output
+
+
+def test_a_terminal_that_takes_no_more_output_cannot_keep_the_client_alive(tmp_path):
+    hurry = "import tailchase_client.running as running; running._EXIT_SECONDS = 0.2"
+    (tmp_path / "sitecustomize.py").write_text(hurry)
+    with Terminal("replay", REPLAY, env={"PYTHONPATH": str(tmp_path)}) as terminal:
+        terminal.expect("tick ")
+        terminal.stop_output()
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.wait() == 1
 
 
 def test_a_local_server_that_dies_is_not_waited_for():

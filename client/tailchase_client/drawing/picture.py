@@ -27,7 +27,7 @@ def paint(scene: Scene, looks: Looks, scale: Scale) -> Rows:
     _paint_pieces(cells, scene, looks)
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
     if scale is Scale.HALF:
-        rows = _halved(rows, looks)
+        rows = _halved(rows, looks, beyond=looks.empty if grid.wrap else looks.wall)
     for seat, label in zip(scene.own, scene.pointers, strict=False):
         _point_at(rows, scene, seat, label, looks, scale)
     return rows
@@ -89,10 +89,10 @@ def rival(scene: Scene, seat: int) -> int | None:
     return None if seat == solid else seat - (seat > solid)
 
 
-def _halved(rows: Rows, looks: Looks) -> Rows:
+def _halved(rows: Rows, looks: Looks, beyond: Look) -> Rows:
     if len(rows) % 2:
         # The board ends halfway down its last line.
-        rows = [*rows, [looks.wall] * len(rows[0])]
+        rows = [*rows, [beyond] * len(rows[0])]
     return [
         [_pair(top, bottom, looks) for top, bottom in zip(upper, lower, strict=True)]
         for upper, lower in zip(rows[::2], rows[1::2], strict=True)

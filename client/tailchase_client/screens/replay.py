@@ -66,6 +66,8 @@ class ReplayScreen(Page[None]):
         yield "←→", "step"
         if self._replay.game.reasoning:
             yield "E", "hide AI" if self._explaining else "explain"
+            if self._explaining and sum(one.bot for one in self._replay.game.info.players) > 1:
+                yield "C", "next bot"
         yield from (("N", "next death"), ("+ -", "speed"), ("0-9", "seek"))
 
     def draw(self) -> None:

@@ -269,7 +269,8 @@ class RoomScreen(SessionPage):
             except ReplayError as error:
                 self.say(str(error))
             else:
-                self.app.push_screen(ReplayScreen(replay, last_seconds=_RECAP_SECONDS))
+                recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=self._explaining)
+                self.app.push_screen(recap)
 
     def action_keep(self) -> None:
         if self._room.state.phase is Phase.FINISHED and self._room.recorder is not None:

@@ -27,7 +27,11 @@ class SessionPage(Page[str | None]):
     @property
     def round_trip(self) -> str | None:
         seconds = self.session.connection.round_trip
-        return None if seconds is None else f"ping {seconds * 1000:.0f} ms"
+        return (
+            None
+            if seconds is None or self.lost or self.trouble
+            else f"ping {seconds * 1000:.0f} ms"
+        )
 
     def on_mount(self) -> None:
         self.session.listen(self.hear)

@@ -4,8 +4,10 @@ import asyncio
 import copy
 import random
 from contextlib import suppress
+from functools import partial
 
 from textual.geometry import Region
+from textual.worker import Worker
 
 from tailchase_client.drawing.looks import Look
 from tailchase_client.drawing.picture import paint
@@ -27,12 +29,16 @@ _DELAY_SECONDS = 0.3
 
 
 class Backdrop(Tiles):
+    _playing: Worker[None] | None = None
+
     def play_around(self, menu: Region) -> None:
         self.stop()
-        self.run_worker(self._play(menu))
+        # A coroutine that is cancelled before it starts would print a warning.
+        self._playing = self.run_worker(partial(self._play, menu))
 
     def stop(self) -> None:
-        self.workers.cancel_node(self)
+        if self._playing is not None:
+            self._playing.cancel()
         self.set_rows(())
 
     async def _play(self, menu: Region) -> None:
