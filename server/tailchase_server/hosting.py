@@ -60,6 +60,8 @@ def invitation(options: Options, port: int) -> str:
     lines = ["Tailchase is serving. To join:", f"    tailchase --server {address}{password}"]
     if local and not options.public_url:
         lines.append("Only this machine can connect. Use --host 0.0.0.0 to let others in.")
+    elif everywhere and not options.public_url:
+        lines.append(f"Where the name {name} is not known, use this machine's IP address.")
     return "\n".join(lines)
 
 

@@ -46,6 +46,7 @@ class Thinker:
         self._seconds = 0.0
         # What is left of the lifeline that the server holds.
         self._lifeline: deque[Cell] = deque()
+        self._lifeline_sent = 0
 
     def think(self, request: Think) -> Reply:
         self._follow(request.diffs)
@@ -76,10 +77,11 @@ class Thinker:
     def _renew_lifeline(self, decision: Decision, *, force: bool) -> list[Cell] | None:
         board, held = self._board, self._lifeline
         entered = board.grid.step(board.snakes[self._seat].head, decision.move)
-        # It must outlast a late plan, so it is renewed well before it runs out.
-        if not force and len(held) > board.grid.width and held[0] == entered:
+        # It must outlast a late plan, so it is renewed once half is used.
+        if not force and 2 * len(held) > self._lifeline_sent and held[0] == entered:
             return None
         self._lifeline = deque(self._bot.lifeline(board, decision))
+        self._lifeline_sent = len(self._lifeline)
         return list(self._lifeline)
 
 
