@@ -65,6 +65,9 @@ class Batch:
             bot.check(self.settings, self.seats)
         if self.explain and self.record is None:
             raise SettingsError("--explain stores reasoning in replays, so it needs --record DIR.")
+        # `run --trace mybot.py greedy` is an easy slip, and would overwrite the bot.
+        if self.trace is not None and self.trace.suffix.lower() == ".py":
+            raise SettingsError("--trace needs a file to write, such as games.jsonl, not a bot.")
         if self.schedule[-1][0] > MAX_SEED:
             raise SettingsError(f"The last game's seed would be above {MAX_SEED}.")
 

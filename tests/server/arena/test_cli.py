@@ -84,6 +84,13 @@ def test_bad_flags_are_refused_before_any_file_is_touched(line, message, tmp_pat
     assert trace.read_text() == "kept"
 
 
+def test_a_trace_never_overwrites_a_bot(tmp_path):
+    (tmp_path / "mybot.py").write_text("precious")
+    with pytest.raises(TailchaseError, match="not a bot"):
+        arena("run --trace", tmp_path / "mybot.py", "greedy")
+    assert (tmp_path / "mybot.py").read_text() == "precious"
+
+
 @pytest.mark.parametrize("flag", ["--trace", "--record"])
 def test_a_place_that_cannot_be_written_is_refused(flag, tmp_path):
     (tmp_path / "file").touch()

@@ -9,10 +9,10 @@ import signal
 import sys
 import threading
 import traceback
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from importlib.util import decode_source
 from itertools import dropwhile
 from pathlib import Path
 from queue import SimpleQueue
@@ -51,10 +51,13 @@ class _Script:
         random.seed(self._load.seed)
         self._module.__file__ = str(self._path)
         sys.modules[self._module.__name__] = self._module
-        code = compile(self._load.source, self._path, "exec")
+        source = self._load.source
+        if source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise _MisuseError(f"{self._path.name} is UTF-16. Save it as UTF-8.")
+        code = compile(source, self._path, "exec")
         # Tracebacks quote the lines that run, even once the file has been edited.
-        lines = [f"{line}\n" for line in decode_source(self._load.source).split("\n")]
-        linecache.cache[code.co_filename] = len(self._load.source), None, lines, code.co_filename
+        lines = [f"{line.decode('utf-8-sig', 'replace')}\n" for line in source.splitlines()]
+        linecache.cache[code.co_filename] = len(source), None, lines, code.co_filename
         exec(code, vars(self._module))
         if not _takes_board_and_snake(vars(self._module).get("move")):
             raise _MisuseError(f"{self._path.name} must define move(board, me).{self._hint()}")

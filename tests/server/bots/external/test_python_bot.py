@@ -23,9 +23,9 @@ def board_at(tick):
 def load(tmp_path):
     bots = []
 
-    def create(source, seed=0):
+    def create(source, seed=0, encoding="utf-8-sig"):
         path = tmp_path / "my bot.py"
-        path.write_text(textwrap.dedent(source), encoding="utf-8-sig", newline="\r\n")
+        path.write_text(textwrap.dedent(source), encoding=encoding, newline="\r\n")
         bots.append(resolve(str(path), 10_000).create(board_at(0), 0, seed))
         return bots[-1]
 
@@ -97,6 +97,12 @@ def test_an_exception_shows_only_the_authors_frames(load, tmp_path):
 def test_a_file_that_does_not_load_says_why_on_every_move(load, source, fault):
     bot = load(source)
     assert all(fault in ask(bot, tick).fault for tick in (0, 1))
+
+
+def test_files_saved_in_other_encodings(load):
+    source = "def move(board, me): return 'up'  # café"
+    assert ask(load(f"# coding: latin-1\n{source}", encoding="latin-1")).move == UP
+    assert ask(load(source, encoding="utf-16")).fault == "my bot.py is UTF-16. Save it as UTF-8."
 
 
 def test_printing_reading_and_exiting_harm_nothing(load, capfd):
