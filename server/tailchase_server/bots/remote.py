@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
 from tailchase_server import metrics
-from tailchase_server.bots.base import Limits
+from tailchase_server.bots.base import PREPARE_SECONDS, Limits, fault_kind
 from tailchase_server.bots.pool import Pool, Worker, WorkerLostError
 from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
 from tailchase_server.bots.roster import Offer
-from tailchase_server.bots.safety import is_open, safe_move
+from tailchase_server.bots.safety import is_open, stand_in_move
 from tailchase_server.bots.worker import follow_lifeline
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Diff
@@ -22,8 +21,6 @@ from tailchase_shared.geometry import Cell, Direction
 log = logging.getLogger(__name__)
 
 HANG_SECONDS = 10.0
-# Preparing may include compiling on a busy machine.
-PREPARE_SECONDS = 600.0
 # A bot that takes down this many workers in one round is given up.
 MAX_LOSSES = 3
 _FAULTS_LOGGED = 4
@@ -144,17 +141,15 @@ class RemoteBot:
 
     def _fallback(self) -> Direction:
         board, snake = self._board, self._board.snakes[self._seat]
-        if self._offer.kind.external:
-            return snake.heading
         if self._lifeline and is_open(board, self._seat, self._lifeline[0]):
             planned = board.grid.direction(snake.head, self._lifeline[0])
             if planned is not None and not board.is_reversal(self._seat, planned):
                 return planned
-        return safe_move(board, self._seat)
+        return stand_in_move(board, self._seat, external=self._offer.kind.external)
 
     def _count(self, fault: str) -> None:
         # Each kind once a round, so that a slow first move does not hide a traceback.
-        kind = re.sub(r"\d+", "", fault)
+        kind = fault_kind(fault)
         if fault != LATE and kind not in self._logged and len(self._logged) < _FAULTS_LOGGED:
             self._logged.add(kind)
             log.warning("%s failed: %s", self._offer.name, " | ".join(fault.splitlines()))

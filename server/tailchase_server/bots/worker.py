@@ -29,7 +29,6 @@ from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.geometry import Cell
 from tailchase_shared.messages import Reasoning
-from tailchase_shared.reasoning import Explanation
 
 _BACKGROUND_NICENESS = 10
 
@@ -60,10 +59,8 @@ class Thinker:
     def recall(self) -> Reply:
         if self._decision is None:
             return Reply()
-        move, reason, path, _ = self._decision
-        micros, insight = round(self._seconds * 1e6), self._bot.explain(self._board)
-        tick = self._board.tick
-        explanation = Explanation(self._seat, tick, move, reason, tuple(path), micros, insight)
+        insight = self._bot.explain(self._board)
+        explanation = self._decision.explained(self._seat, self._board.tick, self._seconds, insight)
         return Reply(reasoning=encode(Reasoning(explanation)))
 
     def close(self, request: Close) -> None:
