@@ -48,7 +48,10 @@ RoomCode = Annotated[
 ]
 Size = Annotated[
     str | None,
-    typer.Option(metavar="WxH", help=f"Board size in cells, or fit.  [default: {DEFAULTS.size}]"),
+    typer.Option(
+        metavar="WxH",
+        help=f"Board size in cells, or fit.  [default: {DEFAULTS.size}; Battlesnake: 11x11]",
+    ),
 ]
 Speed = Annotated[int | None, typer.Option(metavar="N", help="Ticks a second.")]
 Private = Annotated[bool, typer.Option("--private", help="Keep the room out of the lobby's list.")]

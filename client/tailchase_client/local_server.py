@@ -8,17 +8,28 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from tailchase_client.address import Address
 from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.folders import data_folder
 
+_MAX_LOG_BYTES = 1 << 20
 _STOP_SECONDS = 5
 
 
 def _log_file() -> Path:
     return data_folder() / "local-server.log"
+
+
+def _open_log() -> BinaryIO:
+    """For appending, since another game may be writing to it. A large one starts afresh."""
+    _log_file().parent.mkdir(parents=True, exist_ok=True)
+    log = _log_file().open("ab")
+    if log.tell() > _MAX_LOG_BYTES:
+        log.truncate(0)
+    return log
 
 
 def local_failure() -> TailchaseError:
@@ -34,8 +45,7 @@ class LocalServer:
         with ExitStack() as files:
             log: int = subprocess.DEVNULL
             with suppress(OSError):
-                _log_file().parent.mkdir(parents=True, exist_ok=True)
-                log = files.enter_context(_log_file().open("wb")).fileno()
+                log = files.enter_context(_open_log()).fileno()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tailchase_server.practice"],
                 stdin=subprocess.PIPE,

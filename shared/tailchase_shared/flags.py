@@ -25,7 +25,9 @@ Version = Annotated[
 ]
 Size = Annotated[
     str | None,
-    typer.Option(metavar="WxH", help=f"Board size in cells.  [default: {DEFAULTS.size}]"),
+    typer.Option(
+        metavar="WxH", help=f"Board size in cells.  [default: {DEFAULTS.size}; Battlesnake: 11x11]"
+    ),
 ]
 Rules = Annotated[
     str,

@@ -13,6 +13,9 @@ def room_hints(
     """`bots` is how many can show their reasoning."""
     if room.ended is None:
         yield from _playing(room, layout) if room.options.people else _watching(room)
+    if any(seat.fault for seat in room.state.seats):
+        yield "X", "traceback"
+    if room.ended is None:
         # While it steers, a letter does nothing else.
         taken = layout if room.is_steering and not room.state.paused else ""
         if bots and "e" not in taken:
@@ -24,8 +27,6 @@ def room_hints(
     if room.state.phase is Phase.FINISHED:
         yield "R", "last 5 seconds"
         yield "F", "keep replay"
-    if any(seat.fault for seat in room.state.seats):
-        yield "X", "traceback"
 
 
 def _playing(room: Room, layout: str) -> Iterator[Hint]:

@@ -35,7 +35,7 @@ class RoomText:
         state, palette = self._state, self._palette
         if state.phase is Phase.PREPARING:
             seconds = int(self._room.state_age)
-            why = f" {seconds} s. Only its first start is slow, while it compiles."
+            why = f" {seconds} s. A bot that needs compiling is slow only once."
             return Text(f"Preparing the AI…{why if seconds else ''}")
         if state.phase is Phase.COUNTDOWN:
             round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"

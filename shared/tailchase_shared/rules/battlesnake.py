@@ -103,7 +103,7 @@ class Constrictor(Battlesnake):
 
 class Royale(Battlesnake):
     name = "battlesnake-royale"
-    summary = "Battlesnake with hazards that close in from the edges and drain health."
+    summary = "Battlesnake, with hazards that close in and drain health."
     official_name = "royale"
 
     def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:

@@ -33,7 +33,7 @@ class Stride(NamedTuple):
 
 class Survival(RuleSet):
     name = "survival"
-    summary = "Last alive wins. Bodies kill, and head-on the longer snake survives."
+    summary = "Last alive wins. Bodies kill; head-on, the longer one survives."
 
     def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
         starts = list(lay_out(settings.grid, snakes, settings.start_length))
