@@ -1,4 +1,4 @@
-"""What each feature is worth, on an empty board and on a crowded one. Fitted by bench/tune.py."""
+"""What each feature is worth, on an empty board and on a crowded one. bench/tune.py tunes them."""
 
 from collections.abc import Mapping
 
@@ -36,14 +36,24 @@ BATTLESNAKE: Weights = {
 }
 
 # With one food and no hunger, a longer snake hunts far better, so meals count for more.
+# FOOD_NEAR must outweigh the ground given up on a long walk, and LENGTH must outweigh FOOD_NEAR.
 SURVIVAL: Weights = {
-    **BATTLESNAKE,
+    Feature.TERRITORY: (18, 30),
+    Feature.SQUEEZE: (20, 40),
+    Feature.NEARBY: (0, 35),
+    Feature.TAILS: (0, 8),
+    Feature.ROOM: (10, 60),
     Feature.TRAPPED: (200, 200),
-    Feature.LONGER: (20, 20),
-    Feature.LENGTH: (45, 25),
-    Feature.FOOD: (15, 15),
-    Feature.FOOD_NEAR: (25, 20),
-    Feature.HASTE: (0.4, 0.4),
+    Feature.LONGER: (10, 10),
+    Feature.LEAD: (90, 150),
+    Feature.LENGTH: (60, 25),
+    Feature.FOOD: (5, 10),
+    Feature.FOOD_NEAR: (55, 20),
+    Feature.CENTRE: (1, 12),
+    Feature.EDGE: (4, 0),
+    Feature.PRESSURE: (8, 0),
+    Feature.HASTE: (0.4, 0.3),
+    Feature.RIVALS: (150, 150),
 }
 
 CONSTRICTOR: Weights = {

@@ -171,8 +171,8 @@ def test_it_plays_the_largest_board_with_the_longest_snakes():
 @pytest.mark.parametrize("rival", ["greedy", "classic", "hard"])
 def test_it_beats_the_other_bots(rival):
     bots = [built_in("hunter"), built_in(rival)]
-    games = [play_game(MatchSettings("survival", 8, 8), bots, seed, QUICK) for seed in range(4)]
-    assert sum(game.seats[0].points for game in games) >= 3
+    games = [play_game(MatchSettings("survival", 8, 8), bots, seed, QUICK) for seed in range(20)]
+    assert sum(game.seats[0].points for game in games) >= 14
     assert not any(seat.effort.failed_moves for game in games for seat in game.seats)
 
 
