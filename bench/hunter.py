@@ -5,8 +5,8 @@ change that is meant only to be faster must leave it alone.
 """
 
 import zlib
-from statistics import fmean, median, quantiles
-from time import perf_counter, process_time
+from statistics import fmean, median
+from time import process_time
 
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.classic import Classic
@@ -56,13 +56,13 @@ def speed(settings, snakes, budget):
     return sum(nodes) / seconds, fmean(depths), searches
 
 
-def times(settings, snakes, limits, clock):
-    """Milliseconds for each move."""
+def times(settings, snakes, limits):
+    """Milliseconds of CPU time for each move. No bot can help being kept off the CPU."""
     taken = []
     for board, hunter in positions(settings, snakes):
-        started = clock()
+        started = process_time()
         hunter.decide(board, limits)
-        taken.append((clock() - started) * 1000)
+        taken.append((process_time() - started) * 1000)
     return taken
 
 
@@ -72,13 +72,12 @@ def main():
         rate, depth, searches = speed(settings, snakes, budget)
         rates.append(rate)
         signature = zlib.crc32(repr(searches).encode(), signature)
-        own = median(times(settings, snakes, Limits(), process_time))
+        own = median(times(settings, snakes, Limits()))
         print(f"{settings.rules} {settings.size}, {snakes} snakes: {rate:,.0f} nodes a second")
         print(f"  depth {depth:.1f} within {budget:,} nodes; own budget {own:.1f} ms a move")
         for ms in CLOCKS_MS:
-            taken = times(settings, snakes, Limits(seconds=ms / 1000), perf_counter)
-            p95 = quantiles(taken, n=20)[-1]
-            print(f"  given {ms} ms: median {median(taken):.1f}, p95 {p95:.1f}")
+            taken = times(settings, snakes, Limits(seconds=ms / 1000))
+            print(f"  given {ms} ms: median {median(taken):.1f}, longest {max(taken):.1f}")
     print(f"Signature: {signature:08x}")
     if min(rates[:2]) < TARGET_NODES_A_SECOND:
         raise SystemExit(f"Missed: {TARGET_NODES_A_SECOND:,} nodes a second on 11x11.")
