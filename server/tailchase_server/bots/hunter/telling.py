@@ -79,7 +79,10 @@ def move_scores(found: Findings, alone: bool) -> tuple[tuple[Direction, str], ..
             return "safe" if score == SAFE else "trapped"
         if score == DRAW:
             return "draws"
-        return f"{score:+}" if move == found.best else f"<={score:+}"
+        if move == found.best:
+            return f"{score:+}"
+        # A ceiling above the best move's score is left over from a shallower round.
+        return f"<={score:+}" if score <= found.score else "?"
 
     return tuple((move, text(move, score)) for move, score in sorted(found.scores.items()))
 
