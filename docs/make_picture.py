@@ -18,7 +18,11 @@ FRAME_SECONDS = 0.1
 DUEL = "watch", "hunter", "classic", "--seed", "4", "--speed", "10", "--explain"
 FILL = "watch", "filler", "--seed", "1", "--speed", "250", "--explain"
 # A command, the words that show it is under way, seconds to let pass, keys, and frames to take.
-SHOTS = (((), "Play against", 2, "", 18), (DUEL, "took", 6.5, "", 40), (FILL, "took", 14, "----", 40))
+SHOTS = (
+    ((), "Play against", 2, "", 18),
+    (DUEL, "took", 6.5, "", 40),
+    (FILL, "took", 14, "----", 40),
+)
 # The halves of a character that each block fills.
 BLOCKS = {"█": (0, 2), "▀": (0, 1), "▄": (1, 2)}
 BRAILLE = range(0x2800, 0x2900)
