@@ -90,9 +90,15 @@ class Connection:
         self._line, self.welcome, self.login = call
         self.status = Status.CONNECTED
         self._task = asyncio.create_task(self._run())
+        self._closing: asyncio.Task[None] | None = None
 
     async def _hang_up(self) -> None:
+        """Quitting may ask for this again before a screen that was closing has finished."""
         self._task.cancel()
+        self._closing = self._closing or asyncio.create_task(self._close_line())
+        await asyncio.shield(self._closing)
+
+    async def _close_line(self) -> None:
         await asyncio.wait([self._task])
         draining = asyncio.create_task(self._discard())
         await self._line.close()

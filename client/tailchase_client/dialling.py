@@ -10,6 +10,8 @@ from typing import NamedTuple, Self
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.proxy import get_proxy
+from websockets.uri import parse_uri
 
 from tailchase_client.address import Address, parse_address
 from tailchase_client.identity import secret_for
@@ -22,6 +24,8 @@ from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, 
 
 _GREETING_SECONDS = 5
 _MAX_MESSAGE_BYTES = 1 << 20
+# An impossible host or redirect is a ValueError, and a SOCKS proxy an ImportError.
+_DIALLING_ERRORS = (OSError, WebSocketException, MalformedError, ValueError, ImportError)
 
 
 class UnreachableError(TailchaseError):
@@ -61,13 +65,15 @@ class Call(NamedTuple):
 async def dial(login: Login, resume: str | None = None) -> Call:
     """Raises UnreachableError, or RefusedError if the server turns the greeting down."""
     address, line, challenge = login.address, None, secrets.token_hex(16)
+    proxy = None
     try:
+        # Left to itself, websockets would send even a loopback address through the proxy.
+        proxy = None if address.is_loopback else get_proxy(parse_uri(address.url))
         async with asyncio.timeout(_GREETING_SECONDS):
             line = await connect(
                 address.url,
                 ssl=_tls_context(login) if address.secure else None,
-                # Otherwise even a loopback address goes through the environment's proxy.
-                proxy=None if address.is_loopback else True,
+                proxy=proxy,
                 additional_headers={CHALLENGE_HEADER: challenge},
                 compression=None,
                 ping_interval=None,
@@ -83,8 +89,9 @@ async def dial(login: Login, resume: str | None = None) -> Call:
     except BaseException as error:
         if line is not None:
             line.transport.abort()
-        if isinstance(error, OSError | WebSocketException | MalformedError | UnicodeError):
-            raise UnreachableError(f"Cannot join {address}: {_problem(error)}") from None
+        if isinstance(error, _DIALLING_ERRORS):
+            problem = _problem(error, address, proxied=proxy is not None and line is None)
+            raise UnreachableError(f"Cannot join {address}: {problem}") from None
         raise
     # This may be a load balancer, or a hostile relay. Either way it is told nothing.
     line.transport.abort()
@@ -120,12 +127,14 @@ def _tls_context(login: Login) -> ssl.SSLContext:
         raise TailchaseError(f"Cannot read certificates from {login.ca_file}.") from None
 
 
-def _problem(error: Exception) -> str:
+def _problem(error: Exception, address: Address, *, proxied: bool) -> str:
     match error:
         case InvalidStatus(response=response) if response.status_code in (429, 503):
             return printable(bytes(response.body[:200]).decode(errors="replace").strip())
         case ssl.SSLCertVerificationError():
             return f"its certificate is not trusted ({error.verify_message}). See --ca-file."
+        case _ if proxied:
+            return f"your proxy did not reach it. To go direct, set no_proxy={address.host}."
         case ssl.SSLError():
             return "it does not speak TLS. Try without wss://."
         case socket.gaierror() | UnicodeError():

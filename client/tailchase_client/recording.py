@@ -67,6 +67,10 @@ class Recorder:
         writer, self._match_writer = self._match_writer, None
         self._close(writer)
 
+    def forget_match(self) -> None:
+        """So that one room's match is not offered in the next."""
+        self._match = None
+
     def close(self) -> None:
         self.end_match()
         writer, self._session_writer = self._session_writer, None

@@ -17,7 +17,7 @@ from tailchase_shared.reasoning import Explanation
 from tailchase_shared.replay import GameInfo, Player
 from tailchase_shared.rooms import MAX_ROUNDS, MAX_SPEED, Phase
 from tailchase_shared.rules import rule_set
-from tailchase_shared.settings import MAX_SNAKES
+from tailchase_shared.settings import MAX_SNAKES, check_range
 
 
 class Room:
@@ -29,6 +29,7 @@ class Room:
         try:
             joined.options.settings.check()
             rule_set(joined.options.settings.rules)
+            check_range("The number of players", joined.options.people, 0, MAX_SNAKES)
         except SettingsError as error:
             raise MalformedError(str(error).rstrip(".")) from None
         self.code, self.member, self.options = joined.code, joined.member, joined.options

@@ -112,9 +112,15 @@ class Session:
 
     def leave(self) -> None:
         if self.room is not None:
+            token = self.connection.token
             self._end_room("")
-            self._leaving += 1
-            self.connection.send(m.Leave())
+            self._give_up_place(token)
+
+    def _give_up_place(self, token: str | None) -> None:
+        """The token is kept until the server confirms, so that a reconnection can try again."""
+        self.connection.token = token
+        self._leaving += 1
+        self.connection.send(m.Leave())
 
     def _receive(self, message: m.Message) -> None:
         news = None
@@ -142,16 +148,26 @@ class Session:
             self._tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
+        if self.room is None and not (self._awaited and self._awaited[0] is m.Joined):
+            # The player has left this room since, or has stopped waiting for it.
+            self._give_up_place(joined.token)
+            if self._browsing:
+                self.connection.send(m.Browse())
+            return
         if self.room is not None and self.room.code == joined.code:
             self.room.rejoin(joined)
         else:
             self._end_room("")
             self.room = Room(joined, self.connection.send, self.recorder)
+            if self.recorder is not None:
+                self.recorder.forget_match()
         self.connection.token, self._browsing, self._rejoining = joined.token, False, False
 
     def _left(self, left: m.Left) -> str | None:
         if left.code is None:
             self._leaving = max(0, self._leaving - 1)
+            if self.room is None:
+                self.connection.token = None
         elif left.code == Reason.SEAT_GONE and self.room is not None:
             # A spectator's place is never held, and a player who came too late can still watch.
             self._rejoining = True
