@@ -7,7 +7,6 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from tailchase_client import entrances
@@ -21,6 +20,7 @@ from tailchase_client.screens.room import RoomScreen
 from tailchase_client.screens.scores import ScoresScreen
 from tailchase_client.screens.session_page import SessionPage
 from tailchase_client.session import Session
+from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.messages import Rooms
@@ -58,7 +58,7 @@ class LobbyScreen(SessionPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._list, self._note = OptionList(), Lines(id="note")
+        self._list, self._note = Choices(), Lines(id="note")
         self._listed: tuple[Rooms | None, int] | None = None
         self._rooms: dict[str, RoomSummary] = {}
 

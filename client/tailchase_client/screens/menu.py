@@ -8,7 +8,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import OptionList
 
 from tailchase_client import entrances
 from tailchase_client.preferences import Preferences
@@ -16,6 +15,7 @@ from tailchase_client.screens.fields import BoardFields, difficulty_field, speed
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.speeds import watching_speed
 from tailchase_client.widgets.backdrop import Backdrop
+from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.form import Field, Form
 from tailchase_client.widgets.lines import Lines
 from tailchase_client.widgets.rules_switch import RulesSwitch
@@ -57,7 +57,7 @@ class MenuScreen(Page[None]):
 
     def content(self) -> ComposeResult:
         self._reset_fields(self.tailchase.launcher.preferences)
-        self._modes = OptionList(*(Text(f" {mode.value[0]}") for mode in Mode), id="modes")
+        self._modes = Choices(*(Text(f" {mode.value[0]}") for mode in Mode), id="modes")
         self._form, self._rules = Form(), RulesSwitch()
         self._logo, self._preview = Lines(id="logo", centred=True), Lines(id="preview")
         self._note, self._backdrop = Lines(id="note"), Backdrop()

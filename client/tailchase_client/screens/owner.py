@@ -8,6 +8,7 @@ from textual.widgets import OptionList
 
 from tailchase_client.room import Room
 from tailchase_client.screens.page import Hint, Page, card
+from tailchase_client.widgets.choices import Choices
 from tailchase_shared import messages as m
 from tailchase_shared.rooms import Phase
 
@@ -31,7 +32,7 @@ class OwnerScreen(Page[None]):
         ]
 
     def content(self) -> ComposeResult:
-        choices = OptionList(*(Text(f" {label}") for label, _ in self._choices))
+        choices = Choices(*(Text(f" {label}") for label, _ in self._choices))
         yield card(f"Room {self._room.code}", choices)
 
     def hints(self) -> Iterable[Hint]:

@@ -148,7 +148,7 @@ class Page(Screen[Result], Blank):
 
         if self._attempt is None or self._attempt.is_finished:
             self._news = (Text(), 0.0)
-            self._attempt = self.run_worker(run())
+            self._attempt = self.run_worker(run)
 
     def wait_for(self, what: str | None) -> None:
         """Until the attempt ends or opens another screen, Esc cancels it."""

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
 from tailchase_client.screens.page import Hint, Page, card
+from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import TailchaseError
 
@@ -45,7 +46,7 @@ class PromptScreen(Page[Answer | None]):
         self._note = Lines(id="note")
 
     def content(self) -> ComposeResult:
-        listed = [OptionList(*(Text(f" {one}") for one in self._suggestions))]
+        listed = [Choices(*(Text(f" {one}") for one in self._suggestions))]
         yield card(self._heading, self._input, *(listed if self._suggestions else ()), self._note)
 
     def hints(self) -> Iterable[Hint]:

@@ -15,6 +15,7 @@ from tailchase_client.drawing.captions import rules_title
 from tailchase_client.drawing.tables import table_row
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.screens.replay import ReplayScreen
+from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.names import printable
 from tailchase_shared.replay import ReplayError, open_replay
@@ -30,7 +31,7 @@ class ReplaysScreen(Page[None]):
         super().__init__()
         self._paths = library.all_replays()
         self._heading, self._note = Lines(), Lines(id="note")
-        self._list = OptionList(*map(_row, self._paths))
+        self._list = Choices(*map(_row, self._paths))
 
     def content(self) -> ComposeResult:
         yield card("Replays", self._heading, self._list, self._note, wide=True)

@@ -9,7 +9,8 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import OptionList
+
+from tailchase_client.widgets.choices import Choices
 
 
 def _shown(value: object) -> str:
@@ -36,7 +37,7 @@ class Field:
         self.value = self.values[(self.values.index(self.value) + step) % len(self.values)]
 
 
-class Form(OptionList):
+class Form(Choices):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "turn(-1)"),
         Binding("right,space", "turn(1)"),
