@@ -46,7 +46,7 @@ def print_tables(scores: Scores) -> None:
     console = Console(soft_wrap=True)
     for number, (title, section) in enumerate(SECTIONS.items()):
         console.print(Text("\n" * bool(number) + title, "bold underline"))
-        console.print(Text("\n").join(section(scores, Styles())))
+        console.print(Text("\n").join(section(scores, Styles(), console.width)))
 
 
 def print_json(scores: Scores) -> None:

@@ -77,7 +77,9 @@ def start_replay(common: Common, file: Path | None, *, explain: bool) -> None:
     from tailchase_client.screens.replays import ReplaysScreen
 
     def first_screen() -> ReplayScreen | ReplaysScreen:
-        return ReplaysScreen() if replay is None else ReplayScreen(replay, explain=explain)
+        if replay is None:
+            return ReplaysScreen(explain=explain)
+        return ReplayScreen(replay, explain=explain)
 
     run(launcher, lambda: show(launcher, first_screen))
 

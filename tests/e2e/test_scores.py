@@ -69,7 +69,7 @@ def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):
 
 def test_impossible_scores_from_a_server_are_still_shown(capsys):
     scores = m.Scores(recent=(PastMatch(2**63, Game("", -1, 0, 0), ()),))
-    assert next(SECTIONS["Recent matches"](scores, Styles())).plain.startswith(" ?")
+    assert next(SECTIONS["Recent matches"](scores, Styles(), 80)).plain.startswith(" ?")
     print_json(scores)
     assert json.loads(capsys.readouterr().out)["recent"][0]["at"] is None
 

@@ -7,14 +7,23 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from tailchase_client.drawing.tables import table_row
+from tailchase_client.drawing.tables import Column, Table
 from tailchase_shared.messages import Result, Scores
-from tailchase_shared.scores import Finisher
+from tailchase_shared.scores import Finisher, HighScore, Rating
 
 PERSONAL_BEST = "New personal best"
-_SCORE_COLUMNS = (-5, 22, -6, -18)
-_RECORD_COLUMNS = (18, -6, -6, -6)
-_RATING_COLUMNS = (-5, 22, -6, -8)
+_RANK = Column(right=True)
+_SCORE_COLUMNS = (_RANK, Column(elastic=True), Column(right=True), Column(optional=True))
+_RECORD_COLUMNS = (
+    Column("Your duels with", elastic=True),
+    *(Column(title, right=True) for title in ("Won", "Lost", "Drawn")),
+)
+_RATING_COLUMNS = (
+    _RANK,
+    Column("Player", elastic=True),
+    Column("Rating", right=True),
+    Column("Matches", right=True, optional=True),
+)
 
 
 class Styles(NamedTuple):
@@ -36,37 +45,43 @@ def result_parts(result: Result) -> Iterator[str]:
         yield f"your best {result.best:,}"
 
 
-def _high_scores(scores: Scores, styles: Styles) -> Iterator[Text]:
+def _high_scores(scores: Scores, styles: Styles, width: int) -> Iterator[Text]:
+    def cells(one: HighScore) -> tuple[str, ...]:
+        return _rank(one.rank), _name(one.name, you=one.you), f"{one.score:,}", _when(one.at)
+
     if not scores.tables:
         yield Text(" No high scores yet. Play alone or against the AI to set one.", styles.muted)
-    for number, table in enumerate(scores.tables):
+    rows = [cells(one) for listed in scores.tables for one in listed.scores]
+    table = Table(_SCORE_COLUMNS, rows, width)
+    for number, listed in enumerate(scores.tables):
         if number:
             yield Text()
-        yield Text(f" {table.game.title}", styles.heading)
-        for one in table.scores:
-            cells = (_rank(one.rank), _name(one.name, you=one.you), f"{one.score:,}", _when(one.at))
-            yield _row(cells, _SCORE_COLUMNS, styles.own * one.you)
+        yield Text(f" {listed.game.title}", styles.heading)
+        yield from (table.row(cells(one), styles.own * one.you) for one in listed.scores)
 
 
-def _records(scores: Scores, styles: Styles) -> Iterator[Text]:
-    yield _row(("Your duels with", "Won", "Lost", "Drawn"), _RECORD_COLUMNS, styles.heading)
-    for one in scores.records:
-        counts = (one.wins, one.losses, one.draws)
-        yield _row((one.bot, *map(str, counts)), _RECORD_COLUMNS, styles.muted * (not any(counts)))
+def _records(scores: Scores, styles: Styles, width: int) -> Iterator[Text]:
+    rows = [(one.bot, str(one.wins), str(one.losses), str(one.draws)) for one in scores.records]
+    table = Table(_RECORD_COLUMNS, rows, width)
+    yield table.heading(styles.heading)
+    for one, cells in zip(scores.records, rows, strict=True):
+        yield table.row(cells, "" if one.wins or one.losses or one.draws else styles.muted)
 
 
-def _ratings(scores: Scores, styles: Styles) -> Iterator[Text]:
+def _ratings(scores: Scores, styles: Styles, width: int) -> Iterator[Text]:
+    def cells(one: Rating) -> tuple[str, ...]:
+        name = _name(one.name, bot=one.bot, you=one.you)
+        return _rank(one.rank), name, str(one.rating), f"{one.matches:,}"
+
     if not scores.ratings:
         yield Text(" No ratings yet. Any match with a rival is rated.", styles.muted)
         return
-    yield _row(("", "Player", "Rating", "Matches"), _RATING_COLUMNS, styles.heading)
-    for one in scores.ratings:
-        name = _name(one.name, bot=one.bot, you=one.you)
-        cells = (_rank(one.rank), name, str(one.rating), f"{one.matches:,}")
-        yield _row(cells, _RATING_COLUMNS, styles.own * one.you)
+    table = Table(_RATING_COLUMNS, [cells(one) for one in scores.ratings], width)
+    yield table.heading(styles.heading)
+    yield from (table.row(cells(one), styles.own * one.you) for one in scores.ratings)
 
 
-def _recent(scores: Scores, styles: Styles) -> Iterator[Text]:
+def _recent(scores: Scores, styles: Styles, width: int) -> Iterator[Text]:
     if not scores.recent:
         yield Text(" No matches yet.", styles.muted)
     for match in scores.recent:
@@ -75,7 +90,8 @@ def _recent(scores: Scores, styles: Styles) -> Iterator[Text]:
         yield Text(f"   {_story(match.players)}")
 
 
-SECTIONS: dict[str, Callable[[Scores, Styles], Iterator[Text]]] = {
+# Each gives its lines for that many columns.
+SECTIONS: dict[str, Callable[[Scores, Styles, int], Iterator[Text]]] = {
     "High scores": _high_scores,
     "Against the AI": _records,
     "Ratings": _ratings,
@@ -98,12 +114,6 @@ def _story(players: Sequence[Finisher]) -> str:
 def _finisher(one: Finisher) -> str:
     name = "a guest" if one.name is None else _name(one.name, bot=one.bot)
     return name if one.rating_change is None else f"{name} [{one.rating_change:+}]"
-
-
-def _row(cells: Sequence[str], widths: Sequence[int], style: str) -> Text:
-    row = table_row(cells, widths)
-    row.stylize(style)
-    return row
 
 
 def _name(name: str, *, bot: bool = False, you: bool = False) -> str:

@@ -11,7 +11,7 @@ from textual.widgets.option_list import Option
 
 from tailchase_client import entrances
 from tailchase_client.drawing.captions import DOT, rules_title
-from tailchase_client.drawing.tables import table_row
+from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.entrances import Entrance
 from tailchase_client.screens.create import CreateScreen
 from tailchase_client.screens.page import Hint, card
@@ -34,11 +34,13 @@ _ACTIONS = {
     "code(0)": ("Watch by code", "Look on in a friend's room."),
     "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
-_HEADINGS = ("Code", "Mode", "Players", "Seats", "Watching")
-# Taken by the frame, the gaps, the scroll bar, and every column but the code and the players.
-_FIXED_COLUMNS = 47
-# On a site, a code also names its node.
-_LONGEST_CODE = 9
+_COLUMNS = (
+    Column("Code"),
+    Column("Mode", elastic=True, optional=True),
+    Column("Players", elastic=True),
+    Column("Seats"),
+    Column("Watching", right=True, optional=True),
+)
 
 
 def _read_code(text: str) -> str:
@@ -82,8 +84,8 @@ class LobbyScreen(SessionPage):
         if self.lost:
             self.go_back(self.session.connection.problem)
             return
-        if self._listed != (self.session.rooms, self.size.width):
-            self._listed = (self.session.rooms, self.size.width)
+        if self._listed != (self.session.rooms, self._list.row_width):
+            self._listed = (self.session.rooms, self._list.row_width)
             self._fill()
         about = _ACTIONS.get(self._chosen, ("", self._about_room()))[1]
         self.show_note(self._note, about)
@@ -155,15 +157,14 @@ class LobbyScreen(SessionPage):
     def _fill(self) -> None:
         chosen, listing = self._chosen, self.session.rooms
         self._rooms = {f"room {room.code}": room for room in listing.rooms} if listing else {}
-        code = min(_LONGEST_CODE, max((len(one.code) for one in self._rooms.values()), default=0))
-        widths = (code, 22, max(10, min(self.size.width, 100) - _FIXED_COLUMNS - code), 7, -8)
+        rows = {id: _cells(room) for id, room in self._rooms.items()}
+        table = Table(_COLUMNS, list(rows.values()), self._list.row_width)
         options = [Option(Text(f" {label}"), action) for action, (label, _) in _ACTIONS.items()]
-        heading = table_row(_HEADINGS, widths) if self._rooms else Text(" No public rooms yet.")
+        heading = table.heading() if rows else Text(" No public rooms yet.")
         options += [Option(Text(" "), disabled=True), Option(heading, disabled=True)]
-        options += [Option(table_row(_cells(room), widths), id) for id, room in self._rooms.items()]
-        self._list.set_options(options)
+        options += [Option(table.row(cells), id) for id, cells in rows.items()]
         ids = [option.id for option in options]
-        self._list.highlighted = ids.index(chosen) if chosen in ids else 0
+        self._list.refill(options, ids.index(chosen) if chosen in ids else 0)
 
     def _about_room(self) -> str:
         if (room := self._rooms.get(self._chosen)) is None:

@@ -12,7 +12,7 @@ from textual.widgets import OptionList
 
 from tailchase_client import library
 from tailchase_client.drawing.captions import rules_title
-from tailchase_client.drawing.tables import table_row
+from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.widgets.choices import Choices
@@ -20,18 +20,25 @@ from tailchase_client.widgets.lines import Lines
 from tailchase_shared.names import printable
 from tailchase_shared.replay import ReplayError, open_replay
 
-_HEADINGS = ("When", "Mode", "Players", "Rounds", "")
-_WIDTHS = (16, 16, 27, -6, 4)
+_COLUMNS = (
+    Column("When", elastic=True),
+    Column("Mode", elastic=True, optional=True),
+    Column("Players", elastic=True),
+    Column("Rounds", right=True, optional=True),
+    Column(),
+)
 
 
 class ReplaysScreen(Page[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f,F", "keep")]
 
-    def __init__(self) -> None:
+    def __init__(self, *, explain: bool = False) -> None:
         super().__init__()
-        self._paths = library.all_replays()
+        self._explain, self._paths = explain, library.all_replays()
+        self._rows = [_cells(path) for path in self._paths]
+        self._filled_for: int | None = None
         self._heading, self._note = Lines(), Lines(id="note")
-        self._list = Choices(*map(_row, self._paths))
+        self._list = Choices()
 
     def content(self) -> ComposeResult:
         yield card("Replays", self._heading, self._list, self._note, wide=True)
@@ -40,11 +47,19 @@ class ReplaysScreen(Page[None]):
         return [("Enter", "watch"), ("↑↓", "choose"), ("F", "keep for good")] if self._paths else []
 
     def draw(self) -> None:
+        if self._filled_for != self._list.row_width:
+            self._fill()
         chosen = self._list.highlighted
-        heading = table_row(_HEADINGS, _WIDTHS).plain if self._paths else ""
-        self._heading.show(Text(heading or " No replays yet.", self.palette.muted))
         note = "Every match you play is recorded." if chosen is None else str(self._paths[chosen])
         self.show_note(self._note, printable(note))
+
+    def _fill(self) -> None:
+        self._filled_for = self._list.row_width
+        table = Table(_COLUMNS, self._rows, self._filled_for)
+        heading = table.heading().plain if self._rows else " No replays yet."
+        self._heading.show(Text(heading, self.palette.muted))
+        chosen = (self._list.highlighted or 0) if self._rows else None
+        self._list.refill(map(table.row, self._rows), chosen)
 
     def on_option_list_option_highlighted(self) -> None:
         self.say("")
@@ -52,7 +67,7 @@ class ReplaysScreen(Page[None]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         async def watch() -> None:
             replay = open_replay(self._paths[event.option_index])
-            await self.app.push_screen_wait(ReplayScreen(replay))
+            await self.app.push_screen_wait(ReplayScreen(replay, explain=self._explain))
 
         self.attempt(watch)
 
@@ -60,20 +75,21 @@ class ReplaysScreen(Page[None]):
         async def keep() -> None:
             if (chosen := self._list.highlighted) is not None:
                 self._paths[chosen] = library.keep(self._paths[chosen])
-                self._list.replace_option_prompt_at_index(chosen, _row(self._paths[chosen]))
+                self._rows[chosen] = _cells(self._paths[chosen])
+                self._fill()
                 self.redraw()
 
         self.attempt(keep)
 
 
-def _row(path: Path) -> Text:
+def _cells(path: Path) -> tuple[str, ...]:
     kept = "kept" if library.is_kept(path) else ""
     try:
         replay = open_replay(path)
         info, settings = replay.game.info, replay.board.settings
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(info.started or path.stat().st_mtime))
     except (ReplayError, OSError, OverflowError, ValueError):
-        return table_row((printable(path.stem), "", "cannot be played", "", kept), _WIDTHS)
+        return printable(path.stem), "", "cannot be played", "", kept
     mode = f"{rules_title(settings.rules)} {settings.size}"
     players = " v ".join(player.name for player in info.players)
-    return table_row((when, mode, players, str(len(replay.games)), kept), _WIDTHS)
+    return when, mode, players, str(len(replay.games)), kept

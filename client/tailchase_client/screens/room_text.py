@@ -9,14 +9,14 @@ from rich.text import Text
 from tailchase_client.drawing.captions import DOT, rules_title, time_left
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.scores import PERSONAL_BEST, result_parts
-from tailchase_client.drawing.tables import table_row
+from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.room import Room
 from tailchase_client.verdicts import Verdicts
 from tailchase_shared.board import Board
 from tailchase_shared.rooms import Phase, SeatView
 from tailchase_shared.rules import rule_set
 
-_SEAT_COLUMNS = (20, 30)
+_SEAT_COLUMNS = (Column(elastic=True), Column(elastic=True))
 
 
 def banner(headline: str, colour: str, rest: str = "") -> Text:
@@ -91,22 +91,26 @@ class RoomText:
         parts += [f"first to {room.options.rounds}", *["locked"] * self._state.locked]
         yield Text(f" {DOT.join(parts)}", palette.muted)
         yield Text()
-        for seat in sorted(self._state.seats, key=lambda seat: seat.member is None):
-            row = table_row((seat.name, self._role(seat)), _SEAT_COLUMNS)
-            row.stylize(f"bold {palette.snake(seat.colour)}", 0, len(seat.name) + 1)
-            yield row
-        substitute = room.options.substitute
-        for _ in range(min(room.free_seats, room.options.people)):
-            row = table_row(
-                ("(empty)", f"{substitute} if nobody comes" * bool(substitute)), _SEAT_COLUMNS
-            )
-            yield Text(row.plain, palette.muted)
+        yield from self._seat_rows(width)
         if self._state.watching:
             names = ", ".join(one.name for one in self._state.watching)
             yield Text(f" Watching ({self._state.spectators}): {names}", palette.muted)
 
     def waiting_note(self) -> str:
         return self._start_timer() or "The match starts when every seat is taken."
+
+    def _seat_rows(self, width: int) -> Iterator[Text]:
+        room, palette, substitute = self._room, self._palette, self._room.options.substitute
+        seats = sorted(self._state.seats, key=lambda seat: seat.member is None)
+        taken = [(seat.name, self._role(seat)) for seat in seats]
+        empty = "(empty)", f"{substitute} if nobody comes" if substitute else ""
+        table = Table(_SEAT_COLUMNS, [*taken, empty], width)
+        for seat, cells in zip(seats, taken, strict=True):
+            row = table.row(cells)
+            row.stylize(f"bold {palette.snake(seat.colour)}", 0, len(seat.name) + 1)
+            yield row
+        for _ in range(room.free_seats):
+            yield table.row(empty, palette.muted)
 
     def _role(self, seat: SeatView) -> str:
         marks = {

@@ -37,14 +37,22 @@ class ScoresScreen(Page[None]):
     def hints(self) -> Iterable[Hint]:
         return [("←→", "turn the page"), ("↑↓", "scroll")]
 
+    @property
+    def _tab_labels(self) -> list[str]:
+        """Where they do not all fit, only the chosen one is spelled out."""
+        if sum(map(len, _TABS)) <= self._tabs.size.width:
+            return _TABS
+        return [tab if index == self._tab else " ○ " for index, tab in enumerate(_TABS)]
+
     def draw(self) -> None:
         palette, tabs = self.palette, Text()
-        for index, tab in enumerate(_TABS):
+        for index, tab in enumerate(self._tab_labels):
             tabs.append(tab, f"bold reverse {palette.accent}" if index == self._tab else "")
         self._tabs.show(tabs)
         styles = Styles(f"bold {palette.accent}", palette.muted, f"bold {palette.good}")
         section = list(SECTIONS.values())[self._tab]
-        self._body.update(Text("\n").join(section(self._scores, styles)))
+        # The scroll bar takes a column.
+        self._body.update(Text("\n").join(section(self._scores, styles, self._tabs.size.width - 1)))
 
     def action_turn(self, step: int) -> None:
         self._tab = (self._tab + step) % len(_TABS)
@@ -54,5 +62,5 @@ class ScoresScreen(Page[None]):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self._tabs:
             column = event.screen_x - self._tabs.region.x
-            clicked = sum(column >= end for end in accumulate(map(len, _TABS[:-1])))
+            clicked = sum(column >= end for end in accumulate(map(len, self._tab_labels[:-1])))
             self.action_turn(clicked - self._tab)

@@ -1,11 +1,28 @@
 """A list to choose from."""
 
+from collections.abc import Iterable
+
+from rich.text import Text
 from textual import events
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 
 class Choices(OptionList):
     """Textual's list, which raises if a key or a click comes before it has been drawn."""
+
+    @property
+    def row_width(self) -> int:
+        """Less a column for the scroll bar, which comes and goes."""
+        return self.size.width - 1
+
+    def refill(self, options: Iterable[Option | Text], highlighted: int | None) -> None:
+        """A list that was scrolled with the wheel stays where it is."""
+        scrolled, moved = self.scroll_y, highlighted != self.highlighted
+        self.set_options(options)
+        self.highlighted = highlighted
+        if not moved:
+            self.scroll_y = scrolled
 
     def action_page_up(self) -> None:
         self._move(-1)

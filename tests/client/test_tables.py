@@ -1,0 +1,78 @@
+"""Tables in narrow terminals and with long names."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tailchase_client import library
+from tailchase_client.drawing.tables import Column, Table
+from tailchase_client.screens.replays import ReplaysScreen
+from tailchase_client.screens.scores import ScoresScreen
+from tailchase_shared.messages import Scores
+from tailchase_shared.scores import Rating
+from tests.screens import in_lobby, opened
+from tests.wire import until
+
+REPLAYS = Path(__file__).parent / "replays"
+COLUMNS = Column("Name", elastic=True), Column("When", optional=True), Column("N", right=True)
+
+
+@pytest.mark.parametrize(
+    ("width", "row"),
+    [
+        (80, " 小明 and a long name  today  12"),
+        (26, " 小明 and a lo…  today  12"),
+        (25, " 小明 and a long name  12"),
+        (12, " 小明 a…  12"),
+        (0, " …  12"),
+    ],
+)
+def test_text_is_cut_and_optional_columns_go_until_it_fits(width, row):
+    cells = "小明 and a long name", "today", "12"
+    assert Table(COLUMNS, [cells], width).row(cells).plain == row
+
+
+async def test_a_narrow_lobby_keeps_each_rooms_code_and_seats(net):
+    server = await net.serve()
+    code = await (await net.client("Wolfgang-Amadeus")).create(people=3, bots=("easy",) * 5)
+    async with in_lobby(server.port) as ada:
+        await ada.see("Watching")
+        await ada.pilot.resize_terminal(40, 15)
+        await until(lambda: re.search(rf"{code}  Wolfgang-Amad.*…  1/3", ada.text))
+
+
+async def test_a_lobby_scrolled_with_the_wheel_stays_put_when_a_room_opens(net):
+    server = await net.serve()
+    for name in "bcd":
+        await (await net.client(name)).create(people=2)
+    async with in_lobby(server.port) as ada:
+        await until(lambda: ada.text.count("1/2") == 3)
+        await ada.pilot.resize_terminal(80, 10)
+        ada.app.focused.scroll_end(animate=False)
+        await until(lambda: ada.text.count("1/2") == 3 and "Quick match" not in ada.text)
+        await (await net.client("e")).create(people=2)
+        await until(lambda: ada.app.focused.option_count == 11)
+        await ada.pilot.pause(0.05)
+        assert "Quick match" not in ada.text
+
+
+async def test_a_narrow_list_of_replays_shows_which_are_kept_and_heeds_explain():
+    library.kept_folder().mkdir(parents=True)
+    shutil.copy(REPLAYS / "hunter.tailchase", library.kept_folder())
+    async with opened(lambda: ReplaysScreen(explain=True), size=(40, 15)) as ada:
+        await ada.see("  kept")
+        await ada.pilot.resize_terminal(80, 24)
+        await ada.see("Rounds")
+        await ada.press("enter")
+        await ada.see("hide AI")
+
+
+async def test_narrow_scores_name_their_page_and_keep_a_rating_beside_its_name():
+    scores = Scores(ratings=(Rating(name="Wolfgang-Amadeus", rank=1, rating=1234, matches=5),))
+    async with opened(lambda: ScoresScreen("Scores", scores), size=(40, 15)) as ada:
+        await ada.press("left")
+        await ada.see("Recent matches")
+        await ada.press("left")
+        await ada.see("Wolfgang-Amadeus    1234")
