@@ -6,12 +6,14 @@ from rich.cells import cell_len
 from tailchase_client.drawing.ascii import to_ascii
 from tailchase_client.drawing.captions import scoreboard
 from tailchase_client.drawing.looks import Looks
-from tailchase_client.drawing.palettes import COLOURLESS, DARK
+from tailchase_client.drawing.overlay import Overlay
+from tailchase_client.drawing.palettes import COLOURLESS, DARK, THEMES
 from tailchase_client.drawing.picture import paint
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import Scale, Terminal, choose_scale, resolve_size
 from tailchase_shared.diff import Cause, Death
 from tailchase_shared.geometry import Direction
+from tailchase_shared.reasoning import Explanation, Insight, Layer, LayerKind
 from tailchase_shared.rooms import SeatView
 from tailchase_shared.settings import MatchSettings
 from tests.boards import make_board
@@ -111,3 +113,37 @@ def test_the_spare_half_line_is_a_wall_unless_the_edges_wrap(wrap, last_line):
     board = make_board([(3, 2), (2, 2)], size=(10, 9), wrap=wrap)
     rows = paint(Scene(board, SEATS), Looks(DARK, plain=False), Scale.HALF)
     assert {look.text for look in rows[-1]} == {last_line}
+
+
+def pixels(scene, palette):
+    """The colour of each cell at half scale."""
+    colours = {}
+    for y, row in enumerate(paint(scene, Looks(palette, plain=False), Scale.HALF)):
+        for x, (text, style, *_) in enumerate(row):
+            colours[x, 2 * y] = style.color if text in "▀█" else style.bgcolor
+            colours[x, 2 * y + 1] = style.color if text in "▄█" else style.bgcolor
+    return colours
+
+
+@pytest.mark.parametrize("palette", THEMES.values(), ids=THEMES)
+@pytest.mark.parametrize(("turn", "ahead"), [({}, (4, 2)), ({0: Direction.UP}, (3, 1))])
+def test_at_half_scale_a_head_shows_its_turn_and_only_rivals_are_striped(palette, turn, ahead):
+    colours = pixels(Scene(BOARD, SEATS, [0], turning=turn), palette)
+    assert [cell for cell in ((4, 2), (3, 1), (3, 3)) if colours[cell] != colours[0, 0]] == [ahead]
+    assert colours[2, 2] == colours[1, 2]
+    assert colours[2, 6] != colours[1, 6]
+
+
+@pytest.mark.parametrize(("palette", "legend"), [(DARK, ["█ path"]), (COLOURLESS, ["+ path"])])
+def test_the_legend_at_half_scale_lists_only_what_shows_there(palette, legend):
+    insight = Insight((Layer(LayerKind.CYCLE, "cycle", (0, 1)),))
+    thought = Explanation(0, 0, Direction.UP, "", (5,), 1, insight)
+    overlay = Overlay(Scene(BOARD, SEATS), thought, Looks(palette, plain=False))
+    assert [entry.plain for entry in overlay.legend(Scale.HALF)] == legend
+
+
+def test_without_colour_at_half_scale_the_ground_never_hides_your_body():
+    board = make_board([(3, 2), (2, 2), (1, 2)])
+    board.hazards = tuple(range(board.grid.area))
+    rows = paint(Scene(board, SEATS, [0]), Looks(COLOURLESS, plain=False), Scale.HALF)
+    assert "".join(look.text for look in rows[1][:5]) == "░▀▀►░"

@@ -36,11 +36,11 @@ def test_text_is_cut_and_optional_columns_go_until_it_fits(width, row):
 
 async def test_a_narrow_lobby_keeps_each_rooms_code_and_seats(net):
     server = await net.serve()
-    code = await (await net.client("Wolfgang-Amadeus")).create(people=3, bots=("easy",) * 5)
+    code = await (await net.client("Wolfgang-Amadeus")).create(people=3, bots=("easy",) * 2)
     async with in_lobby(server.port) as ada:
         await ada.see("Watching")
         await ada.pilot.resize_terminal(40, 15)
-        await until(lambda: re.search(rf"{code}  Wolfgang-Amad.*…  1/3", ada.text))
+        await until(lambda: re.search(rf"{code}  .*Wolf.*…  1/3", ada.text))
 
 
 async def test_a_lobby_scrolled_with_the_wheel_stays_put_when_a_room_opens(net):

@@ -64,12 +64,17 @@ class SnakeLooks(NamedTuple):
     body: list[Look]
     heads: list[Look]
     fed_heads: list[Look]
+    # At half scale in colour: the cell ahead of the head, and every other cell of the body.
+    beam: Look
+    stripe: Look
 
 
 class Looks:
     def __init__(self, palette: Palette, *, plain: bool) -> None:
         """With `plain`, the screen is ASCII."""
         self.palette, self.plain = palette, plain
+        # Whether half scale needs each look's `mark`, since half blocks cannot be told apart.
+        self.marked = palette.colourless or plain
         self.text = self.style(palette.text)
         self.empty = Look("  " if palette.basic else "· ", self.style(palette.faint))
         self.wall = Look("▓▓", self.style(palette.muted), palette.muted)
@@ -105,10 +110,13 @@ class Looks:
             body = self.style(bright, shade)
             head = self.style(bright, bold=True) if palette.colourless else head
         flash = self.style(palette.accent, reverse=True, bold=True)
+        dim = palette.faint if palette.basic else shade
         return SnakeLooks(
             [Look(text, body, bright, mark) for text in line_glyphs(strokes)],
             [Look(text, head, palette.text, text[0]) for text in _HEADS],
             [Look(text, flash, palette.accent, text[0]) for text in _HEADS],
+            beam=Look("", body, palette.faint),
+            stripe=Look("", body, bright if rival is None else dim),
         )
 
     def _fallen(self, colour: int) -> Look:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.looks import THIN, Look, Looks, line_glyphs, side_towards, sides_along
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import Scale
 from tailchase_shared.geometry import Cell, Direction, Grid
 from tailchase_shared.reasoning import Explanation, Layer, LayerKind
 
@@ -35,11 +36,11 @@ class Overlay:
                     is_trail = layer.kind is LayerKind.TRAIL
                     cells[cell] = _over(look, cells[cell]) if is_trail else look
 
-    def legend(self) -> list[Text]:
+    def legend(self, scale: Scale) -> list[Text]:
         samples: dict[str, Text] = {}
         for layer in reversed(self._layers):
-            if layer.cells:
-                look = self._look(layer)
+            look = self._look(layer) if scale is Scale.FULL else self._swatch(layer)
+            if layer.cells and look is not None:
                 samples[layer.label] = Text(look.text, look.style) + samples.get(
                     layer.label, Text()
                 )
@@ -61,6 +62,13 @@ class Overlay:
         else:
             looks = [look] * len(cells)
         return zip(cells, looks, strict=False)
+
+    def _swatch(self, layer: Layer) -> Look | None:
+        """How the layer looks at half scale, if it shows there."""
+        look, looks = self._look(layer), self._looks
+        if look.pixel is None:
+            return None
+        return Look(look.mark if looks.marked and look.mark else "█", looks.style(look.pixel))
 
     def _look(self, layer: Layer) -> Look:
         """The layer's typical cell, which is also its sample in the legend."""
@@ -113,9 +121,9 @@ def _digit(looks: Looks, value: int) -> Look:
     """Two digits would run together, so the colour gives the tens."""
     heat = looks.palette.heat
     colour = heat[min(abs(value) // 10, len(heat) - 1)]
-    return Look(
-        f"{value % 10} ", looks.style(colour), looks.palette.faint if value % 10 < 5 else None
-    )
+    # At half scale, the distances are bands.
+    band = (looks.palette.faint, "-") if value % 10 < 5 else (None, "")
+    return Look(f"{value % 10} ", looks.style(colour), *band)
 
 
 @lru_cache(maxsize=1024)

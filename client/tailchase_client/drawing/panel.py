@@ -7,6 +7,7 @@ from tailchase_client.drawing.dots import length_chart
 from tailchase_client.drawing.looks import Looks
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.fitting import Scale
 
 MIN_PANEL_WIDTH = 26
 MAX_PANEL_WIDTH = 44
@@ -14,7 +15,9 @@ _CHART_ROWS = range(4, 11)
 _MAX_FACTS = 6
 
 
-def panel(scene: Scene, seat: int, looks: Looks, width: int, height: int) -> list[Text]:
+def panel(
+    scene: Scene, seat: int, looks: Looks, scale: Scale, width: int, height: int
+) -> list[Text]:
     palette, explanation = looks.palette, scene.explanation
     player = scene.seats[seat]
     lines = [Text.assemble((player.name, f"bold {palette.snake(player.colour)}"), " thinks")]
@@ -24,7 +27,7 @@ def panel(scene: Scene, seat: int, looks: Looks, width: int, height: int) -> lis
         lines += [Text.assemble((name.ljust(indent), palette.muted), text) for name, text in facts]
         scores = move_scores(explanation, palette)
         lines += [Text("   ").join(scores[at : at + 2]) for at in range(0, len(scores), 2)]
-        lines += [Text(), *Overlay(scene, explanation, looks).legend()]
+        lines += [Text(), *Overlay(scene, explanation, looks).legend(scale)]
     # The chart keeps its place at the bottom, however much there is above it.
     rows = min(max(height // 3, _CHART_ROWS[0]), _CHART_ROWS[-1])
     colours = [palette.snake(seat.colour) for seat in scene.seats[: len(scene.board.snakes)]]

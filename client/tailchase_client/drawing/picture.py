@@ -19,12 +19,16 @@ _DIGITS = {
 }
 # A smaller board has no room for them.
 _DIGIT_MIN_SIDE = 11
+# Heads, food and crashes come above all of these.
+_PROMINENCE = {mark: rank for rank, mark in enumerate("-·░+█▒")}
 
 
 def paint(scene: Scene, looks: Looks, scale: Scale) -> Rows:
     grid = scene.board.grid
     cells = _ground(scene, looks, scale)
     _paint_pieces(cells, scene, looks)
+    if scale is Scale.HALF and not looks.marked:
+        _paint_pixel_cues(cells, scene, looks)
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
     if scale is Scale.HALF:
         rows = _halved(rows, looks, beyond=looks.empty if grid.wrap else looks.wall)
@@ -83,6 +87,20 @@ def _paint_pieces(cells: list[Look], scene: Scene, looks: Looks) -> None:
         cells[board.snakes[death.seat].head if death.cell is None else death.cell] = looks.fatal
 
 
+def _paint_pixel_cues(cells: list[Look], scene: Scene, looks: Looks) -> None:
+    """Half a character has no shape. So rivals are striped, and a head lights the way it faces."""
+    board, grid = scene.board, scene.board.grid
+    for seat in board.living():
+        snake, skin = board.snakes[seat], looks.snake(scene.seats[seat].colour, rival(scene, seat))
+        for cell in snake.body:
+            # The stripes are fixed to the board, or every row of the body would change each tick.
+            if sum(grid.xy(cell)) % 2 and cells[cell].style is skin.stripe.style:
+                cells[cell] = skin.stripe
+        ahead = grid.step(snake.head, scene.turning.get(seat, snake.heading))
+        if ahead is not None and cells[ahead] is looks.empty:
+            cells[ahead] = skin.beam
+
+
 def rival(scene: Scene, seat: int) -> int | None:
     """None for the one snake drawn solid: yours, or else the first. The rest count from 0."""
     solid = scene.own[0] if scene.own else 0
@@ -101,19 +119,28 @@ def _halved(rows: Rows, looks: Looks, beyond: Look) -> Rows:
 
 @lru_cache(maxsize=4096)
 def _pair(top: Look, bottom: Look, looks: Looks) -> Look:
-    if (looks.palette.colourless or looks.plain) and (top.mark or bottom.mark):
-        chosen = max(top, bottom, key=lambda look: (look.mark not in "·░▒+", bool(look.mark)))
-        return Look(chosen.mark, looks.style(chosen.pixel or looks.palette.text))
+    if looks.marked:
+        chosen = max(top, bottom, key=_prominence)
+        if chosen.mark:
+            return Look(chosen.mark, looks.style(chosen.pixel or looks.palette.text))
+        top, bottom = (looks.empty if look.mark else look for look in (top, bottom))
     if top.pixel is None:
         return Look(" " if bottom.pixel is None else "▄", looks.style(bottom.pixel or "default"))
     if bottom.pixel is None:
         return Look("▀", looks.style(top.pixel))
-    if top.pixel == bottom.pixel or looks.palette.colourless or looks.plain:
+    if top.pixel == bottom.pixel or looks.marked:
         return Look("█", looks.style(top.pixel))
     # The terminal's own text colour can only be a foreground.
     if bottom.pixel == "default":
         return Look("▄", looks.style(bottom.pixel, top.pixel))
     return Look("▀", looks.style(top.pixel, bottom.pixel))
+
+
+def _prominence(look: Look) -> int:
+    """Of two cells that share a character, what can be run into hides what lies on the ground."""
+    if not look.mark:
+        return -1 if look.pixel is None else _PROMINENCE["█"]
+    return _PROMINENCE.get(look.mark, len(_PROMINENCE))
 
 
 def _point_at(rows: Rows, scene: Scene, seat: int, label: str, looks: Looks, scale: Scale) -> None:

@@ -60,7 +60,7 @@ class Stage(Blank):
         self._arrange(columns, rows, panel_width, panel_rows, text_rows=2)
         self._scoreboard.show(scoreboard(scene, looks, terminal.columns))
         if scene.explained is not None and panel_width:
-            self._panel.show(*panel(scene, scene.explained, looks, panel_width, panel_rows))
+            self._panel.show(*panel(scene, scene.explained, looks, scale, panel_width, panel_rows))
         if scene.explanation is not None and not panel_width:
             upper = None if top is None else top(columns - FRAME)
             self._show_crowded(scene, scale, message, status, upper)
@@ -74,7 +74,8 @@ class Stage(Blank):
         """Without a panel, the legend goes in the frame and the figures on the status line."""
         assert scene.explanation is not None
         looks, columns = app_of(self).looks, app_of(self).terminal.columns
-        self._board.show(scene, scale, Overlay(scene, scene.explanation, looks).legend(), top)
+        legend = Overlay(scene, scene.explanation, looks).legend(scale)
+        self._board.show(scene, scale, legend, top)
         left = figures(scene.explanation, looks.palette, columns - _SHORT_STATUS - 2)
         right = status(_SHORT_STATUS)
         gap = " " * (min(columns, 80) - left.cell_len - right.cell_len - 2)
