@@ -77,6 +77,10 @@ def _pips(wins: int, needed: int) -> str:
     return "●" * wins + "○" * (needed - wins)
 
 
+def banner(headline: str, colour: str, rest: str = "") -> Text:
+    return Text.assemble((f" {headline} ", f"bold reverse {colour}"), f" {rest}" if rest else "")
+
+
 def rules_title(rules: str) -> str:
     return rules.replace("-", " ").capitalize()
 

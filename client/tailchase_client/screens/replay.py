@@ -9,11 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tailchase_client.drawing.captions import DOT
+from tailchase_client.drawing.captions import DOT, banner
 from tailchase_client.drawing.scene import Scene, fallen
 from tailchase_client.playback import Playback
 from tailchase_client.screens.page import Hint, Page
-from tailchase_client.screens.room_text import banner
 from tailchase_client.speeds import next_speed
 from tailchase_client.verdicts import Verdicts
 from tailchase_client.widgets.stage import Stage

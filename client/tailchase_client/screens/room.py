@@ -1,7 +1,5 @@
 """Playing and watching."""
 
-import math
-import time
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -10,7 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from tailchase_client.drawing.scene import Scene, fallen
+from tailchase_client.drawing.captions import banner
 from tailchase_client.keys import steering_keys
 from tailchase_client.room import Room
 from tailchase_client.screens.owner import OwnerScreen
@@ -18,20 +16,18 @@ from tailchase_client.screens.page import Hint, card
 from tailchase_client.screens.reading import ReadingScreen
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.screens.room_hints import room_hints
-from tailchase_client.screens.room_text import RoomText, banner
+from tailchase_client.screens.room_scene import RoomScene
+from tailchase_client.screens.room_text import RoomText
+from tailchase_client.screens.room_waiting import WaitingRoom
 from tailchase_client.screens.session_page import SessionPage
 from tailchase_client.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.speeds import next_speed
-from tailchase_client.widgets.lines import Lines
 from tailchase_client.widgets.stage import Stage
 from tailchase_shared import messages as m
 from tailchase_shared.board import Board
 from tailchase_shared.replay import ReplayError
 from tailchase_shared.rooms import Phase
 
-_CRASH_SECONDS = 0.3
-# Faster than this, flashes would be a strobe.
-_MAX_FLASH_SPEED = 30
 _TIMER_SECONDS = 0.1
 _RECAP_SECONDS = 5
 _COMMAND_LETTERS = frozenset("ecox")
@@ -57,11 +53,11 @@ class RoomScreen(SessionPage):
         """With `explain`, every bot's reasoning is fetched for the recording, shown or not."""
         super().__init__(session)
         self._room = room
-        self._stage, self._seats = Stage(), Lines()
+        self._stage, self._seats = Stage(), WaitingRoom(room)
         self._waiting = card("Waiting for players", self._seats)
         self._waiting.id = "waiting"
-        self._explaining, self._explain_all, self._bot_number = explain, explain, 0
-        self._crashed_at: tuple[tuple[int, ...], float] = ((), 0.0)
+        self._scene = RoomScene(room, practice=self._practice, explaining=explain)
+        self._explain_all = explain
         # Another screen was opened on top before the match began.
         self._covered_early = False
 
@@ -75,15 +71,6 @@ class RoomScreen(SessionPage):
         return self.session.connection.welcome.practice
 
     @property
-    def _explainable(self) -> list[int]:
-        room = self._room
-        if room.board is None or (room.options.people and not self._practice):
-            return []
-        return [
-            seat for seat in range(len(room.board.snakes)) if room.state.seats[seat].member is None
-        ]
-
-    @property
     def _layout_keys(self) -> str:
         return self.tailchase.launcher.preferences.keys
 
@@ -92,8 +79,8 @@ class RoomScreen(SessionPage):
             self._room,
             self._layout_keys,
             practice=self._practice,
-            bots=len(self._explainable),
-            explaining=self._explaining,
+            bots=len(self._scene.explainable),
+            explaining=self._scene.explaining,
         )
 
     def draw(self) -> None:
@@ -106,13 +93,14 @@ class RoomScreen(SessionPage):
         if room.ended and (board is None or not (self.is_first or board.outcome)):
             self.go_back(room.ended)
             return
-        text = RoomText(room, self.palette)
         if room.seconds_left is not None or room.state.phase is Phase.PREPARING:
             self.redraw(_TIMER_SECONDS)
         if room.state.phase is Phase.WAITING and room.options.people:
-            self._draw_waiting(text)
+            self._stage.display, self._waiting.display = False, True
+            self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
         elif board is not None:
-            self._draw_game(board, text)
+            self._stage.display, self._waiting.display = True, False
+            self._draw_game(board)
 
     def _land_in_lobby(self, why: str) -> None:
         from tailchase_client.screens.lobby import LobbyScreen
@@ -123,20 +111,13 @@ class RoomScreen(SessionPage):
         else:
             self.go_back(why)
 
-    def _draw_waiting(self, text: RoomText) -> None:
-        self._stage.display, self._waiting.display = False, True
-        address, (width, height) = self.session.connection.login.address, self._seats.size
-        command = f"tailchase play --server {address} --room {self._room.code}"
-        lines = [*text.waiting(command, width), *[Text()] * height]
-        note = self.trouble or self.news or Text(text.waiting_note())
-        notes = [Text(" ") + line for line in note.wrap(self.app.console, max(1, width - 1))]
-        self._seats.show(*lines[: max(0, height - len(notes))], *notes)
-
-    def _draw_game(self, board: Board, text: RoomText) -> None:
-        room, scene = self._room, self._scene(board)
-        self._stage.display, self._waiting.display = True, False
+    def _draw_game(self, board: Board) -> None:
+        room, text = self._room, RoomText(self._room, self.palette)
+        scene = self._scene.compose(board, self.tailchase.launcher.preferences)
+        if scene.crash:
+            self.redraw(self._scene.flash_left)
         wanted = () if scene.explained is None else (scene.explained,)
-        room.ask_reasoning(tuple(self._explainable) if self._explain_all else wanted)
+        room.ask_reasoning(self._scene.explainable if self._explain_all else wanted)
         ended = banner("Ended", self.palette.bad, room.ended) if room.ended else None
         reason = Text(scene.explanation.reason) if scene.explanation else None
         said = text.message(board)
@@ -154,34 +135,6 @@ class RoomScreen(SessionPage):
         if not self._stage.fits:
             self._pause_for_player()
         self.tailchase.traceback = self._fault() or self.tailchase.traceback
-
-    def _scene(self, board: Board) -> Scene:
-        room, state, own = self._room, self._room.state, self._room.own_snakes
-        scene = Scene(
-            board, state.seats, own, state.wins_needed, room.turning, history=room.history
-        )
-        scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
-        if state.phase is Phase.COUNTDOWN:
-            scene.countdown = max(1, math.ceil(room.seconds_left or 0))
-            scene.pointers = ("ARROWS", self._layout_keys.upper()) if len(own) > 1 else ("YOU",)
-        if self.tailchase.launcher.preferences.motion and state.speed <= _MAX_FLASH_SPEED:
-            scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
-            scene.crash = self._just_crashed()
-        if self._explaining and (bots := self._explainable):
-            living = [seat for seat in bots if board.snakes[seat].alive] or bots
-            scene.explained = living[self._bot_number % len(living)]
-            scene.explanation = room.reasoning(scene.explained)
-        return scene
-
-    def _just_crashed(self) -> bool:
-        room, now = self._room, time.monotonic()
-        moment = (room.state.match, room.state.round, room.deaths_tick)
-        if room.deaths and moment != self._crashed_at[0]:
-            self._crashed_at = (moment, now)
-        remaining = self._crashed_at[1] + _CRASH_SECONDS - now
-        if remaining > 0:
-            self.redraw(remaining)
-        return remaining > 0
 
     def _fault(self) -> tuple[str, ...]:
         return next((seat.fault for seat in self._room.state.seats if len(seat.fault) > 1), ())
@@ -247,19 +200,19 @@ class RoomScreen(SessionPage):
             self._room.set_speed(next_speed(self._room.wanted_speed, step))
 
     def action_explain(self) -> None:
-        if self._explainable:
-            self._show_reasoning(not self._explaining)
-        elif not self._room.is_steering and not self._practice:
+        if self._scene.explainable:
+            self._show_reasoning(not self._scene.explaining)
+        elif not self._room.is_steering and self._scene.plans_hidden:
             self.say("A bot's plans stay hidden while people play against it.")
 
     def action_next_bot(self) -> None:
-        self._bot_number += self._explaining
-        self._show_reasoning(bool(self._explainable))
+        self._scene.bot_number += self._scene.explaining
+        self._show_reasoning(bool(self._scene.explainable))
 
     def _show_reasoning(self, shown: bool) -> None:
-        if self._room.own_seats and shown != self._explaining:
+        if self._room.own_seats and shown != self._scene.explaining:
             self.say("A match with the overlay on does not count for scores." * shown)
-        self._explaining = shown
+        self._scene.explaining = shown
         self.redraw()
 
     def action_recap(self) -> None:
@@ -269,7 +222,8 @@ class RoomScreen(SessionPage):
             except ReplayError as error:
                 self.say(str(error))
             else:
-                recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=self._explaining)
+                explain = self._scene.explaining
+                recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain)
                 self.app.push_screen(recap)
 
     def action_keep(self) -> None:

@@ -1,26 +1,24 @@
-"""What the room screen says in each phase."""
+"""What the room screen says around a board."""
 
 import math
-import textwrap
-from collections.abc import Iterator
 
 from rich.text import Text
 
-from tailchase_client.drawing.captions import DOT, rules_title, time_left
+from tailchase_client.drawing.captions import DOT, banner, rules_title, time_left
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.scores import PERSONAL_BEST, result_parts
-from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.room import Room
 from tailchase_client.verdicts import Verdicts
 from tailchase_shared.board import Board
-from tailchase_shared.rooms import Phase, SeatView
+from tailchase_shared.rooms import Phase
 from tailchase_shared.rules import rule_set
 
-_SEAT_COLUMNS = (Column(elastic=True), Column(elastic=True))
 
-
-def banner(headline: str, colour: str, rest: str = "") -> Text:
-    return Text.assemble((f" {headline} ", f"bold reverse {colour}"), f" {rest}" if rest else "")
+def start_timer(room: Room) -> str | None:
+    seconds, state = room.seconds_left, room.state
+    if seconds is None or state.paused or state.phase is Phase.ROUND_OVER:
+        return None
+    return f"Starting in {max(1, math.ceil(seconds))} s"
 
 
 class RoomText:
@@ -59,7 +57,7 @@ class RoomText:
     def status(self, board: Board, connection: str | None, width: int) -> Text:
         """As many parts as fit. `connection` is the round trip, on a shared server."""
         state, room = self._state, self._room
-        parts = [self._start_timer(), self._rematch()]
+        parts = [start_timer(room), self._rematch()]
         if room.result is not None:
             parts += result_parts(room.result)
         if not room.options.people:
@@ -79,54 +77,6 @@ class RoomText:
         text = Text(line, self._palette.muted)
         text.highlight_regex(rf"{PERSONAL_BEST}: \S+", f"bold {self._palette.good}")
         return text
-
-    def waiting(self, invitation: str, width: int) -> Iterator[Text]:
-        """The lines of the card shown before the first match."""
-        room, palette, settings = self._room, self._palette, self._room.options.settings
-        yield Text.assemble(" Code ", (room.code, f"bold {palette.accent}"))
-        for line in textwrap.wrap(invitation, max(1, width - 1), break_on_hyphens=False):
-            yield Text(f" {line}", palette.muted)
-        parts = [f"{rules_title(settings.rules)} {settings.size}", f"speed {room.options.speed}"]
-        parts += [*["walls"] * bool(settings.walls), *["wrap"] * settings.wrap]
-        parts += [f"first to {room.options.rounds}", *["locked"] * self._state.locked]
-        yield Text(f" {DOT.join(parts)}", palette.muted)
-        yield Text()
-        yield from self._seat_rows(width)
-        if self._state.watching:
-            names = ", ".join(one.name for one in self._state.watching)
-            yield Text(f" Watching ({self._state.spectators}): {names}", palette.muted)
-
-    def waiting_note(self) -> str:
-        return self._start_timer() or "The match starts when every seat is taken."
-
-    def _seat_rows(self, width: int) -> Iterator[Text]:
-        room, palette, substitute = self._room, self._palette, self._room.options.substitute
-        seats = sorted(self._state.seats, key=lambda seat: seat.member is None)
-        taken = [(seat.name, self._role(seat)) for seat in seats]
-        empty = "(empty)", f"{substitute} if nobody comes" if substitute else ""
-        table = Table(_SEAT_COLUMNS, [*taken, empty], width)
-        for seat, cells in zip(seats, taken, strict=True):
-            row = table.row(cells)
-            row.stylize(f"bold {palette.snake(seat.colour)}", 0, len(seat.name) + 1)
-            yield row
-        for _ in range(room.free_seats):
-            yield table.row(empty, palette.muted)
-
-    def _role(self, seat: SeatView) -> str:
-        marks = {
-            "bot": seat.member is None,
-            "you": seat.member == self._room.member,
-            "owner": seat.member == self._state.owner,
-            "ready": seat.ready,
-            "reconnecting": seat.stand_in,
-        }
-        return ", ".join(mark for mark, holds in marks.items() if holds)
-
-    def _start_timer(self) -> str | None:
-        seconds = self._room.seconds_left
-        if seconds is None or self._state.paused or self._state.phase is Phase.ROUND_OVER:
-            return None
-        return f"Starting in {max(1, math.ceil(seconds))} s"
 
     def _rematch(self) -> str | None:
         """Who is waiting for whom."""
