@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from textual import events
 
 from tailchase_client import library
+from tailchase_client.screens import room as room_screen
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_shared import messages as m
 from tailchase_shared.geometry import Direction
@@ -261,3 +262,30 @@ async def test_a_board_too_small_for_a_digit_still_counts_down(net):
     server = await net.serve(timing={"first_countdown": 30})
     async with in_room(server.port, settings=MatchSettings(width=8, height=8)) as ada:
         await ada.see("Starting in ")
+
+
+async def test_a_match_that_begins_while_the_player_is_in_another_window_waits(net):
+    server = await net.serve()
+    async with in_room(server.port, settings=OPEN, people=2, speed=30) as ada:
+        ada.app.post_message(events.AppBlur())
+        await until(lambda: not ada.app.app_focus)
+        ada.room.send(m.Start())
+        await ada.see("Steer to go on.")
+
+
+async def test_a_turn_just_after_the_match_is_not_taken_for_a_command(net, monkeypatch):
+    monkeypatch.setattr(room_screen, "_LATE_TURN_SECONDS", 600)
+    server = await net.serve()
+    async with in_room(server.port, owner=launcher(keys="wars"), settings=SMALL, speed=60) as ada:
+        await ada.see("R last 5 seconds")
+        await ada.press("r")
+        assert not isinstance(ada.app.screen, ReplayScreen)
+        monkeypatch.setattr(room_screen, "_LATE_TURN_SECONDS", 0)
+        await ada.press("r")
+        assert isinstance(ada.app.screen, ReplayScreen)
+
+
+async def test_explain_says_why_it_shows_nothing_on_a_shared_server(net):
+    server = await net.serve()
+    async with in_room(server.port, people=2, bots=("greedy",), explain=True) as ada:
+        await ada.see("plans stay hidden")

@@ -31,6 +31,9 @@ from tailchase_shared.rooms import Phase
 _TIMER_SECONDS = 0.1
 _RECAP_SECONDS = 5
 _COMMAND_LETTERS = frozenset("ecox")
+# For this long after a match, a steering key is a turn that came too late.
+_LATE_TURN_SECONDS = 0.6
+_PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
 
 
 class RoomScreen(SessionPage):
@@ -132,7 +135,7 @@ class RoomScreen(SessionPage):
                 ended if ended and board.outcome else text.status(board, connection, width)
             ),
         )
-        if not self._stage.fits:
+        if not (self._stage.fits and self.app.app_focus):
             self._pause_for_player()
         self.tailchase.traceback = self._fault() or self.tailchase.traceback
 
@@ -146,11 +149,9 @@ class RoomScreen(SessionPage):
             room.send(m.Pause(True))
 
     def on_mount(self) -> None:
-        self.watch(self.app, "app_focus", self._focus_changed, init=False)
-
-    def _focus_changed(self, focused: bool) -> None:
-        if not focused:
-            self._pause_for_player()
+        self.watch(self.app, "app_focus", lambda: self.redraw(), init=False)
+        if self._explain_all and self._scene.plans_hidden:
+            self.say(_PLANS_HIDDEN)
 
     def on_screen_suspend(self) -> None:
         self._covered_early = not self._room.is_steering
@@ -169,13 +170,16 @@ class RoomScreen(SessionPage):
     def on_key(self, event: events.Key) -> None:
         room = self._room
         pressed = event.character.lower() if event.is_printable and event.character else event.key
+        keys = steering_keys(self._layout_keys, len(room.own_snakes))
         # A pause frees the letters that also have another job, such as E in ESDF.
-        if room.is_steering and not (room.state.paused and pressed in _COMMAND_LETTERS):
-            keys = steering_keys(self._layout_keys, len(room.own_snakes))
-            if pressed in keys:
-                event.stop()
-                room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
-                self.redraw()
+        if pressed not in keys or (room.state.paused and pressed in _COMMAND_LETTERS):
+            return
+        if room.is_steering:
+            event.stop()
+            room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
+            self.redraw()
+        elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
+            event.stop()
 
     def action_back(self) -> None:
         self.go_back(self._room.ended or None)
@@ -203,7 +207,7 @@ class RoomScreen(SessionPage):
         if self._scene.explainable:
             self._show_reasoning(not self._scene.explaining)
         elif not self._room.is_steering and self._scene.plans_hidden:
-            self.say("A bot's plans stay hidden while people play against it.")
+            self.say(_PLANS_HIDDEN)
 
     def action_next_bot(self) -> None:
         self._scene.bot_number += self._scene.explaining
