@@ -1,5 +1,6 @@
 """The commands of `tailchase`. Textual is imported only once the flags are known to be right."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,6 @@ from tailchase_client import starting
 from tailchase_client.flags import Common, board_size
 from tailchase_client.speeds import watching_speed
 from tailchase_shared import flags as shared
-from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.flags import DEFAULTS, match_settings, new_command
 from tailchase_shared.rooms import DEFAULT_ROUNDS, RoomOptions
@@ -70,7 +70,7 @@ def play(
     max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
     seed: shared.Seed = None,
     explain: f.Explain = False,
-    timeout_ms: f.TimeoutMs = DEFAULT_TIMEOUT_MS,
+    timeout_ms: f.TimeoutMs = None,
     server: f.Server = None,
     name: f.Name = None,
     password: f.Password = None,
@@ -87,6 +87,8 @@ def play(
         return
     if (players or seats) < seats:
         raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
+    if fill is not None and (players or seats) == seats:
+        raise SettingsError("--fill takes seats that --players leaves empty. For a rival: --vs.")
     size = board_size(size, rules, map_name, preferences.size)
     options = RoomOptions(
         match_settings(rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name),
@@ -124,7 +126,7 @@ def watch(
     food: shared.Food = DEFAULTS.food,
     max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
     seed: shared.Seed = None,
-    timeout_ms: f.TimeoutMs = DEFAULT_TIMEOUT_MS,
+    timeout_ms: f.TimeoutMs = None,
     server: f.Server = None,
     name: f.Name = None,
     password: f.Password = None,
@@ -134,8 +136,10 @@ def watch(
 ) -> None:
     """Watch one bot, several against each other, or a match on a server."""
     common = Common(server, name, password, ca_file, theme, ascii).over(context.obj)
-    if record is not None and record.is_file() and record.stat().st_size:
-        raise SettingsError(f"{record} already exists. Record to a new file.")
+    # A path that cannot be looked at cannot be written either, which the recorder will report.
+    with suppress(OSError):
+        if record is not None and record.is_file() and record.stat().st_size:
+            raise SettingsError(f"{record} already exists. Record to a new file.")
     if room is not None:
         _check_only_joining(context)
         starting.start_in_room(common, room, 0, explain=explain, record=record)
@@ -149,7 +153,10 @@ def watch(
         seed=seed,
         private=private,
     )
-    starting.start_new_room(common, options, 0, timeout_ms, explain=explain, record=record)
+    described = bool(_room_flags(context))
+    starting.start_new_room(
+        common, options, 0, timeout_ms, explain=explain, record=record, described=described
+    )
 
 
 @command.command()
@@ -189,9 +196,16 @@ def scores(
 _JOINING = {"room", "hotseat", "explain", "record", *Common.__dataclass_fields__}
 
 
-def _check_only_joining(context: typer.Context) -> None:
+def _room_flags(context: typer.Context) -> list[str]:
+    """What was typed that describes a new room."""
+    given = []
     for parameter in context.command.params:
         source = context.get_parameter_source(parameter.name or "")
         if parameter.name not in _JOINING and source is not None and source.name == "COMMANDLINE":
-            given = parameter.opts[0] if parameter.opts[0].startswith("-") else "a bot"
-            raise SettingsError(f"--room joins a room as it is, so leave out {given}.")
+            given.append(parameter.opts[0] if parameter.opts[0].startswith("-") else "a bot")
+    return given
+
+
+def _check_only_joining(context: typer.Context) -> None:
+    if given := _room_flags(context):
+        raise SettingsError(f"--room joins a room as it is, so leave out {given[0]}.")

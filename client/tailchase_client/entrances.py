@@ -48,8 +48,9 @@ async def quick_match(session: Session, terminal: Terminal) -> Room:
     return await session.enter([m.Quick()])
 
 
-def watch_anything(otherwise: Entrance) -> Entrance:
-    """A match that is running, preferably between people."""
+def watch_anything(otherwise: Entrance, *, described: bool) -> Entrance:
+    """A match that is running, preferably between people. If the player has `described` a match,
+    they are told why they see another."""
 
     async def enter(session: Session, terminal: Terminal) -> Room:
         listed = (await session.ask(m.Browse(), m.Rooms)).rooms
@@ -57,7 +58,10 @@ def watch_anything(otherwise: Entrance) -> Entrance:
         for room in running[:_ROOMS_TRIED]:
             # It may have closed since, or be too large for this terminal.
             with suppress(TailchaseError):
-                return await join(room.code, seats=0)(session, terminal)
+                joined = await join(room.code, seats=0)(session, terminal)
+                if described:
+                    session.tell("This match was already running. Name a bot to start your own.")
+                return joined
         return await otherwise(session, terminal)
 
     return enter

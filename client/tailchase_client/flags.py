@@ -11,6 +11,8 @@ from tailchase_client.address import Address, parse_address
 from tailchase_client.drawing.palettes import THEMES
 from tailchase_client.fitting import resolve_size, terminal_size
 from tailchase_client.preferences import Preferences, checked, load_preferences
+from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.flags import DEFAULTS
 from tailchase_shared.maps import MAPS
 from tailchase_shared.messages import DEFAULT_PORT
@@ -57,7 +59,12 @@ Speed = Annotated[int | None, typer.Option(metavar="N", help="Ticks a second.")]
 Private = Annotated[bool, typer.Option("--private", help="Keep the room out of the lobby's list.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Show the AI's reasoning, and record it.")]
 TimeoutMs = Annotated[
-    int, typer.Option(metavar="MS", min=1, help="Time a Python or URL bot gets for a move.")
+    int | None,
+    typer.Option(
+        metavar="MS",
+        min=1,
+        help=f"Time a Python or URL bot gets for a move.  [default: {DEFAULT_TIMEOUT_MS}]",
+    ),
 ]
 
 
@@ -88,9 +95,12 @@ class Common:
 
     def address(self, *, shared: bool = False) -> Address | None:
         """None for a private server. Others cannot join that, so a `shared` room needs a host."""
-        if self.server is not None:
-            return parse_address(self.server)
-        return Address("127.0.0.1", DEFAULT_PORT) if shared else None
+        if self.server is None:
+            return Address("127.0.0.1", DEFAULT_PORT) if shared else None
+        address = parse_address(self.server)
+        if self.ca_file is not None and not address.secure:
+            raise SettingsError(f"--ca-file is for encrypted servers. Write wss://{address}.")
+        return address
 
 
 def board_size(size: str | None, rules: str, map_name: str | None, saved: str) -> str | None:

@@ -19,12 +19,13 @@ class Launcher:
         self,
         preferences: Preferences,
         *,
+        password: str | None = None,
         ca_file: Path | None = None,
         record_to: Path | None = None,
         local_server: LocalServer | None = None,
     ) -> None:
         self.preferences = preferences
-        self._ca_file, self._record_to = ca_file, record_to
+        self._password, self._ca_file, self._record_to = password, ca_file, record_to
         self._local_server = local_server
         self._sessions: set[Session] = set()
 
@@ -41,7 +42,8 @@ class Launcher:
     async def visit(
         self, address: Address | None, password: str | None = None, *, record: bool = True
     ) -> AsyncIterator[Session]:
-        """A session with that server, or with the private one. Raises TailchaseError."""
+        """A session with that server, or with the private one. `password` takes the place of the
+        one on the command line. Raises TailchaseError."""
         session = await Session(await self._login(address, password)).open()
         self._sessions.add(session)
         try:
@@ -60,7 +62,7 @@ class Launcher:
     async def _login(self, address: Address | None, password: str | None) -> Login:
         name = self.preferences.name
         if address is not None:
-            return Login(address, name, password, self._ca_file)
+            return Login(address, name, password or self._password, self._ca_file)
         if self._local_server is None or self._local_server.has_died:
             self._local_server = LocalServer()
         server = self._local_server

@@ -37,7 +37,7 @@ def local_failure() -> TailchaseError:
 
 
 class LocalServer:
-    def __init__(self, bots: Sequence[str] = (), timeout_ms: int = DEFAULT_TIMEOUT_MS) -> None:
+    def __init__(self, bots: Sequence[str] = (), timeout_ms: int | None = None) -> None:
         """Starts it. `bots` are names, files or URLs; `ready` sets `bot_names` to match."""
         self.password = secrets.token_urlsafe()
         self.bot_names: tuple[str, ...] = ()
@@ -57,6 +57,7 @@ class LocalServer:
             )
         assert self._process.stdin is not None and self._process.stdout is not None
         self._input, self._output = self._process.stdin, self._process.stdout
+        timeout_ms = timeout_ms or DEFAULT_TIMEOUT_MS
         order = {"password": self.password, "bots": list(bots), "timeout_ms": timeout_ms}
         self._input.write(json.dumps(order).encode() + b"\n")
 

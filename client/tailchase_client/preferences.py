@@ -24,7 +24,8 @@ RECENT_SERVERS = 8
 
 
 def _login_name() -> str:
-    with suppress(OSError, KeyError, TailchaseError):
+    # On Windows, a missing name is an ImportError before Python 3.13.
+    with suppress(OSError, KeyError, ImportError, TailchaseError):
         return clean_name(getpass.getuser())
     return "player"
 

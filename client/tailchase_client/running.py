@@ -74,26 +74,21 @@ async def show(launcher: Launcher, first_screen: Callable[[], Screen[Any]]) -> N
         sys.exit(app.return_code)
 
 
-async def show_lobby(launcher: Launcher, address: Address, password: str | None) -> None:
+async def show_lobby(launcher: Launcher, address: Address) -> None:
     from tailchase_client.screens.lobby import LobbyScreen
 
-    async with launcher.visit(address, password) as session:
+    async with launcher.visit(address) as session:
         with suppress(SettingsError):
             launcher.remember(address)
         await show(launcher, lambda: LobbyScreen(session))
 
 
 async def show_room(
-    launcher: Launcher,
-    address: Address | None,
-    password: str | None,
-    entrance: Entrance,
-    *,
-    explain: bool,
+    launcher: Launcher, address: Address | None, entrance: Entrance, *, explain: bool
 ) -> None:
     from tailchase_client.screens.room import RoomScreen
 
-    async with launcher.visit(address, password) as session:
+    async with launcher.visit(address) as session:
         _check_terminal()
         room = await entrance(session, terminal_size())
         await show(launcher, lambda: RoomScreen(session, room, explain=explain))

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.scores import SECTIONS, Styles
 from tailchase_client.flags import Common
-from tailchase_client.launcher import Launcher
+from tailchase_client.starting import new_launcher
 from tailchase_shared.messages import Scores
 from tailchase_shared.names import spreadsheet_text
 
@@ -29,11 +29,11 @@ _COLUMNS = (
 
 def fetch_scores(common: Common) -> Scores:
     """Raises TailchaseError."""
-    address, launcher = common.address(), Launcher(common.preferences(), ca_file=common.ca_file)
+    address, launcher = common.address(), new_launcher(common)
 
     async def fetch() -> Scores:
         try:
-            async with launcher.visit(address, common.password, record=False) as session:
+            async with launcher.visit(address, record=False) as session:
                 return await session.scores()
         finally:
             await launcher.close()

@@ -50,6 +50,12 @@ class Session:
             listener(self._unheard)
             self._unheard = None
 
+    def tell(self, news: str | None) -> None:
+        if not self.listeners:
+            self._unheard = news or self._unheard
+        for listener in self.listeners:
+            listener(news)
+
     async def scores(self) -> m.Scores:
         """Raises TailchaseError."""
         scores = await self.ask(m.AskScores(), m.Scores)
@@ -145,7 +151,7 @@ class Session:
                 answer.set_result(message)
         # In a running game, the next tick shows the new round trip soon enough.
         if not (isinstance(message, m.Pong) and self.room is not None and self.room.is_running):
-            self._tell(news or (self.recorder.take_problem() if self.recorder else None))
+            self.tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
         if self.room is None and not (self._awaited and self._awaited[0] is m.Joined):
@@ -198,15 +204,9 @@ class Session:
             self._end_room(connection.problem)
             if self._awaited and not self._awaited[1].done():
                 self._awaited[1].set_exception(TailchaseError(connection.problem))
-        self._tell(None)
+        self.tell(None)
 
     def _end_room(self, reason: str) -> None:
         if self.room is not None:
             self.room.end(reason)
         self.room = self.connection.token = None
-
-    def _tell(self, news: str | None) -> None:
-        if not self.listeners:
-            self._unheard = news or self._unheard
-        for listener in self.listeners:
-            listener(news)

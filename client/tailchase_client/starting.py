@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tailchase_client.fitting import Terminal, choose_scale, terminal_size
 from tailchase_client.flags import Common
 from tailchase_client.local_server import LocalServer
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.replay import open_replay
 from tailchase_shared.rooms import RoomOptions
 
@@ -18,32 +19,36 @@ if TYPE_CHECKING:
 
 
 def start_menu(common: Common) -> None:
-    address, launcher = common.address(), _launcher(common)
+    address, launcher = common.address(), new_launcher(common)
     from tailchase_client.running import run, show, show_lobby
     from tailchase_client.screens.menu import MenuScreen
 
     if address is None:
         run(launcher, lambda: show(launcher, MenuScreen))
     else:
-        run(launcher, lambda: show_lobby(launcher, address, common.password))
+        run(launcher, lambda: show_lobby(launcher, address))
 
 
 def start_new_room(
     common: Common,
     options: RoomOptions,
     seats: int,
-    timeout_ms: int,
+    timeout_ms: int | None,
     *,
     explain: bool,
     record: Path | None = None,
+    described: bool = False,
 ) -> None:
-    """Without bots or people, it watches what is on, or else the default bot."""
+    """Without bots or people, it watches what is on, or else the default bot. `described` is
+    whether any flag asked for a particular kind of match."""
     address, anything = common.address(shared=options.people > seats), not options.snakes
     (replace(options, bots=("",)) if anything else options).check()
     choose_scale(options.settings, terminal_size())
+    if timeout_ms is not None and address is not None:
+        raise SettingsError("A server sets its own time for bots, so leave out --timeout-ms.")
     # It starts up while Textual is imported.
     server = LocalServer(options.bots, timeout_ms) if address is None else None
-    launcher = _launcher(common, record, server)
+    launcher = new_launcher(common, record, server)
     from tailchase_client import entrances
     from tailchase_client.running import run, show_room
 
@@ -51,25 +56,25 @@ def start_new_room(
         named = options if server is None else replace(options, bots=server.bot_names)
         entrance = entrances.create(named, seats)
         if anything and server is None:
-            entrance = entrances.watch_anything(otherwise=entrance)
+            entrance = entrances.watch_anything(otherwise=entrance, described=described)
         return await entrance(session, terminal)
 
-    run(launcher, lambda: show_room(launcher, address, common.password, enter, explain=explain))
+    run(launcher, lambda: show_room(launcher, address, enter, explain=explain))
 
 
 def start_in_room(
     common: Common, code: str, seats: int, *, explain: bool, record: Path | None = None
 ) -> None:
-    address, launcher = common.address(shared=True), _launcher(common, record)
+    address, launcher = common.address(shared=True), new_launcher(common, record)
     from tailchase_client.entrances import join
     from tailchase_client.running import run, show_room
 
     entrance = join(code, seats)
-    run(launcher, lambda: show_room(launcher, address, common.password, entrance, explain=explain))
+    run(launcher, lambda: show_room(launcher, address, entrance, explain=explain))
 
 
 def start_replay(common: Common, file: Path | None, *, explain: bool) -> None:
-    replay, launcher = None if file is None else open_replay(file), _launcher(common)
+    replay, launcher = None if file is None else open_replay(file), new_launcher(common)
     if replay is not None:
         choose_scale(replay.board.settings, terminal_size())
     from tailchase_client.running import run, show
@@ -84,10 +89,15 @@ def start_replay(common: Common, file: Path | None, *, explain: bool) -> None:
     run(launcher, lambda: show(launcher, first_screen))
 
 
-def _launcher(
+def new_launcher(
     common: Common, record: Path | None = None, server: LocalServer | None = None
 ) -> "Launcher":
     from tailchase_client.launcher import Launcher
 
-    preferences = common.preferences()
-    return Launcher(preferences, ca_file=common.ca_file, record_to=record, local_server=server)
+    return Launcher(
+        common.preferences(),
+        password=common.password,
+        ca_file=common.ca_file,
+        record_to=record,
+        local_server=server,
+    )

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from tailchase_client.launcher import Launcher
 from tailchase_client.preferences import load_preferences
 from tailchase_client.screens.menu import MenuScreen
 from tests.screens import launcher, opened
@@ -69,3 +70,13 @@ async def test_escape_gives_up_on_a_server_that_does_not_answer():
             await ada.see("Esc quit")
             await ada.press("end", "enter")
             await ada.see("Theme")
+
+
+async def test_a_password_from_the_command_line_is_not_asked_for_again(net):
+    server = await net.serve(password="sesame")
+    preferences = launcher(servers=(f"127.0.0.1:{server.port}",)).preferences
+    async with opened(MenuScreen, owner=Launcher(preferences, password="sesame")) as ada:
+        await ada.press(*ONLINE, "enter")
+        await ada.see("The server's address")
+        await ada.press("enter")
+        await ada.see("No public rooms yet")

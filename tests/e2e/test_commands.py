@@ -118,6 +118,13 @@ def test_two_people_meet_by_code_over_tls_and_a_third_watches(tmp_path):
                     ada.expect("You win")
 
 
+def test_a_watcher_is_told_when_a_running_match_takes_the_place_of_their_flags():
+    with hosted() as joining, Terminal("watch", "greedy", "--speed", "1", *joining) as first:
+        first.expect("tick ")
+        with Terminal("watch", "--size", "9x9", *joining) as second:
+            second.expect("already running")
+
+
 def test_a_bot_authors_traceback_is_shown_and_printed(tmp_path):
     (tmp_path / "mine.py").write_text("def move(board, me):\n    print('hi')\n    return 1 / 0\n")
     with Terminal("watch", "mine.py", "--speed", "4", cwd=tmp_path) as terminal:
@@ -196,7 +203,11 @@ def closed_port():
         (["play", "--name", "a\x1b[2J"], "--name: A name cannot hold control characters"),
         (["play", "--room", "BCD34", "--size", "9x9"], "leave out --size"),
         (["watch", "--server", "{closed}"], "no server is listening there"),
+        (["play", "--fill", "easy"], "For a rival: --vs"),
+        (["watch", "--server", "{closed}", "--timeout-ms", "9"], "leave out --timeout-ms"),
+        (["--server", "{closed}", "--ca-file", __file__], "Write wss://127.0.0.1:"),
         (["watch", "--record", __file__], "already exists"),
+        (["watch", "greedy", "--record", "x" * 300], "Cannot write"),
         (["replay", __file__], "not a Tailchase replay"),
     ],
 )
