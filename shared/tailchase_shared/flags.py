@@ -40,7 +40,7 @@ Rules = Annotated[
 StartLength = Annotated[int, typer.Option(metavar="N", help="Length of each snake at the start.")]
 Food = Annotated[int, typer.Option(metavar="N", help="How much food lies on the board.")]
 MaxTicks = Annotated[
-    int, typer.Option(metavar="N", help="With several snakes, the longest wins after N ticks.")
+    int, typer.Option(metavar="N", help="In survival and race, the longest wins after N ticks.")
 ]
 Wrap = Annotated[bool, typer.Option("--wrap", help="Leave by one edge, enter by the other.")]
 Map = Annotated[
@@ -67,12 +67,20 @@ def match_settings(
     *,
     wrap: bool = False,
     map_name: str | None = None,
+    alone: bool = False,
 ) -> MatchSettings:
-    """Settings from their flags. Raises SettingsError if one is wrong."""
+    """Settings from their flags. Raises SettingsError if one is wrong, or would do nothing."""
     chosen = rule_set(rules.strip().lower())
     width, height = chosen.default_size if size is None else parse_size(size)
+    wrap = wrap or chosen.wraps
     settings = MatchSettings(chosen.name, width, height, start_length, food, max_ticks, wrap)
     settings.check()
+    for name in sorted(chosen.ignores):
+        if getattr(settings, name) != getattr(DEFAULTS, name):
+            flag = "--" + name.replace("_", "-")
+            raise SettingsError(f"{flag} has no effect under the {chosen.name} rules.")
+    if alone and max_ticks != DEFAULTS.max_ticks:
+        raise SettingsError("--max-ticks has no effect on a snake that plays alone.")
     if map_name is not None:
         settings = with_map(settings, map_name)
         if size is not None and (settings.width, settings.height) != (width, height):

@@ -8,11 +8,12 @@ from msgspec import Struct
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.maps import MAPS
 from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.rules import rule_set
 from tailchase_shared.settings import MatchSettings
 
 _USUAL = MatchSettings()
 # These words are stored, as part of a table's name.
-_ALWAYS_MATTER = ("start_length", "food", "hazard_damage", "food_chance", "shrink_every")
+_NUMBERS = ("start_length", "food", "hazard_damage", "food_chance", "shrink_every", "max_ticks")
 
 
 class Game(Struct, frozen=True):
@@ -91,18 +92,19 @@ def game_of(options: RoomOptions, rivals: tuple[str, ...]) -> Game:
 
 
 def _differences(options: RoomOptions, rivals: tuple[str, ...]) -> Iterator[str]:
-    settings = options.settings
+    settings, rules = options.settings, rule_set(options.settings.rules)
     if rivals:
         yield "vs " + " + ".join(sorted(rival.lower() for rival in rivals))
     if options.speed_up:
         yield "speeding up"
-    if settings.wrap:
+    if settings.wrap and not rules.wraps:
         yield "wrap"
     if settings.walls:
         yield f"map {_map_name(settings)}"
     # A snake alone has no time limit.
-    for name in (*_ALWAYS_MATTER, *(["max_ticks"] if options.snakes > 1 else [])):
-        if getattr(settings, name) != getattr(_USUAL, name):
+    idle = rules.ignores if options.snakes > 1 else rules.ignores | {"max_ticks"}
+    for name in _NUMBERS:
+        if name not in idle and getattr(settings, name) != getattr(_USUAL, name):
             yield f"{name.replace('_', ' ')} {getattr(settings, name)}"
 
 

@@ -138,3 +138,11 @@ def test_no_snake_starts_facing_into_a_blind_alley(read):
     )
     (snake,) = Match(read("\n".join(rows)), 1, 0).board.snakes
     assert (snake.head // 16, snake.heading) != (3, Direction.RIGHT)
+
+
+def test_rules_that_wrap_join_the_parts_of_a_drawn_map(tmp_path):
+    path = tmp_path / "map.txt"
+    path.write_text("...#...\n" * 7)
+    check_playable(match_settings("battlesnake-wrapped", None, 3, 1, 1500, map_name=str(path)), 2)
+    with pytest.raises(SettingsError, match="walls shut this cell in"):
+        match_settings("battlesnake", None, 3, 1, 1500, map_name=str(path))

@@ -58,10 +58,18 @@ def play(
     if tournament and len(bots) < 2:
         raise SettingsError("A tournament needs at least two bots.")
     limits = options.think_limits(think_nodes, think_ms)
+    settings = flags.match_settings(
+        rules,
+        size,
+        start_length,
+        food,
+        max_ticks,
+        wrap=wrap,
+        map_name=map_name,
+        alone=len(bots) == 1,
+    )
     batch = Batch(
-        flags.match_settings(
-            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name
-        ),
+        settings,
         [probe(resolve(spec, timeout_ms)) for spec in bots],
         (schedule.round_robin if tournament else schedule.series)(len(bots), games, seed),
         limits,

@@ -26,6 +26,7 @@ from tailchase_server.store.filing import file_result
 from tailchase_server.store.results import MatchResult, Receipt, StoreError
 from tailchase_server.store.spool import Spool, spool_beside
 from tailchase_shared.codec import encode
+from tailchase_shared.errors import SettingsError
 
 _SWEEP_SECONDS = 2.0
 # A longer backlog does not hold up the server's start.
@@ -74,7 +75,8 @@ class Keeper:
     def sweep(self, limit: int | None = None) -> None:
         """File the results that wait on disk. Raises StoreError."""
         for result in islice(self._spool.waiting(), limit):
-            with suppress(RejectedError):
+            # Rules that this release lacks raise SettingsError, and wait for one that has them.
+            with suppress(RejectedError, SettingsError):
                 self._file(result)
 
     def _open(self, public_url: str) -> r.Opened:

@@ -21,6 +21,10 @@ class RuleSet(ABC):
     default_size: tuple[int, int] = (38, 18)
     # Whether another snake's body is an obstacle.
     solid: bool = True
+    # Whether the edges join, whatever the settings say.
+    wraps: bool = False
+    # The fields of MatchSettings that change nothing under these rules.
+    ignores: frozenset[str] = frozenset()
 
     @abstractmethod
     def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:

@@ -34,11 +34,12 @@ class Battlesnake(RuleSet):
     name = "battlesnake"
     summary = "Last alive wins. Health drains every move, and food refills it."
     default_size = (11, 11)
+    ignores = frozenset({"max_ticks", "hazard_damage", "shrink_every"})
     # What the official referee calls these rules.
     official_name = "standard"
 
     def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
-        return opening(settings, snakes, rng)
+        return opening(replace(settings, wrap=settings.wrap or self.wraps), snakes, rng)
 
     def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
         fates = [_move(board, seat, moves[seat]) for seat in board.living()]
@@ -73,18 +74,17 @@ class Wrapped(Battlesnake):
     name = "battlesnake-wrapped"
     summary = "Battlesnake without walls: leave by one edge, enter by the other."
     official_name = "wrapped"
-
-    def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
-        return opening(replace(settings, wrap=True), snakes, rng)
+    wraps = True
 
 
 class Constrictor(Battlesnake):
     name = "battlesnake-constrictor"
     summary = "No food. Every snake grows on every move, until space runs out."
     official_name = "constrictor"
+    ignores = Battlesnake.ignores | {"food", "food_chance"}
 
     def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
-        return replace(opening(settings, snakes, rng), food=())
+        return replace(super().start(settings, snakes, rng), food=())
 
     def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
         # The official referee goes on placing food that it clears before anyone can reach it.
@@ -105,6 +105,7 @@ class Royale(Battlesnake):
     name = "battlesnake-royale"
     summary = "Battlesnake, with hazards that close in and drain health."
     official_name = "royale"
+    ignores = frozenset({"max_ticks"})
 
     def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
         diff = super()._close_turn(board, diff, survivors, rng)

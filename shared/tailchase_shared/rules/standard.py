@@ -34,6 +34,7 @@ class Stride(NamedTuple):
 class Survival(RuleSet):
     name = "survival"
     summary = "Last alive wins. Bodies kill; head-on, the longer one survives."
+    ignores = frozenset({"hazard_damage", "food_chance", "shrink_every"})
 
     def start(self, settings: MatchSettings, snakes: int, rng: Random) -> Snapshot:
         starts = list(lay_out(settings.grid, snakes, settings.start_length))

@@ -9,7 +9,10 @@ import sqlalchemy as sa
 from tailchase_server.store import filing, schema, standings
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
+from tailchase_server.store.keeper import Keeper
 from tailchase_server.store.ratings import Skill, rate
+from tailchase_server.store.requests import Setup
+from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import name_is_taken, read_scores
 from tailchase_shared.maps import with_map
 from tailchase_shared.rooms import RoomOptions
@@ -92,6 +95,30 @@ def test_only_like_games_share_a_table():
     same = RoomOptions(MatchSettings(max_ticks=9), rounds=1, private=True)
     assert game_of(same, ()) == games[0]
     assert game_of(RoomOptions(MatchSettings(walls=(2, 1, 2))), ()) == games[4]
+
+
+@pytest.mark.parametrize(
+    ("rules", "variant"),
+    [
+        ("survival", "wrap, food 2, max ticks 9"),
+        ("battlesnake-wrapped", "food 2, food chance 9"),
+        ("battlesnake-constrictor", "wrap"),
+        ("battlesnake-royale", "wrap, food 2, hazard damage 9, food chance 9, shrink every 9"),
+    ],
+)
+def test_a_setting_that_the_rules_ignore_makes_no_table_of_its_own(rules, variant):
+    numbers = dict.fromkeys(("max_ticks", "hazard_damage", "food_chance", "shrink_every"), 9)
+    options = RoomOptions(MatchSettings(rules, food=2, wrap=True, **numbers), people=2)
+    assert game_of(options, ()).variant == variant
+
+
+def test_a_waiting_result_under_newer_rules_holds_up_no_other(data_dir):
+    file, newer = data_dir / "scores.db", RoomOptions(MatchSettings("newer"))
+    spool = spool_beside(file)
+    spool.add(result(person("ada"), options=newer, ended_at=1))
+    spool.add(result(person("bob"), ended_at=2))
+    Keeper(Setup(str(file))).sweep()
+    assert [one.options for one in spool.waiting()] == [newer]
 
 
 def test_a_name_belongs_to_the_first_to_store_a_match_under_it(database):
