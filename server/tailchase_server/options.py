@@ -48,8 +48,8 @@ class Options(Struct, frozen=True):
     max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 2000
     max_connections_per_address: Annotated[int, _about("Connections from one address.", ge=1)] = 128
     max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 400
-    max_rooms_per_address: Annotated[int, _about("Rooms created from one address.", ge=1)] = 64
-    max_rooms_per_client: Annotated[int, _about("Rooms created by one identity.", ge=1)] = 4
+    max_rooms_per_address: Annotated[int, _about("Rooms owned from one address.", ge=1)] = 64
+    max_rooms_per_client: Annotated[int, _about("Rooms owned by one identity.", ge=1)] = 4
     max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
     max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
     handshake_seconds: Annotated[float, _about("Time to connect, and to greet.", gt=0, le=60)] = 5.0

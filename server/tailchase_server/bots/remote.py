@@ -14,6 +14,7 @@ from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
 from tailchase_server.bots.roster import Offer
 from tailchase_server.bots.safety import is_open, stand_in_move
 from tailchase_server.bots.worker import follow_lifeline
+from tailchase_shared.allowance import Allowance
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Diff
 from tailchase_shared.geometry import Cell, Direction
@@ -31,12 +32,21 @@ _ids = count()
 
 class RemoteBot:
     def __init__(
-        self, pool: Pool, offer: Offer, board: Board, seat: int, seed: int, *, speed: int | None
+        self,
+        pool: Pool,
+        offer: Offer,
+        board: Board,
+        seat: int,
+        seed: int,
+        *,
+        speed: int | None,
+        ration: Allowance | None = None,
     ) -> None:
         """With a `speed`, people are playing and it thinks by the clock. Without, it is waited
-        for, and thinks by a fixed budget."""
+        for, and thinks by a fixed budget. Each search takes one from `ration`, if there is one."""
         self._pool, self._offer, self._board = pool, offer, board
         self._seat, self._seed, self._speed = seat, seed, speed
+        self._ration = ration
         self._id = next(_ids)
         self._worker: Worker | None = None
         self._job: asyncio.Task[None] | None = None
@@ -117,6 +127,8 @@ class RemoteBot:
     async def _think(self, on_explained: Callable[[bytes], None] | None) -> None:
         # It goes round again if its answer came too late, or its worker was lost.
         while self._reply is None and self._to_move:
+            if self._ration is not None and not self._ration.take():
+                return
             try:
                 worker = await self._open()
                 if self._to_move:

@@ -6,9 +6,11 @@ from msgspec.structs import replace
 
 from tailchase_shared.board import Board
 from tailchase_shared.diff import Diff, Ending, Outcome
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.rules import rule_set
 from tailchase_shared.rules.base import Moves
 from tailchase_shared.settings import MatchSettings
+from tailchase_shared.snapshot import Snapshot
 
 STALL_TICKS_PER_CELL = 10
 
@@ -17,12 +19,19 @@ class Match:
     """The same settings, seed and moves give the same match in any process."""
 
     def __init__(
-        self, settings: MatchSettings, snakes: int, seed: int, *, bots_only: bool = True
+        self,
+        settings: MatchSettings,
+        snakes: int,
+        seed: int,
+        *,
+        bots_only: bool = True,
+        fits: int = 0,
     ) -> None:
+        """`fits` is a larger number of snakes for which the settings are known to have starts."""
         self.seed = seed
         self._rules = rule_set(settings.rules)
         self._rng = Random(seed)
-        self.board = Board(self._rules.start(settings, snakes, self._rng))
+        self.board = Board(self._opening(settings, snakes, fits))
         self._may_stall = bots_only and snakes == 1
         self._last_meal = 0
 
@@ -39,6 +48,16 @@ class Match:
             diff = replace(diff, outcome=Outcome(Ending.STALLED))
         board.apply(diff)
         return diff
+
+    def _opening(self, settings: MatchSettings, snakes: int, fits: int) -> Snapshot:
+        try:
+            return self._rules.start(settings, snakes, self._rng)
+        except SettingsError:
+            if fits <= snakes:
+                raise
+        # Among walls, the search for starts can fail for fewer snakes where it works for more.
+        crowded = self._rules.start(settings, fits, self._rng)
+        return replace(crowded, snakes=crowded.snakes[:snakes])
 
     def _starving_too_long(self) -> bool:
         hungry_for = self.board.tick + 1 - self._last_meal

@@ -36,10 +36,11 @@ def check_capacity(
     limits = venue.options
     if len(rooms) >= limits.max_rooms:
         raise _full(f"The server has its limit of {limits.max_rooms} rooms.")
-    creators = [room.creator for room in rooms if room.creator.address == creator.address]
-    if len(creators) >= limits.max_rooms_per_address:
+    # A room counts against its present owner, since nobody can close one that they have left.
+    owners = [room.owner for room in rooms if room.owner is not creator]
+    if sum(owner.address == creator.address for owner in owners) >= limits.max_rooms_per_address:
         raise _full(f"Your address has its limit of {limits.max_rooms_per_address} rooms.")
-    own = sum(room.creator.identity == creator.identity for room in rooms)
+    own = sum(owner.identity == creator.identity for owner in owners)
     if creator.identity is not None and own >= limits.max_rooms_per_client:
         raise _full(f"You have your limit of {limits.max_rooms_per_client} rooms open.")
     if _bots(venue, options):

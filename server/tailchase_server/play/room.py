@@ -25,11 +25,11 @@ _MAX_BANS = 1000
 
 
 class Room:
-    def __init__(self, code: str, options: RoomOptions, creator: Member) -> None:
-        self.code, self.options, self.creator = code, options, creator
+    def __init__(self, code: str, options: RoomOptions, owner: Member) -> None:
+        self.code, self.options = code, options
         # In the order they came, which is the order in which ownership passes on.
         self.members: dict[int, Member] = {}
-        self.owner = creator
+        self.owner = owner
         self.seating = Seating(options)
         self.phase = Phase.WAITING
         # When the phase ends, by time.monotonic(), if a timer is running.
@@ -50,9 +50,10 @@ class Room:
 
     def check_entry(self, member: Member, seats: int) -> None:
         """Raise RefusedError unless the member may come in and take that many seats."""
-        if any(mark in self._banned for mark in _marks(member)):
+        outside = member.room is not self
+        if outside and any(mark in self._banned for mark in _marks(member)):
             raise RefusedError(Reason.KICKED, "You were removed from that room.")
-        if self.locked and member.room is not self:
+        if outside and self.locked:
             raise RefusedError(Reason.LOCKED, "That room is locked.")
         if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seating.of(member)):
             raise RefusedError(
@@ -84,7 +85,8 @@ class Room:
             present = [other for other in self.members.values() if other.line is not None]
             seated = [other for other in present if self.seating.of(other)]
             self.owner = (seated or present or list(self.members.values()))[0]
-        if self.options.people and not self.seating.people:
+        # Someone who waits for the next match could not end the pause.
+        if self.options.people and not self._people_playing():
             self.paused = False
         self.on_change()
 

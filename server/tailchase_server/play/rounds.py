@@ -40,8 +40,10 @@ class Round(ABC):
         """`changed` waits until a member does something to the room."""
         self._venue, self._room, self._audience, self._changed = venue, room, audience, changed
         self._line_up = line_up
-        people = bool(room.options.people)
-        self._match = Match(room.options.settings, len(line_up), seed, bots_only=not people)
+        options = room.options
+        self._match = Match(
+            options.settings, len(line_up), seed, bots_only=not options.people, fits=options.snakes
+        )
         self.board = self._match.board
         self._bots = {
             index: self._seat_bot(index, seat.bot)
@@ -64,7 +66,9 @@ class Round(ABC):
     def _seat_bot(self, index: int, name: str) -> RemoteBot:
         options, venue, seed = self._room.options, self._venue, self._match.bot_seed(index)
         speed = options.speed if options.people else None
-        return RemoteBot(venue.pool, venue.roster[name], self.board, index, seed, speed=speed)
+        ration = venue.stand_in_moves if self._line_up[index].bot is None else None
+        offer = venue.roster[name]
+        return RemoteBot(venue.pool, offer, self.board, index, seed, speed=speed, ration=ration)
 
     def _advance(self) -> None:
         diff = self._match.advance([self._move(index) for index in range(len(self._line_up))])
@@ -147,9 +151,10 @@ class LiveRound(Round):
                 # Turns that were already on their way are still the player's.
                 if index not in self._bots and seat.turns.next is None:
                     self._bots[index] = self._seat_bot(index, STAND_IN)
+                if index in self._bots:
+                    seat.turns.clear()
             elif seat.bot is None and index in self._bots:
                 self._bots.pop(index).close()
-                seat.turns.clear()
 
     def _adjust_speed(self) -> None:
         room, snakes = self._room, self.board.snakes

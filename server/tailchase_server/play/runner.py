@@ -61,7 +61,9 @@ class Runner:
         room = self.room
         wanted = any(seat.ready for seat in room.seating.people)
         if room.options.people and wanted != (room.phase_ends is not None):
-            self._enter(room.phase, self._timing.start_timer if wanted else None)
+            room.phase_ends = time.monotonic() + self._timing.start_timer if wanted else None
+            # Not at once: a member can do this a hundred times a second.
+            self.audience.state.ask()
 
     def _may_start(self) -> bool:
         room, people = self.room, self.room.seating.people

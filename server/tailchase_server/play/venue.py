@@ -7,11 +7,17 @@ from tailchase_server.bots.pool import Pool
 from tailchase_server.bots.roster import Roster
 from tailchase_server.options import Options
 from tailchase_server.play.room import Room
+from tailchase_shared.allowance import Allowance
 from tailchase_shared.messages import RECONNECT_SECONDS
 
 if TYPE_CHECKING:
     from tailchase_server.store.scorekeeper import Scorekeeper
     from tailchase_server.store.site import Site
+
+
+# Stand-ins take no part of `max_bots`, and anyone can have some by hanging up. Beyond this, they
+# move as late bots do.
+STAND_IN_MOVES_PER_SECOND = 500
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Venue:
     def __post_init__(self) -> None:
         self.roster = Roster(self.options.bot, self.options.timeout_ms)
         self.pool = Pool(self.options.workers, shared=not self.practice)
+        self.stand_in_moves = Allowance(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
 
     def ai_pace(self, requests: int) -> float:
         """The ticks a second allowed to one of `ai_rooms`, if each takes this many requests."""

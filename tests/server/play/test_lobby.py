@@ -1,14 +1,15 @@
 """Finding, entering and leaving rooms, over real sockets."""
 
 import pytest
+from msgspec.structs import replace
 
-from tailchase_server.play import listing
+from tailchase_server.play import audience, listing, venue
 from tailchase_shared import messages as m
 from tailchase_shared.diff import Cause
 from tailchase_shared.geometry import Direction
 from tailchase_shared.rooms import RoomOptions
 from tailchase_shared.settings import MatchSettings
-from tests.wire import ENDLESS, until
+from tests.wire import ENDLESS, until, workers
 
 
 def names(client):
@@ -166,6 +167,43 @@ async def test_a_stand_in_steers_until_the_player_is_back(net):
     await bob.until(lambda: bob.board.snakes[0].heading == turn and not bob.state.seats[0].stand_in)
 
 
+async def test_a_turn_sent_before_the_stand_in_has_gone_is_played(net):
+    server = await net.serve()
+    ada = await net.client()
+    room = server.lobby.find(await ada.create(settings=ENDLESS, speed=60))
+    await ada.ticks(1)
+    ada.cut()
+    await until(lambda: room.seating.seats[0].stand_in_seconds)
+    # No tick may fall between her return and her key.
+    room.paused = True
+    back = await net.client(resume=ada.joined.token)
+    await back.until(lambda: back.board)
+    turn = Direction((back.board.snakes[0].heading + 1) % 4)
+    await back.send(m.Pause(False), m.Turn(turn))
+    await back.until(lambda: back.board.snakes[0].heading == turn)
+
+
+async def test_stand_ins_beyond_their_allowance_steer_without_a_worker(net, monkeypatch):
+    monkeypatch.setattr(venue, "STAND_IN_MOVES_PER_SECOND", 0)
+    ada, bob = await net.duel(settings=replace(ENDLESS, width=20, wrap=False), speed=30)
+    await bob.send(m.Turn(Direction.UP))
+    ada.cut()
+    await bob.ticks(20)
+    assert (bob.state.round, bob.board.snakes[0].alive, workers()) == (1, True, [])
+
+
+async def test_toggling_ready_does_not_flood_the_room(net, monkeypatch):
+    monkeypatch.setattr(audience, "_STATE_GAP_SECONDS", 60)
+    await net.serve(timing={"start_timer": 60})
+    ada, bob = await net.client(), await net.client("bob")
+    await bob.join(await ada.create(people=2), seats=0)
+    for ready in (True, False) * 5:
+        await ada.send(m.Ready(ready))
+        await ada.settle()
+    await bob.settle()
+    assert sum(isinstance(one, m.RoomState) for one in bob.heard) == 1
+
+
 async def test_a_new_socket_takes_the_seat_from_a_half_open_one(net):
     ada, bob = await net.duel()
     back = await net.client(resume=ada.joined.token)
@@ -204,6 +242,26 @@ async def test_room_limits(net, limit, words):
     assert (refusal.code, words in refusal.message) == ("full", True)
     await clients[0].socket.close()
     await clients[2].create(people=2, bots=("easy",))
+
+
+@pytest.mark.parametrize("limit", ["max_rooms_per_client", "max_rooms_per_address"])
+async def test_only_rooms_that_you_still_own_count_against_you(net, limit):
+    await net.serve(**{limit: 1}, trusted_proxy=("127.0.0.1",))
+    ada = await net.client(secret=b"a" * 32)
+    squatter = await net.dial(additional_headers={"X-Forwarded-For": "192.0.2.1"})
+    await squatter.send(m.Hello(1, "eve"))
+    await squatter.join(await ada.create(people=2), seats=0)
+    for _ in range(2):
+        await ada.create(people=2)
+    assert len(net.server.lobby.rooms) == 2
+
+
+async def test_kicking_a_namesake_bars_nobody_who_is_in_the_room(net):
+    ada, namesake = await net.client(), await net.client()
+    code = await ada.create(seats=0, people=2)
+    await namesake.join(code)
+    await ada.send(m.Kick(namesake.joined.member))
+    await ada.join(code)
 
 
 async def test_a_bot_in_a_fast_room_counts_for_more(net):

@@ -11,6 +11,7 @@ from tailchase_server.bots.catalog import built_in
 from tailchase_server.play.match import Match
 from tailchase_shared import messages as m
 from tailchase_shared.diff import Cause
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.geometry import Direction
 from tailchase_shared.rooms import RoomOptions
 from tailchase_shared.settings import MatchSettings
@@ -83,6 +84,29 @@ async def test_only_someone_playing_alone_can_pause(net):
     assert cy.board.tick == tick
     await cy.send(m.Pause(False))
     await cy.ticks(2)
+
+
+async def test_a_pause_ends_when_its_player_leaves_someone_waiting(net):
+    ada, bob = await net.client(), await net.client("bob")
+    code = await ada.create(settings=ENDLESS, people=2, speed=60)
+    await ada.send(m.Start())
+    await ada.ticks(1)
+    await ada.send(m.Pause(True))
+    await bob.join(code)
+    await bob.phase("playing", paused=True)
+    await ada.send(m.Leave())
+    await bob.phase("finished", paused=False)
+
+
+async def test_a_room_that_has_starts_for_four_has_them_for_three(net):
+    cramped = MatchSettings(width=4, height=5, start_length=1, wrap=True, walls=(8,))
+    with pytest.raises(SettingsError):
+        Match(cramped, 3, 0)
+    ada = await net.client()
+    await ada.create(settings=cramped, people=2, bots=("easy", "easy"), speed=60)
+    await ada.send(m.Start())
+    await ada.ticks(1)
+    assert len(ada.board.snakes) == 3
 
 
 async def test_a_solo_game_can_speed_up(net):
