@@ -95,6 +95,8 @@ class Lobby:
         if (room := member.room) is not None:
             member.send(Joined(room.code, member.id, member.token, room.options))
             self.runner(room).audience.catch_up(member)
+            if (last := member.result) and (last.code, last.match) == (room.code, room.matches):
+                member.send(last)
 
     def leave(self, member: Member, farewell: Left | None = None) -> None:
         room = member.room

@@ -5,7 +5,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Protocol
 
 from tailchase_shared.codec import encode
-from tailchase_shared.messages import Message, RefusedError
+from tailchase_shared.messages import Message, RefusedError, Result
 
 if TYPE_CHECKING:
     from tailchase_server.play.room import Room
@@ -43,7 +43,13 @@ class Member:
     token: str = ""
     # The seats whose reasoning it wants.
     explaining: tuple[int, ...] = ()
+    # Its last one, to send again: a connection can be dead long before anyone knows.
+    result: Result | None = None
 
     def send(self, message: Message) -> None:
         if self.line is not None:
             self.line.deliver(encode(message))
+
+    def report(self, result: Result) -> None:
+        self.result = result
+        self.send(result)

@@ -26,6 +26,8 @@ class Seat:
     tally: int = 0
     ready: bool = False
     left: bool = False
+    # Its player left by not coming back, and not by choice.
+    lost: bool = False
     # In this match.
     stand_in_seconds: float = 0.0
     best_score: int = 0
@@ -87,7 +89,7 @@ class Seating:
     def vacate(self, member: Member) -> None:
         self.give_up(member)
         for seat in self.of(member):
-            seat.left = True
+            seat.left, seat.lost = True, seat.away
             if self.seats.index(seat) >= self._on_board:
                 self.seats.remove(seat)
 

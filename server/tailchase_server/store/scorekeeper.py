@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,6 +11,7 @@ from tailchase_server import metrics
 from tailchase_server.play.member import Member
 from tailchase_server.play.room import Room
 from tailchase_server.play.series import Series
+from tailchase_server.play.venue import Venue
 from tailchase_server.store.courier import Courier
 from tailchase_server.store.requests import CheckName, File, Open, Opened, ReadScores
 from tailchase_server.store.results import Entrant, MatchResult, Receipt, StoreError
@@ -23,9 +23,6 @@ from tailchase_server.store.verdict import (
     why_not_counted,
 )
 from tailchase_shared.messages import Notice, Result, Scores
-
-if TYPE_CHECKING:
-    from tailchase_server.play.venue import Venue
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +36,7 @@ Tasks = set[asyncio.Task[None]]
 
 
 class Scorekeeper:
-    def __init__(self, venue: "Venue", courier: Courier, spool: Spool) -> None:
+    def __init__(self, venue: Venue, courier: Courier, spool: Spool) -> None:
         self._venue, self._courier, self._spool = venue, courier, spool
         self._recordings: Tasks = set()
         self._errands: Tasks = set()
@@ -57,13 +54,13 @@ class Scorekeeper:
 
     def record(self, room: Room, series: Series) -> None:
         """Store a match that has just ended, and tell its players what came of it."""
-        result = result_of(room, series, practice=self._venue.practice)
-        report = Result(room.code, room.matches, note=why_not_counted(room, series) or "")
+        result = result_of(self._venue, room, series)
+        report = Result(room.code, room.matches, note=why_not_counted(self._venue, room, series))
         members = [seat.member for seat in series.starters]
         if self._venue.site is not None and self._venue.site.voids(series):
             note = "The match is void: its server was cut off from the rest of the site."
             for member in set(filter(None, members)):
-                member.send(replace(report, note=note))
+                member.report(replace(report, note=note))
             return
         write = asyncio.get_running_loop().run_in_executor(None, self._spool.add, result)
         self._writes.add(write)
@@ -107,7 +104,7 @@ class Scorekeeper:
             ]
             metrics.RESULTS.labels("stored").inc()
         for member in set(filter(None, members)):
-            member.send(reports[members.index(member)])
+            member.report(reports[members.index(member)])
 
     async def _warn(self, member: Member) -> None:
         if self._venue.practice:

@@ -100,10 +100,7 @@ class Site:
         """Players who lost this node while it was out of the directory may have been told that
         their match is void, so it is."""
         was_silent = self._silent or self._silent_until > series.began_at
-        return was_silent and any(
-            seat.stand_in_seconds or (seat.member is not None and seat.member.line is None)
-            for seat in series.starters
-        )
+        return was_silent and any(seat.away or seat.lost for seat in series.starters)
 
     @property
     def _silent(self) -> bool:

@@ -7,6 +7,7 @@ import time
 from tailchase_server.play.room import Room
 from tailchase_server.play.seats import Seat
 from tailchase_server.play.series import Series
+from tailchase_server.play.venue import Venue
 from tailchase_server.store.results import Entrant, MatchResult
 
 STAND_IN_SECONDS = 5.0
@@ -14,17 +15,22 @@ STAND_IN_SECONDS = 5.0
 LOCAL_IDENTITY = b"local"
 
 
-def why_not_counted(room: Room, series: Series) -> str | None:
+def why_not_counted(venue: Venue, room: Room, series: Series) -> str:
+    """Empty if it counts."""
     if room.options.seed is not None:
         return "A match with a chosen seed does not count."
-    return "A match with the overlay on does not count." if series.explained else None
+    # Such a bot is whatever its author last made it, and an easy way to any rating.
+    kinds = (venue.roster[seat.bot].kind for seat in series.seats if seat.bot is not None)
+    if venue.practice and any(kind.external for kind in kinds):
+        return "A match with a bot of your own does not count."
+    return "A match with the overlay on does not count." if series.explained else ""
 
 
-def result_of(room: Room, series: Series, *, practice: bool) -> MatchResult:
+def result_of(venue: Venue, room: Room, series: Series) -> MatchResult:
     """Its entrants are the series' starters, in order."""
     standings = [_standing(seat) for seat in series.starters]
     entrants = tuple(
-        _entrant(seat, 1 + sum(other > own for other in standings), practice)
+        _entrant(seat, 1 + sum(other > own for other in standings), venue.practice)
         for seat, own in zip(series.starters, standings, strict=True)
     )
     rivals = tuple(seat.bot.lower() for seat in series.seats if seat.bot is not None)
@@ -34,7 +40,7 @@ def result_of(room: Room, series: Series, *, practice: bool) -> MatchResult:
         ended_at=time.time(),
         options=room.options,
         entrants=entrants,
-        counted=why_not_counted(room, series) is None,
+        counted=not why_not_counted(venue, room, series),
         rivals=rivals if one_person else None,
     )
 

@@ -105,6 +105,32 @@ async def test_removing_a_rival_and_a_stand_in_gain_nothing(net, monkeypatch):
     assert (told.saved, told.rating, "two seats" in told.note) == (True, None, True)
 
 
+@pytest.mark.parametrize("half_open", [False, True])
+async def test_a_player_who_was_away_at_the_end_gets_their_result(net, half_open):
+    await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    (ada.socket.transport.pause_reading if half_open else ada.cut)()
+    await bob.send(m.Leave())
+    await bob.next(m.Result)
+    back = await net.client("ada", secret=ADA, resume=ada.joined.token)
+    told = await back.next(m.Result)
+    assert (told.code, told.match, told.saved) == (ada.joined.code, 1, True)
+    assert told.rating_change > 0
+
+
+@pytest.mark.parametrize("practice", [False, True])
+async def test_your_own_bot_is_not_rated_but_a_hosts_is(net, tmp_path, practice):
+    (tmp_path / "mine.py").write_text("def move(board, me): return me.heading")
+    await net.serve(store=True, practice=practice, bot=(f"mine={tmp_path / 'mine.py'}",))
+    ada = await net.client("ada", secret=ADA)
+    await ada.create(settings=ENDLESS, bots=("mine",))
+    await ada.phase("playing")
+    await ada.send(m.Leave())
+    told = await ada.next(m.Result)
+    assert (told.saved, told.rating is None, "your own" in told.note) == (True, practice, practice)
+
+
 async def test_an_early_exit_and_a_shutdown_store_nothing(net):
     server = await net.serve(store=True, timing={"first_countdown": 0.3})
     ada, bob = await rivals(net)

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tailchase_server.store import site
 from tailchase_shared import messages as m
 from tailchase_shared.rooms import RoomOptions
 from tests.stores import (
@@ -151,6 +152,24 @@ async def test_players_meet_across_nodes_and_a_lost_nodes_matches_are_void(net, 
     told = await di.next(m.Result)
     assert (told.saved, "void" in told.note) == (False, True)
     assert on_postgres(postgres, "SELECT count(*) FROM matches") == [(1,)]
+
+
+@pytest.mark.parametrize("on_purpose", [True, False])
+async def test_quitting_counts_while_a_node_is_cut_off_and_dropping_voids(
+    net, data_dir, monkeypatch, on_purpose
+):
+    port = free_port()
+    await net.serve(
+        store=True, public_url=f"ws://127.0.0.1:{port}", port=port, timing={"seat_held": 0.05}
+    )
+    monkeypatch.setattr(site, "SILENCE_SECONDS", 0)
+    ada, bob = await net.duel()
+    if on_purpose:
+        await ada.socket.close()
+    else:
+        ada.cut()
+    told = await bob.next(m.Result)
+    assert (told.saved, "void" in told.note) == (on_purpose, not on_purpose)
 
 
 async def test_two_nodes_rate_one_player_at_once(net, postgres, start):
