@@ -108,7 +108,7 @@ class LobbyScreen(SessionPage):
     def action_scores(self) -> None:
         async def show() -> None:
             title = f"Scores{DOT}{self.session.connection.login.address}"
-            await self.app.push_screen_wait(ScoresScreen(title, await self.session.scores()))
+            await self.open(ScoresScreen(title, await self.session.scores()))
 
         self.attempt(show)
 
@@ -121,7 +121,7 @@ class LobbyScreen(SessionPage):
     def action_code(self, seats: int) -> None:
         async def ask() -> None:
             title = "Join a room" if seats else "Watch a room"
-            code = await self.app.push_screen_wait(PromptScreen(title, "Its code.", _read_code))
+            code = await self.open(PromptScreen(title, "Its code.", _read_code))
             if code is not None:
                 await self._visit(entrances.join(code, seats))
 
@@ -129,9 +129,7 @@ class LobbyScreen(SessionPage):
 
     def action_create(self) -> None:
         async def ask() -> None:
-            entrance = await self.app.push_screen_wait(
-                CreateScreen(self.session.connection.welcome)
-            )
+            entrance = await self.open(CreateScreen(self.session.connection.welcome))
             if entrance is not None:
                 await self._visit(entrance)
 
@@ -148,7 +146,7 @@ class LobbyScreen(SessionPage):
     async def _visit(self, entrance: Entrance) -> None:
         try:
             room = await entrance(self.session, self.tailchase.terminal)
-            problem = await self.app.push_screen_wait(RoomScreen(self.session, room))
+            problem = await self.open(RoomScreen(self.session, room))
             self.say(problem or "")
         finally:
             self.session.leave()

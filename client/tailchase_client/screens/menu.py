@@ -177,16 +177,16 @@ class MenuScreen(Page[None]):
                 self.wait_for("Reading the scores…")
                 async with app.launcher.visit(None, record=False) as session:
                     scores = await session.scores()
-                await app.push_screen_wait(ScoresScreen("Scores on this computer", scores))
+                await self.open(ScoresScreen("Scores on this computer", scores))
             case Mode.REPLAYS:
                 from tailchase_client.screens.replays import ReplaysScreen
 
-                await app.push_screen_wait(ReplaysScreen())
+                await self.open(ReplaysScreen())
             case Mode.SETTINGS:
                 from tailchase_client.screens.settings import SettingsScreen
 
                 before = app.launcher.preferences
-                await app.push_screen_wait(SettingsScreen())
+                await self.open(SettingsScreen())
                 if app.launcher.preferences != before:
                     self._reset_fields(app.launcher.preferences)
                     self.draw_now()
@@ -197,5 +197,5 @@ class MenuScreen(Page[None]):
                 self.wait_for("Starting…")
                 async with app.launcher.visit(None) as session:
                     room = await entrances.create(options, options.people)(session, app.terminal)
-                    if problem := await app.push_screen_wait(RoomScreen(session, room)):
+                    if problem := await self.open(RoomScreen(session, room)):
                         self.say(problem)

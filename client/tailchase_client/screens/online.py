@@ -13,9 +13,9 @@ from tailchase_shared.messages import DEFAULT_PORT, Reason, RefusedError
 
 async def go_online(menu: Page[Any]) -> None:
     """An address that fails stays in its prompt, with the reason, to be mended or tried again."""
-    app, recent = menu.tailchase, menu.tailchase.launcher.preferences.servers
+    recent = menu.tailchase.launcher.preferences.servers
     typed, problem = recent[0] if recent else f"localhost:{DEFAULT_PORT}", ""
-    while address := await app.push_screen_wait(
+    while address := await menu.open(
         PromptScreen(
             "Play online",
             problem or "The server's address, as tailchase-server printed it.",
@@ -43,7 +43,7 @@ async def _log_in(menu: Page[Any], address: Address) -> None:
                 raise
             about = "That password is wrong." if password else f"{address} asks for a password."
         prompt = PromptScreen("Password", about, str, secret=True, failed=bool(password))
-        if (password := await menu.app.push_screen_wait(prompt)) is None:
+        if (password := await menu.open(prompt)) is None:
             return None
 
 
@@ -53,5 +53,5 @@ async def _visit(menu: Page[Any], address: Address, password: str | None) -> Non
     async with launcher.visit(address, password) as session:
         with suppress(SettingsError):
             launcher.remember(address)
-        problem = await menu.app.push_screen_wait(LobbyScreen(session))
+        problem = await menu.open(LobbyScreen(session))
         menu.say(problem or "")

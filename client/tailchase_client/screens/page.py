@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tailchase_client.app import TailchaseApp
 
 Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 # A key and what it does.
 Hint = tuple[str, str]
 
@@ -149,6 +150,22 @@ class Page(Screen[Result], Blank):
         if self._attempt is None or self._attempt.is_finished:
             self._news = (Text(), 0.0)
             self._attempt = self.run_worker(run)
+
+    async def open(self, screen: Screen[Answer]) -> Answer:
+        """From an attempt: show a screen right on top of this one, and return its result.
+
+        Textual's `push_screen_wait` first runs the app's pending work. If that is closing this very
+        page, it cancels the attempt and the whole app with it.
+        """
+        if self not in self.app.screen_stack:
+            raise asyncio.CancelledError
+        self.come_to_front()
+        return await asyncio.shield(self.app.push_screen(screen, wait_for_dismiss=True))
+
+    def come_to_front(self) -> None:
+        """At once. Textual's `pop_until_active` acts later, on whatever is on top by then."""
+        while self in self.app.screen_stack[:-1]:
+            self.app.screen.dismiss()
 
     def wait_for(self, what: str | None) -> None:
         """Until the attempt ends or opens another screen, Esc cancels it."""

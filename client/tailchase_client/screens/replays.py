@@ -67,7 +67,7 @@ class ReplaysScreen(Page[None]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         async def watch() -> None:
             replay = open_replay(self._paths[event.option_index])
-            await self.app.push_screen_wait(ReplayScreen(replay, explain=self._explain))
+            await self.open(ReplayScreen(replay, explain=self._explain))
 
         self.attempt(watch)
 

@@ -164,7 +164,7 @@ class RoomScreen(SessionPage):
         """A match that starts while its player reads the help, say, comes to the front."""
         if self._covered_early and self._room.is_steering:
             self._covered_early = False
-            self.call_later(self.pop_until_active)
+            self.call_later(self.come_to_front)
         super().hear(news)
 
     def on_key(self, event: events.Key) -> None:

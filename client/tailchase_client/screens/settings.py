@@ -62,7 +62,7 @@ class SettingsScreen(Page[None]):
 
         async def ask() -> None:
             prompt = PromptScreen(field.label, *_TYPED[key], value=field.value)
-            if (typed := await self.app.push_screen_wait(prompt)) is not None:
+            if (typed := await self.open(prompt)) is not None:
                 self._save(key, typed)
 
         if key in _TYPED:
