@@ -63,6 +63,12 @@ class Room:
         return [seat for seat in self.own_seats if seat < snakes]
 
     @property
+    def you(self) -> int | None:
+        """Of two people at one keyboard, neither is "you"."""
+        own = self.own_snakes
+        return own[0] if len(own) == 1 else None
+
+    @property
     def is_running(self) -> bool:
         return self.state.phase is Phase.PLAYING and not self.state.paused
 
@@ -213,18 +219,17 @@ class Room:
             self.recorder.skip_to(board)
 
     def _begin_game(self, board: Board) -> None:
-        state, own = self.state, self.own_snakes
+        state = self.state
         new_match = state.match != self._game[0]
         self._game = (state.match, state.round)
         self.deaths, self.explanations, self.history = (), {}, LengthHistory()
         self.history.note(board)
         if self.recorder is not None and state.phase is not Phase.FINISHED:
             if new_match:
-                self.recorder.begin_match(playing=bool(own))
+                self.recorder.begin_match(playing=bool(self.own_snakes))
             seats = state.seats[: len(board.snakes)]
             players = tuple(Player(seat.name, seat.colour, seat.member is None) for seat in seats)
-            own_seat = own[0] if own else None
-            info = GameInfo(players, state.speed, int(time.time()), own_seat=own_seat)
+            info = GameInfo(players, state.speed, int(time.time()), own_seat=self.you)
             self.recorder.start_game(info, board)
 
     def _advance(self, ticks: m.Ticks) -> None:

@@ -46,7 +46,7 @@ async def test_create_lock_and_remove_from_the_keyboard(net):
     server = await net.serve()
     async with in_lobby(server.port) as ada:
         await ada.press("C", *["down"] * 6, "right", "enter")
-        await ada.see("Waiting for players")
+        await ada.see("Other computers need the address")
         bob = await net.client("[/]bob")
         await bob.join(ada.room.code)
         await ada.see("[/]bob")

@@ -83,6 +83,8 @@ async def test_two_at_one_keyboard_are_pointed_at_and_steer_apart(net):
         await both.see("WASD")
         await both.press("up", "s")
         await until(lambda: [snake.heading for snake in both.room.board.snakes] == [UP, DOWN])
+    # Neither of them is "you" in the replay.
+    assert open_replay(*library.all_replays()).game.info.own_seat is None
 
 
 async def test_through_a_slow_jittery_relay_no_turn_is_lost_or_reordered(net):

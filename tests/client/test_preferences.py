@@ -8,7 +8,7 @@ from tailchase_client.preferences import (
 )
 from tailchase_client.screens.settings import SettingsScreen
 from tailchase_shared.errors import SettingsError
-from tests.screens import opened
+from tests.screens import launcher, opened
 
 SAMPLE = '# mine\nname = "Zoë"\nkeys = "zqsd"\ntheme = "light"\nsize = "20x12"\nspeed = 10\n'
 EXPECTED = Preferences(name="Zoë", keys="zqsd", theme="light", size="20x12", speed=10)
@@ -74,3 +74,12 @@ async def test_the_settings_screen_saves_each_change():
         await ada.see("four different keys")
     saved = load_preferences()
     assert (saved.name, saved.keys, saved.theme) == ("[/]x", "zqsd", "light")
+
+
+async def test_keys_of_your_own_are_still_there_after_a_look_at_the_others():
+    write('keys = "8456"')
+    async with opened(SettingsScreen, owner=launcher(keys="8456")) as ada:
+        await ada.press("down", "right")
+        await ada.see("WASD")
+        await ada.press("left")
+    assert load_preferences().keys == "8456"

@@ -24,9 +24,7 @@ def start_timer(room: Room) -> str | None:
 class RoomText:
     def __init__(self, room: Room, palette: Palette) -> None:
         self._room, self._state, self._palette = room, room.state, palette
-        own = room.own_snakes
-        # Of two people at one keyboard, neither is "you".
-        self._you = own[0] if len(own) == 1 else None
+        self._you = room.you
 
     def message(self, board: Board) -> Text | None:
         """The line under the board, if the room has something to say."""

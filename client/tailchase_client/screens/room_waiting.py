@@ -14,6 +14,7 @@ from tailchase_client.widgets.lines import Lines
 from tailchase_shared.rooms import SeatView
 
 _SEAT_COLUMNS = (Column(elastic=True), Column(elastic=True))
+_ELSEWHERE = "Other computers need the address that the server printed."
 
 
 class WaitingRoom(Lines):
@@ -26,7 +27,10 @@ class WaitingRoom(Lines):
         width, height = max(1, self.size.width - 1), self.size.height
         note = news or Text(start_timer(self._room) or "The match starts when every seat is taken.")
         notes = [Text(" ") + line for line in note.wrap(self.app.console, width)]
-        lines = [*self._heading(address, width), Text(), *self._people(), *[Text()] * height]
+        lines = [*self._heading(address, width), Text(), *self._people()]
+        if address.is_loopback:
+            lines += [Text(), Text(f" {_ELSEWHERE}", self.looks.palette.muted)]
+        lines += [Text()] * height
         self.show(*lines[: max(0, height - len(notes))], *notes)
 
     def _heading(self, address: Address, width: int) -> Iterator[Text]:

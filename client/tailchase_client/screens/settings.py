@@ -63,12 +63,12 @@ class SettingsScreen(Page[None]):
         async def ask() -> None:
             prompt = PromptScreen(field.label, *_TYPED[key], value=field.value)
             if (typed := await self.open(prompt)) is not None:
-                self._save(key, typed)
+                self._replace(key, typed)
 
         if key in _TYPED:
             self.attempt(ask)
         elif key == "servers":
-            self._save(key, ())
+            self._replace(key, ())
         else:
             self._form.action_turn(1)
 
@@ -82,10 +82,13 @@ class SettingsScreen(Page[None]):
             self.say("")
         except SettingsError as error:
             self.say(f"Not saved. {error}")
-        if key in _TYPED or key == "servers":
-            self._fields[key] = self._make_fields()[key]
-            self._form.set_fields(*self._fields.values())
         app.apply_preferences()
+
+    def _replace(self, key: str, value: object) -> None:
+        """For a value that did not come from the field's own list."""
+        self._save(key, value)
+        self._fields[key] = self._make_fields()[key]
+        self._form.set_fields(*self._fields.values())
 
     def _make_fields(self) -> dict[str, Field]:
         now = self.tailchase.launcher.preferences
