@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, distance_field, to_bits
-from tailchase_server.bots.safety import contested, is_open
+from tailchase_server.bots.safety import contested, deadly_hazards, drains, is_open
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell
 from tailchase_shared.reasoning import Insight, Layer, LayerKind
@@ -84,6 +84,9 @@ class Classic(Bot):
             for cell in self._bits.neighbours[snake.head]
             if free >> cell & 1 or (cell != neck and is_open(board, self.seat, cell))
         ]
+        if snake.health is not None:
+            free &= ~to_bits(deadly_hazards(board, self.seat))
+            steps = [cell for cell in steps if not drains(board, self.seat, cell)]
         risky = contested(board, self.seat)
         calm = [cell for cell in steps if cell not in risky] or steps
         return Thought(free, calm, [cell for cell in steps if cell not in calm])
@@ -93,9 +96,14 @@ class Classic(Bot):
         path, why_not = thought.food_path, "No path to food"
         if path:
             food = f"Food is {len(path)} away"
-            if board.snakes[self.seat].length + 1 == board.grid.playable:
+            snake = board.snakes[self.seat]
+            if snake.length + 1 == board.grid.playable:
                 thought.rule = Rule.EAT
                 return path, "The last food fills the board: eating it"
+            # A step away would cost one health and lengthen the way by one.
+            if snake.health is not None and snake.health <= len(path) + 1:
+                thought.rule = Rule.EAT
+                return path, f"{food}, and I would starve by waiting: going for it"
             flaw = self._try_eating(board, thought)
             if flaw is None:
                 thought.rule = Rule.EAT

@@ -4,7 +4,7 @@ from random import Random
 
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.bitboard import Bits, bit_grid, distance_field, to_bits
-from tailchase_server.bots.safety import contested, obstacles, open_moves
+from tailchase_server.bots.safety import contested, obstacles, survivable_moves
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell, Direction
 from tailchase_shared.reasoning import Insight, Layer, LayerKind
@@ -35,7 +35,7 @@ class Easy(Bot):
         # Seeded by the tick, so that a missed tick changes no later slip.
         luck = Random(f"{self._seed} tick {board.tick}")
         free = self._bits.playable & ~to_bits(obstacles(board, self.seat))
-        moves = {cell: move for move, cell in open_moves(board, self.seat)}
+        moves = {cell: move for move, cell in survivable_moves(board, self.seat)}
         steps = self._sensible(board, moves, free, luck)
         self._unnoticed = [cell for cell in board.food if not self._notices(board, cell)]
         food = to_bits(board.food) & ~to_bits(self._unnoticed)

@@ -2,7 +2,7 @@
 
 from tailchase_server.bots.astar import Search, a_star
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_server.bots.safety import obstacles, open_moves
+from tailchase_server.bots.safety import obstacles, survivable_moves
 from tailchase_shared.board import Board
 from tailchase_shared.reasoning import Insight, Layer, LayerKind
 
@@ -18,7 +18,7 @@ class Greedy(Bot):
     def decide(self, board: Board, limits: Limits) -> Decision:
         heading = board.snakes[self.seat].heading
         tolls = dict.fromkeys(board.hazards, HAZARD_TOLL)
-        options = open_moves(board, self.seat)
+        options = survivable_moves(board, self.seat)
         options.sort(key=lambda option: (option[1] in tolls, option[0] != heading))
         moves = {cell: move for move, cell in options}
         self._search = a_star(board.grid, moves, board.food, obstacles(board, self.seat), tolls)

@@ -12,7 +12,7 @@ from tailchase_server.bots.base import PREPARE_SECONDS, Limits, fault_kind
 from tailchase_server.bots.pool import Pool, Worker, WorkerLostError
 from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
 from tailchase_server.bots.roster import Offer
-from tailchase_server.bots.safety import is_open, stand_in_move
+from tailchase_server.bots.safety import stand_in_move, survivable_moves
 from tailchase_server.bots.worker import follow_lifeline
 from tailchase_shared.allowance import Allowance
 from tailchase_shared.board import Board
@@ -152,11 +152,10 @@ class RemoteBot:
                 self._lifeline = deque(reply.lifeline)
 
     def _fallback(self) -> Direction:
-        board, snake = self._board, self._board.snakes[self._seat]
-        if self._lifeline and is_open(board, self._seat, self._lifeline[0]):
-            planned = board.grid.direction(snake.head, self._lifeline[0])
-            if planned is not None and not board.is_reversal(self._seat, planned):
-                return planned
+        board = self._board
+        for move, cell in survivable_moves(board, self._seat) if self._lifeline else ():
+            if cell == self._lifeline[0]:
+                return move
         return stand_in_move(board, self._seat, external=self._offer.kind.external)
 
     def _count(self, fault: str) -> None:

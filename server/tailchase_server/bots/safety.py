@@ -1,10 +1,12 @@
 """Moves that do not kill at once. Cheap enough to run on the server's clock."""
 
+from collections import Counter
 from collections.abc import Collection
 
 from tailchase_shared.board import Board
 from tailchase_shared.geometry import Cell, Direction
 from tailchase_shared.rules import rule_set
+from tailchase_shared.rules.battlesnake import health_after
 
 
 def is_open(board: Board, seat: int, cell: Cell) -> bool:
@@ -31,6 +33,24 @@ def open_moves(board: Board, seat: int) -> list[tuple[Direction, Cell]]:
     ]
 
 
+def drains(board: Board, seat: int, cell: Cell) -> bool:
+    """Whether entering the cell would take the last of the snake's health."""
+    if board.snakes[seat].health is None:
+        return False
+    return health_after(board, seat, cell, board.hazards.count(cell)) <= 0
+
+
+def deadly_hazards(board: Board, seat: int) -> list[Cell]:
+    """The hazards that the snake could not enter at its present health."""
+    layers = Counter(board.hazards)
+    return [cell for cell in layers if health_after(board, seat, cell, layers[cell]) <= 0]
+
+
+def survivable_moves(board: Board, seat: int) -> list[tuple[Direction, Cell]]:
+    """The open moves that leave the snake some health."""
+    return [(move, cell) for move, cell in open_moves(board, seat) if not drains(board, seat, cell)]
+
+
 def safe_move(board: Board, seat: int) -> Direction:
     """The move for a bot that gave none: avoid dead ends, and go straight where that is open."""
     heading = board.snakes[seat].heading
@@ -40,7 +60,7 @@ def safe_move(board: Board, seat: int) -> Direction:
         leads_on = any(is_open(board, seat, to) for _, to in board.grid.exits(cell))
         return leads_on, move == heading
 
-    options = open_moves(board, seat)
+    options = survivable_moves(board, seat) or open_moves(board, seat)
     return max(options, key=appeal)[0] if options else heading
 
 

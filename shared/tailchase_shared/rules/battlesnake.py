@@ -114,20 +114,24 @@ class Royale(Battlesnake):
         return replace(diff, hazards=_shrunk(board, rng))
 
 
+def health_after(board: Board, seat: int, cell: Cell | None, layers: int) -> int:
+    """A snake's health on entering a cell that lies under this many hazards. 0 or less kills."""
+    if cell in board.food:
+        return MAX_HEALTH
+    hungrier = (board.snakes[seat].health or 0) - 1
+    return min(hungrier - layers * board.settings.hazard_damage, MAX_HEALTH)
+
+
 def _move(board: Board, seat: int, move: Direction | None) -> Moved | Death:
     """Move, hunger, hazards and food: everything that needs no other snake."""
     if move is None:
         return Death(seat, Cause.LEFT)
     snake = board.snakes[seat]
     head = board.grid.step(snake.head, move)
-    fed = head in board.food
-    health = MAX_HEALTH if fed else (snake.health or 0) - 1
-    if not fed and (layers := board.hazards.count(head)):
-        health = min(health - layers * board.settings.hazard_damage, MAX_HEALTH)
-        if health <= 0:
-            return Death(seat, Cause.HAZARD, head)
+    fed, layers = head in board.food, board.hazards.count(head)
+    health = health_after(board, seat, head, layers)
     if health <= 0:
-        return Death(seat, Cause.STARVED, head)
+        return Death(seat, Cause.HAZARD if layers else Cause.STARVED, head)
     if head is None:
         return Death(seat, Cause.WALL)
     vacated = snake.tail if board.covered[seat][snake.tail] == 1 else None

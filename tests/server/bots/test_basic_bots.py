@@ -12,7 +12,7 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.bitboard import Bodies, bit_grid, distance_field, to_bits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.easy import NOTICE_TICKS
-from tailchase_server.bots.safety import open_moves
+from tailchase_server.bots.safety import safe_move, survivable_moves
 from tailchase_server.play.match import Match
 from tailchase_shared.diff import Ending
 from tailchase_shared.geometry import Direction, Grid
@@ -41,7 +41,7 @@ def play_checked(settings, names, seed, ticks):
         moves = [None] * len(bots)
         for seat in board.living():
             move, reason, path, _ = bots[seat].decide(board, Limits())
-            head, options = board.snakes[seat].head, dict(open_moves(board, seat))
+            head, options = board.snakes[seat].head, dict(survivable_moves(board, seat))
             assert move in options or not options or "too late" in reason
             assert not path or path[0] == board.grid.step(head, move)
             assert all(after in board.grid.neighbours[cell] for cell, after in pairwise(path))
@@ -150,6 +150,24 @@ def test_a_doubled_tail_is_not_entered_but_a_single_one_is(name):
     assert think(name, make_board(loop, food=[(5, 5)]))[0].move is Direction.DOWN
     doubled = make_board([*loop, loop[-1]], food=[(5, 5)], rules="battlesnake")
     assert think(name, doubled)[0].reason.startswith("Trapped")
+
+
+@pytest.mark.parametrize(("health", "layers"), [(15, 1), (29, 2)])
+@pytest.mark.parametrize("name", ["classic", "normal", "greedy", "easy"])
+def test_no_bot_enters_a_hazard_that_kills_at_once(name, health, layers):
+    board = make_board([(3, 5), (2, 5), (1, 5)], food=[(5, 5)], rules="battlesnake-royale")
+    board.tick, board.snakes[0].health = 10, health
+    board.hazards = tuple(board.grid.cell(4, y) for y in range(10)) * layers
+    assert Direction.RIGHT not in (think(name, board)[0].move, safe_move(board, 0))
+    board.snakes[0].health += 1
+    assert think(name, board)[0].move is safe_move(board, 0) is Direction.RIGHT
+
+
+@pytest.mark.parametrize(("health", "eats"), [(1, True), (2, True), (3, False)])
+def test_classic_takes_a_risky_meal_rather_than_starve(health, eats):
+    board = make_board(BESIDE_A_POCKET, food=[(0, 0)], rules="battlesnake")
+    board.snakes[0].health = health
+    assert (think("classic", board)[0].move is Direction.UP) == eats
 
 
 @pytest.mark.parametrize("name", BOTS)
