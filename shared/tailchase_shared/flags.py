@@ -1,5 +1,6 @@
 """Command-line pieces that the commands have in common."""
 
+import errno
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -105,3 +106,8 @@ def run_command(command: typer.Typer) -> None:
         command()
     except TailchaseError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        # Any print can meet this, once output goes to a file.
+        if error.errno != errno.ENOSPC:
+            raise
+        sys.exit("Error: The disk is full.")

@@ -22,6 +22,10 @@ def _is_unsafe(character: str) -> bool:
     return unicodedata.category(character) in _UNSAFE_CATEGORIES and character not in _JOINERS
 
 
+def _normal_form(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def printable(text: str) -> str:
     """The text with every control character replaced by U+FFFD."""
     if text.isprintable():
@@ -42,7 +46,7 @@ def clean_name(name: str) -> str:
         raise too_long
     if printable(name) != name:
         raise TailchaseError("A name cannot hold control characters.")
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    name = _normal_form(name)
     if cell_len(name) > MAX_NAME_WIDTH:
         raise too_long
     if not name or cell_len(name[0]) == 0 or name[0] in _BLANKS:
@@ -52,7 +56,7 @@ def clean_name(name: str) -> str:
 
 def fit_name(text: str) -> str:
     """A name made from text that nobody can be asked to change, such as a file's name."""
-    name = printable(" ".join(text.split())[:_MAX_NAME_CHARACTERS])
+    name = printable(_normal_form(text)[:_MAX_NAME_CHARACTERS])
     if cell_len(name) <= MAX_NAME_WIDTH:
         return name
     return set_cell_size(name, MAX_NAME_WIDTH - 1).rstrip() + "…"

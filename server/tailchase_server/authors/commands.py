@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -60,6 +61,9 @@ def serve(
     if think_ms is not None and not 0 < think_ms <= MAX_TIMEOUT_MS:
         raise SettingsError(f"--think-ms must be above 0 and at most {MAX_TIMEOUT_MS}.")
     # Each game's own timeout is the one that counts.
-    run_server(
-        resolve(bot, MAX_TIMEOUT_MS), host, port, None if think_ms is None else think_ms / 1000
-    )
+    kind = resolve(bot, MAX_TIMEOUT_MS)
+    if think_ms is not None and kind.external:
+        print(
+            "--think-ms is for built-in bots. A file goes by each game's timeout.", file=sys.stderr
+        )
+    run_server(kind, host, port, None if think_ms is None else think_ms / 1000)

@@ -143,7 +143,9 @@ class RemoteBot:
     async def _decide(self, worker: Worker) -> None:
         tick, diffs, self._unsent = self._board.tick, self._unsent, []
         limits = Limits(seconds=worker.seconds_per_move() if self._speed else None)
-        reply = await worker.ask(Think(self._id, diffs, limits, self._was_late), HANG_SECONDS)
+        # Time that a bot was given is not a hang.
+        patience = HANG_SECONDS + self._offer.kind.external * self._offer.timeout_ms / 1000
+        reply = await worker.ask(Think(self._id, diffs, limits, self._was_late), patience)
         metrics.BOT_TIME.labels(self._offer.name).observe(reply.seconds)
         self._was_late = tick != self._board.tick
         if not self._was_late:

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -85,6 +86,13 @@ def test_bad_flags_are_refused_before_any_file_is_touched(line, message, tmp_pat
     with pytest.raises(TailchaseError, match=message):
         arena(line, "--trace", trace)
     assert trace.read_text() == "kept"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_ends_without_a_traceback():
+    with Path("/dev/full").open("w") as full:
+        ran = subprocess.run([*ARENA, "bots"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ran.stderr.startswith("Error: The disk is full.")
 
 
 def test_a_trace_never_overwrites_a_bot(tmp_path):

@@ -12,6 +12,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from tailchase_server.arena.game import play_game
 from tailchase_server.authors import served_games
+from tailchase_server.authors import commands
 from tailchase_server.authors.serve import make_app, run_server
 from tailchase_server.authors.served_games import ServedGames
 from tailchase_server.bots.greedy import Greedy
@@ -151,6 +152,14 @@ def test_a_port_in_use_is_named():
         port = taken.getsockname()[1]
         with pytest.raises(TailchaseError, match=f"Cannot listen on 127.0.0.1:{port}"):
             run_server(resolve("greedy"), "127.0.0.1", port, None)
+
+
+def test_a_file_is_not_served_as_if_think_ms_held_for_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("tailchase_server.authors.serve.run_server", lambda *arguments: None)
+    (tmp_path / "mine.py").touch()
+    for bot, warned in (("greedy", False), (str(tmp_path / "mine.py"), True)):
+        commands.serve(bot, think_ms=20)
+        assert ("--think-ms" in capsys.readouterr().err) == warned
 
 
 def test_a_served_bot_plays_the_same_game_as_the_bot_itself():

@@ -8,7 +8,9 @@ import pytest
 from aiohttp import web
 from msgspec.structs import replace
 
+from tailchase_server import practice
 from tailchase_server.bots import pool as pool_module
+from tailchase_server.bots import remote
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.pool import Pool
@@ -121,6 +123,23 @@ async def test_python_bots_that_hang_exit_or_raise_go_straight_on(net, tmp_path,
     family = [one for worker in workers() for one in (worker, *worker.children())]
     await ada.send(m.Leave())
     await until(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
+
+
+async def test_a_bot_may_use_a_timeout_longer_than_the_hang_limit(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(remote, "HANG_SECONDS", 0.05)
+    slow = listed(tmp_path, slow="import time; time.sleep(0.2); return 'up'")
+    board = Match(MatchSettings(), 1, 3).board
+    bot = RemoteBot(pool, Roster(slow, 20_000)["slow"], board, 0, 0, speed=None)
+    await bot.think()
+    assert (bot.move(), bot.faults) == (UP, 0)
+
+
+def test_a_local_bot_is_offered_under_the_name_that_the_client_is_told(tmp_path):
+    # macOS spells accents in file names with combining marks.
+    file = tmp_path / "zoe\u0308.py"
+    file.touch()
+    (name,) = practice._name_bots([str(file)]).values()
+    assert name in Roster([f"{name}={file}"], 500)
 
 
 async def test_an_edit_to_a_python_bot_takes_effect_in_the_next_match(net, tmp_path):
