@@ -32,6 +32,9 @@ class Runner:
         while await self._gather():
             await self._play_match()
         self.audience.state.run_now()
+        if self._venue.scores is not None:
+            # A result that came after the room had closed would not be shown.
+            await self._venue.scores.settle()
 
     def wake(self) -> None:
         self._change.set()

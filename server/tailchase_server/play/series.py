@@ -50,7 +50,7 @@ class Series:
     @property
     def champion(self) -> Seat | None:
         """Of a match that is over. Alone, only a full board wins."""
-        contenders = self.contenders
+        contenders = [seat for seat in self.seats if seat.gave_up_at is None]
         most = max((seat.wins for seat in contenders), default=0)
         best = [seat for seat in contenders if seat.wins == most]
         return best[0] if len(best) == 1 and (most or len(self.seats) > 1) else None

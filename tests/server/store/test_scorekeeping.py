@@ -89,6 +89,7 @@ async def test_removing_a_rival_and_a_stand_in_gain_nothing(net, monkeypatch):
     await ada.phase("playing")
     await ada.send(m.Kick(bob.joined.member))
     assert (await ada.next(m.Result)).rating_change < 0 < (await bob.next(m.Result)).rating_change
+    assert (ada.state.phase, ada.state.champion, ada.state.seats[0].tally) == ("finished", None, 0)
 
     ada, bob = await rivals(net)
     await ada.phase("playing")
@@ -129,6 +130,15 @@ async def test_your_own_bot_is_not_rated_but_a_hosts_is(net, tmp_path, practice)
     await ada.send(m.Leave())
     told = await ada.next(m.Result)
     assert (told.saved, told.rating is None, "your own" in told.note) == (True, practice, practice)
+
+
+async def test_a_match_that_ends_in_a_drain_gives_its_result_before_the_room_closes(net):
+    server = await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    await asyncio.gather(server.drain(), bob.send(m.Leave()))
+    await ada.next(m.Left)
+    assert [type(one) for one in ada.heard[-2:]] == [m.Result, m.Left]
 
 
 async def test_an_early_exit_and_a_shutdown_store_nothing(net):
