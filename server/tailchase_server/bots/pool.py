@@ -12,7 +12,8 @@ import msgspec
 
 from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.bots.requests import LENGTH, Close, Open, Reply, Request, framed
+from tailchase_server.bots.requests import Close, Open, Reply, Request
+from tailchase_server.pipes import framed, read_frame
 
 log = logging.getLogger(__name__)
 
@@ -121,8 +122,7 @@ class Worker:
     async def _read_replies(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdout is not None
         while True:
-            (size,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-            reply = _REPLIES.decode(await process.stdout.readexactly(size))
+            reply = _REPLIES.decode(await read_frame(process.stdout))
             waiter, _ = self._waiting.popleft()
             self._has_answered = True
             self._watch_oldest()

@@ -1,6 +1,4 @@
-"""What a server and its workers say to each other: msgpack, each after its length."""
-
-import struct
+"""What a server and its workers say to each other."""
 
 import msgspec
 
@@ -8,8 +6,6 @@ from tailchase_server.bots.base import Limits
 from tailchase_shared.diff import Diff
 from tailchase_shared.geometry import Cell, Direction
 from tailchase_shared.snapshot import Snapshot
-
-LENGTH = struct.Struct("<I")
 
 
 class _Request(msgspec.Struct, tag=True, array_like=True):
@@ -55,8 +51,3 @@ class Reply(msgspec.Struct, array_like=True):
     fault: str | None = None
     # A whole frame. It can be large, and this way the server only passes it on.
     reasoning: bytes | None = None
-
-
-def framed(message: object) -> bytes:
-    data = msgspec.msgpack.encode(message)
-    return LENGTH.pack(len(data)) + data

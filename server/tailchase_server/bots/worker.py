@@ -12,17 +12,9 @@ from typing import BinaryIO
 import msgspec
 
 from tailchase_server.bots.base import Decision
-from tailchase_server.bots.requests import (
-    LENGTH,
-    Close,
-    Open,
-    Recall,
-    Reply,
-    Request,
-    Think,
-    framed,
-)
+from tailchase_server.bots.requests import Close, Open, Recall, Reply, Request, Think
 from tailchase_server.bots.specs import resolve
+from tailchase_server.pipes import framed, frames
 from tailchase_shared.board import Board
 from tailchase_shared.codec import encode
 from tailchase_shared.diff import Diff
@@ -109,8 +101,7 @@ def answer(request: Request, thinkers: dict[int, Thinker]) -> Reply:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     decoder = msgspec.msgpack.Decoder(Request)
     thinkers: dict[int, Thinker] = {}
-    while header := requests.read(LENGTH.size):
-        request = decoder.decode(requests.read(*LENGTH.unpack(header)))
+    for request in map(decoder.decode, frames(requests)):
         reply = answer(request, thinkers)
         if not isinstance(request, Close):
             replies.write(framed(reply))

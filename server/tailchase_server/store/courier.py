@@ -12,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from tailchase_server import metrics
-from tailchase_server.bots.requests import LENGTH, framed
+from tailchase_server.pipes import framed, read_frame
 from tailchase_server.store.requests import Reply, Request, Setup, lane
 from tailchase_server.store.results import StoreError
 
@@ -84,8 +84,7 @@ class Courier:
         sending = asyncio.create_task(self._send(process.stdin))
         try:
             while True:
-                (size,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-                self._settle(_REPLIES.decode(await process.stdout.readexactly(size)))
+                self._settle(_REPLIES.decode(await read_frame(process.stdout)))
         finally:
             sending.cancel()
             process.stdin.close()

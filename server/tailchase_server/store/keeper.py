@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
@@ -18,7 +17,7 @@ from pathlib import Path
 import msgspec
 import sqlalchemy as sa
 
-from tailchase_server.bots.requests import LENGTH, framed
+from tailchase_server.pipes import framed, frames
 from tailchase_server.store import directory, schema, standings
 from tailchase_server.store import requests as r
 from tailchase_server.store.database import Database, RejectedError
@@ -119,23 +118,17 @@ def _reply(keeper: Keeper, number: int, request: r.Request, sending: threading.L
         sys.stdout.buffer.flush()
 
 
-def _frames() -> Iterator[bytes]:
-    while len(header := sys.stdin.buffer.read(LENGTH.size)) == LENGTH.size:
-        yield sys.stdin.buffer.read(*LENGTH.unpack(header))
-
-
 def main() -> None:
     # Signals meant for the server reach its whole group, and it may have results to store.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    frames, sending = _frames(), threading.Lock()
+    incoming, sending = frames(sys.stdin.buffer), threading.Lock()
     lanes: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
-    # A server that is killed may leave half a frame.
-    with suppress(msgspec.DecodeError):
-        keeper = Keeper(msgspec.msgpack.decode(next(frames, b""), type=r.Setup))
+    if setup := next(incoming, None):
+        keeper = Keeper(msgspec.msgpack.decode(setup, type=r.Setup))
         threading.Thread(target=_keep_sweeping, args=[keeper], daemon=True).start()
         decoder = msgspec.msgpack.Decoder(tuple[int, r.Request])
-        for number, request in map(decoder.decode, frames):
+        for number, request in map(decoder.decode, incoming):
             lanes[r.lane(request)].submit(_reply, keeper, number, request, sending)
     # A thread may be waiting for a database that is gone. What it was filing is still on disk.
     os._exit(0)
