@@ -11,8 +11,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from tailchase_server.arena.game import play_game
-from tailchase_server.authors import served_games
-from tailchase_server.authors import commands
+from tailchase_server.authors import commands, served_games
 from tailchase_server.authors.serve import make_app, run_server
 from tailchase_server.authors.served_games import ServedGames
 from tailchase_server.bots.greedy import Greedy
