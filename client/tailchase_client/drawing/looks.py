@@ -64,8 +64,7 @@ class SnakeLooks(NamedTuple):
     body: list[Look]
     heads: list[Look]
     fed_heads: list[Look]
-    # At half scale in colour: the cell ahead of the head, and every other cell of the body.
-    beam: Look
+    # At half scale in colour: every other cell of a rival's body.
     stripe: Look
 
 
@@ -77,6 +76,8 @@ class Looks:
         self.marked = palette.colourless or plain
         self.text = self.style(palette.text)
         self.empty = Look("  " if palette.basic else "· ", self.style(palette.faint))
+        # At half scale in colour: the cell ahead of a head.
+        self.beam = self.empty._replace(pixel=palette.faint)
         self.wall = Look("▓▓", self.style(palette.muted), palette.muted)
         self.hazard = Look("░░", self.style(palette.bad, dim=True), palette.faint, "░")
         food = self.style(palette.food, bold=True)
@@ -110,13 +111,11 @@ class Looks:
             body = self.style(bright, shade)
             head = self.style(bright, bold=True) if palette.colourless else head
         flash = self.style(palette.accent, reverse=True, bold=True)
-        dim = palette.faint if palette.basic else shade
         return SnakeLooks(
             [Look(text, body, bright, mark) for text in line_glyphs(strokes)],
             [Look(text, head, palette.text, text[0]) for text in _HEADS],
             [Look(text, flash, palette.accent, text[0]) for text in _HEADS],
-            beam=Look("", body, palette.faint),
-            stripe=Look("", body, bright if rival is None else dim),
+            Look("", body, palette.faint if palette.basic else shade),
         )
 
     def _fallen(self, colour: int) -> Look:

@@ -91,14 +91,15 @@ def _paint_pixel_cues(cells: list[Look], scene: Scene, looks: Looks) -> None:
     """Half a character has no shape. So rivals are striped, and a head lights the way it faces."""
     board, grid = scene.board, scene.board.grid
     for seat in board.living():
-        snake, skin = board.snakes[seat], looks.snake(scene.seats[seat].colour, rival(scene, seat))
-        for cell in snake.body:
+        snake, number = board.snakes[seat], rival(scene, seat)
+        skin = looks.snake(scene.seats[seat].colour, number)
+        for cell in () if number is None else snake.body:
             # The stripes are fixed to the board, or every row of the body would change each tick.
             if sum(grid.xy(cell)) % 2 and cells[cell].style is skin.stripe.style:
                 cells[cell] = skin.stripe
         ahead = grid.step(snake.head, scene.turning.get(seat, snake.heading))
         if ahead is not None and cells[ahead] is looks.empty:
-            cells[ahead] = skin.beam
+            cells[ahead] = looks.beam
 
 
 def rival(scene: Scene, seat: int) -> int | None:
