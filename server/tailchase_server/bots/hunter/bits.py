@@ -26,12 +26,12 @@ def remove(bitboard: Array, spot: int) -> None:
 def count_common(game: Game, first: Array, second: Array) -> int:
     count = 0
     for index in range(1, game.words + 1):
-        count += _count_bits(first[index] & second[index])
+        count += count_bits(first[index] & second[index])
     return count
 
 
 @inner
-def _count_bits(word: int) -> int:
+def count_bits(word: int) -> int:
     # LLVM knows this loop, and emits the one instruction that does it.
     count = 0
     while word:

@@ -58,7 +58,6 @@ def _weigh_side(game: Game, frame: Frame, side: Side, snake: Snake, sign: float)
     cells = count_common(game, side.cells, side.cells)
     cleared = cells - count_common(game, side.cells, frame.open)
     ample = _AMPLE_LENGTHS * snake.length
-    features[Feature.TERRITORY.value] += sign * side.room / (game.mine.room + game.theirs.room + 1)
     features[Feature.NEARBY.value] += sign * side.nearby / _NEARBY_CELLS
     features[Feature.TAILS.value] += sign * cleared / game.flood_steps
     features[Feature.ROOM.value] += sign * min(side.room, ample) / ample
@@ -92,6 +91,25 @@ def _weigh_lengths(game: Game, frame: Frame, me: Snake, rival: Snake) -> None:
     features[Feature.LEAD.value] = lead / (abs(lead) + _HALF_LEAD)
     features[Feature.LONGER.value] = longer
     features[Feature.PRESSURE.value] = longer * _fading(_distance(game, me.at, rival.at), _HALF_GAP)
+
+
+@inner
+def _weigh_shares(game: Game) -> None:
+    features, mine, theirs = game.features, game.mine, game.theirs
+    territory = _share(mine.room, theirs.room)
+    features[Feature.TERRITORY.value] = territory
+    features[Feature.SQUEEZE.value] = territory * territory * territory
+    features[Feature.LARDER.value] = _share(mine.larder, theirs.larder)
+    features[Feature.HEARTLAND.value] = _share(
+        count_common(game, mine.cells, game.heartland),
+        count_common(game, theirs.cells, game.heartland),
+    )
+
+
+@inner
+def _share(mine: float, theirs: float) -> float:
+    """Near 1 when the hunter has all, and near -1 when it has none."""
+    return (mine - theirs) / (mine + theirs + 1)
 
 
 @inner
@@ -146,8 +164,7 @@ def evaluate(game: Game, ply: int) -> int:
     _weigh_side(game, frame, game.mine, me, 1.0)
     _weigh_side(game, frame, game.theirs, rival, -1.0)
     _weigh_lengths(game, frame, me, rival)
-    share = game.features[Feature.TERRITORY.value]
-    game.features[Feature.SQUEEZE.value] = share * share * share
+    _weigh_shares(game)
     score = 0.0
     for feature in range(FEATURES):
         score += game.weights[feature] * game.features[feature]

@@ -32,6 +32,7 @@ class Layout:
             for way, to in grid.exits(cell):
                 self._neighbours[cell, way] = self.spot_of[to]
         self._seams = self._find_seams()
+        self._heartland = self.bitboard(_inside(grid, _inside(grid, set(grid.cells()))))
 
     def bitboard(self, *groups: Iterable[Cell]) -> Array:
         bits = np.zeros((self.words + 1) * WORD_BITS, np.bool_)
@@ -49,6 +50,7 @@ class Layout:
         record["playable"], record["words"] = grid.playable, self.words
         record["checkered"] = not (grid.wrap and (grid.width % 2 or grid.height % 2))
         record["dark"][: self.words + 1] = self.bitboard(np.flatnonzero((self._x + self._y) % 2))
+        record["heartland"][: self.words + 1] = self._heartland
         record["neighbours"][self.spots] = self._neighbours
         record["x"][self.spots], record["y"][self.spots] = self._x, self._y
         record["seam_count"] = len(self._seams)
@@ -72,6 +74,11 @@ class Layout:
 @lru_cache(maxsize=8)
 def layout_of(grid: Grid) -> Layout:
     return Layout(grid)
+
+
+def _inside(grid: Grid, cells: set[Cell]) -> set[Cell]:
+    """The cells that have others of them on every side."""
+    return {cell for cell in cells if sum(to in cells for _, to in grid.exits(cell)) == WAYS}
 
 
 def _pack(x: Array, y: Array) -> Array:

@@ -36,22 +36,24 @@ class Feature(IntEnum):
 
     TERRITORY = 0  # share of the cells reached first
     SQUEEZE = 1  # that share cubed: it pays to press an advantage
-    NEARBY = 2  # cells reached within a few steps
-    TAILS = 3  # cells won as tails clear
-    ROOM = 4  # room, as a share of twice the length
-    TRAPPED = 5  # not running out of room, or later
-    LONGER = 6  # who would win head-on
-    LEAD = 7  # lead in length, levelling off
-    LENGTH = 8  # lead in length
-    FOOD = 9  # food reached first
-    FOOD_NEAR = 10  # how near that food is
-    HUNGER = 11  # health to spare on reaching it
-    HAZARD = 12  # territory free of hazards
-    CENTRE = 13  # head near the middle
-    EDGE = 14  # head away from walls
-    PRESSURE = 15  # heads close together, when longer
-    HASTE = 16  # eating now rather than later
-    RIVALS = 17  # rivals out of the match
+    HEARTLAND = 2  # that share, of the cells well clear of walls
+    NEARBY = 3  # cells reached within a few steps
+    TAILS = 4  # cells won as tails clear
+    ROOM = 5  # room, as a share of twice the length
+    TRAPPED = 6  # not running out of room, or later
+    LONGER = 7  # who would win head-on
+    LEAD = 8  # lead in length, levelling off
+    LENGTH = 9  # lead in length
+    FOOD = 10  # food reached first
+    FOOD_NEAR = 11  # how near that food is
+    LARDER = 12  # share of all the food, the nearer counting for more
+    HUNGER = 13  # health to spare on reaching it
+    HAZARD = 14  # territory free of hazards
+    CENTRE = 15  # head near the middle
+    EDGE = 16  # head away from walls
+    PRESSURE = 17  # heads close together, when longer
+    HASTE = 18  # eating now rather than later
+    RIVALS = 19  # rivals out of the match
 
 
 FEATURES = len(Feature)
@@ -103,6 +105,8 @@ class Side:
     food_at: int
     # The cells it had after the first few steps.
     nearby: int
+    # The food that it reached, each counting for less the later.
+    larder: float
 
 
 class Entry:
@@ -143,6 +147,7 @@ class Game:
     theirs: Side
     unclaimed: Bitboard
     dark: Bitboard
+    heartland: Bitboard
     hazards: Bitboard
     seams: Annotated[list[Seam], Seam, MAX_SEAMS]
     neighbours: Annotated[Array, np.int16, MAX_SPOTS, WAYS]
@@ -160,7 +165,7 @@ def record_type(hint: Any) -> np.dtype[Any]:
     if get_args(hint):
         _, item, *shape = get_args(hint)
         return np.dtype((record_type(item), tuple(shape)))
-    if hint is int or issubclass(hint, np.generic):
+    if hint in (int, float) or issubclass(hint, np.generic):
         return cast("np.dtype[Any]", np.dtype(hint))
     fields = get_type_hints(hint, include_extras=True)
     return np.dtype([(name, record_type(field)) for name, field in fields.items()], align=True)
@@ -169,17 +174,23 @@ def record_type(hint: Any) -> np.dtype[Any]:
 GAME = record_type(Game)
 
 
-class _GameBytes(np.ndarray[Any, Any]):
-    """Bytes that numba takes for a Game. Handing it a NumPy record costs 10 µs a call."""
+class _GameBytes:
+    """Bytes that numba takes for a Game. Handing it a NumPy record costs 10 µs a call.
+
+    It must not be an array itself: numba would take every such array in the process for a Game.
+    """
 
     _numba_type_ = cast(Any, numba).from_dtype(GAME)
+
+    def __init__(self) -> None:
+        self.data = np.zeros(GAME.itemsize, np.uint8)
 
 
 def new_game() -> Game:
     """A zeroed record, for the kernels."""
-    return cast(Game, np.zeros(GAME.itemsize, np.uint8).view(_GameBytes))
+    return cast(Game, _GameBytes())
 
 
 def fields(game: Game) -> Any:
     """The same record for Python, which reads it by name: `fields(game)["nodes"]`."""
-    return np.ndarray((), GAME, cast(Any, game))
+    return np.ndarray((), GAME, cast(_GameBytes, game).data)

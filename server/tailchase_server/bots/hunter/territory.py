@@ -4,13 +4,15 @@ Tails clear as the steps pass. A side may wait for a cell to clear, but only for
 its cells allow; when they run out it is trapped.
 """
 
-from tailchase_server.bots.hunter.bits import add, count_common
+from tailchase_server.bots.hunter.bits import add, count_bits, count_common
 from tailchase_server.bots.hunter.compiling import inner, outer
 from tailchase_server.bots.hunter.state import ME, Frame, Game, Side
 
 NEARBY_STEPS = 4
 # Bounds the cost of a maze, or of a very long snake in a tight place.
 MAX_STEPS = 200
+# A food this far away counts half in the larder.
+_HALF_FOOD_STEPS = 4.0
 _ALL = -1
 
 
@@ -32,6 +34,7 @@ def _begin(game: Game, frame: Frame) -> None:
         theirs.cells[word] = theirs.across_seams[word] = 0
     mine.room = mine.trapped_at = mine.food_at = mine.nearby = 0
     theirs.room = theirs.trapped_at = theirs.food_at = theirs.nearby = 0
+    mine.larder = theirs.larder = 0
     add(mine.cells, frame.snakes[ME].at)
     for index in range(ME + 1, game.snake_count):
         if frame.snakes[index].length:
@@ -79,11 +82,19 @@ def _spread(game: Game, frame: Frame, step: int, lead: int) -> bool:
         my_food |= my_gain & frame.food[word]
         their_food |= their_gain & frame.food[word]
         my_above, their_above = my_row, their_row
-    if my_food and not mine.food_at:
-        mine.food_at = step
-    if their_food and not theirs.food_at:
-        theirs.food_at = step
+    if my_food:
+        _find_food(mine, my_food, step)
+    if their_food:
+        _find_food(theirs, their_food, step)
     return gained != 0
+
+
+@inner
+def _find_food(side: Side, food: int, step: int) -> None:
+    # The words' bits are merged, so two foods can count as one. That is rare, and cheaper.
+    side.larder += count_bits(food) * _HALF_FOOD_STEPS / (_HALF_FOOD_STEPS + step)
+    if not side.food_at:
+        side.food_at = step
 
 
 @inner

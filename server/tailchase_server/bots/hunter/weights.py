@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tailchase_server.bots.hunter.state import Feature
 from tailchase_shared.board import Board
 from tailchase_shared.rules import rule_set
-from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor
+from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor, Royale
 
 Weights = Mapping[Feature, tuple[float, float]]
 
@@ -14,26 +14,6 @@ CROWDED = 0.4
 # The longest snake wins at the tick limit, so over these last ticks length counts for ever more.
 _CLOSING_TICKS = 200
 _CLOSING_WEIGHTS = {Feature.LONGER: 200, Feature.LEAD: 600}
-
-BATTLESNAKE: Weights = {
-    Feature.TERRITORY: (44, 37),
-    Feature.SQUEEZE: (50, 50),
-    Feature.NEARBY: (0, 42),
-    Feature.TAILS: (0, 9),
-    Feature.ROOM: (0, 60),
-    Feature.TRAPPED: (117, 175),
-    Feature.LEAD: (220, 180),
-    Feature.LENGTH: (15, 2),
-    Feature.FOOD: (5, 30),
-    Feature.FOOD_NEAR: (20, 12),
-    Feature.HUNGER: (30, 100),
-    Feature.HAZARD: (100, 100),
-    Feature.CENTRE: (2, 15),
-    Feature.EDGE: (10, 0),
-    Feature.PRESSURE: (20, 0),
-    Feature.HASTE: (0.3, 0.1),
-    Feature.RIVALS: (150, 150),
-}
 
 # With one food and no hunger, a longer snake hunts far better, so meals count for more.
 # FOOD_NEAR must outweigh the ground given up on a long walk, and LENGTH must outweigh FOOD_NEAR.
@@ -56,6 +36,38 @@ SURVIVAL: Weights = {
     Feature.RIVALS: (150, 150),
 }
 
+BATTLESNAKE: Weights = {
+    Feature.SQUEEZE: (0, 14),
+    Feature.HEARTLAND: (16, 23),
+    Feature.NEARBY: (0, 14),
+    Feature.ROOM: (0, 70),
+    Feature.TRAPPED: (0, 127),
+    Feature.LEAD: (231, 140),
+    Feature.LENGTH: (9, 2),
+    Feature.LARDER: (36, 38),
+    Feature.FOOD_NEAR: (8, 6),
+    Feature.HUNGER: (0, 133),
+    Feature.HAZARD: (100, 100),
+    Feature.CENTRE: (1, 0),
+    Feature.EDGE: (2, 0),
+    Feature.HASTE: (0.3, 0.1),
+    Feature.RIVALS: (150, 150),
+}
+
+ROYALE: Weights = {
+    Feature.HEARTLAND: (0, 96),
+    Feature.NEARBY: (0, 46),
+    Feature.ROOM: (0, 187),
+    Feature.TRAPPED: (0, 72),
+    Feature.LEAD: (165, 238),
+    Feature.LENGTH: (11, 0),
+    Feature.LARDER: (54, 46),
+    Feature.HUNGER: (0, 91),
+    Feature.HAZARD: (47, 253),
+    Feature.HASTE: (0.3, 0.1),
+    Feature.RIVALS: (150, 150),
+}
+
 CONSTRICTOR: Weights = {
     Feature.TERRITORY: (600, 600),
     Feature.NEARBY: (50, 0),
@@ -67,6 +79,8 @@ def weights_for(rules: str) -> Weights:
     chosen = rule_set(rules)
     if isinstance(chosen, Constrictor):
         return CONSTRICTOR
+    if isinstance(chosen, Royale):
+        return ROYALE
     return BATTLESNAKE if isinstance(chosen, Battlesnake) else SURVIVAL
 
 

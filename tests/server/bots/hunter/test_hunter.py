@@ -194,6 +194,13 @@ def test_weaker_levels_ignore_generous_limits(level):
     assert len({(game.ticks, *(seat.length for seat in game.seats)) for game in games}) == 1
 
 
+def test_it_keeps_eating_when_far_ahead():
+    # Guarding the food would win too, and makes a dull match.
+    me = [*row(9, 20, 19, 18, 17, 16, 15), *row(10, *range(15, 30))]
+    board = make_board(me, row(0, 2, 1, 0), food=[(23, 9)], size=(38, 18))
+    assert decide(board).reason.startswith("Food is 3 away")
+
+
 def test_normal_needs_no_compiler():
     module = built_in("normal").target.partition(":")[0]
     check = f"import sys, {module}; sys.exit('numba' in sys.modules)"

@@ -2,6 +2,8 @@
 
 from random import Random
 
+import numba
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -187,3 +189,8 @@ def test_pruning_and_resuming_change_no_score(slice_nodes):
         assert score == expected
         compared += 1
     assert compared >= 10
+
+
+def test_other_kernels_in_the_process_still_take_arrays_of_bytes():
+    open_ways(Position(make_board([(0, 0)])).game, 0, 0)
+    assert numba.njit(lambda cells: cells[0])(np.full(1, 7, np.uint8)) == 7
