@@ -90,8 +90,13 @@ def play(
     if fill is not None and (players or seats) == seats:
         raise SettingsError("--fill takes seats that --players leaves empty. For a rival: --vs.")
     size = board_size(size, rules, map_name, preferences.size)
+    alone = not vs and (players or seats) == 1
+    if alone and rounds != DEFAULT_ROUNDS:
+        shared.warn("--rounds has no effect on a snake that plays alone.")
     options = RoomOptions(
-        match_settings(rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name),
+        match_settings(
+            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
+        ),
         people=players or seats,
         bots=tuple(vs or ()),
         substitute=fill,
@@ -145,8 +150,11 @@ def watch(
         starting.start_in_room(common, room, 0, explain=explain, record=record)
         return
     size = board_size(size, rules, map_name, common.preferences().size)
+    alone = len(bots or ()) < 2
     options = RoomOptions(
-        match_settings(rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name),
+        match_settings(
+            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
+        ),
         people=0,
         bots=tuple(bots or ()),
         speed=watching_speed(len(bots or ())) if speed is None else speed,

@@ -9,7 +9,12 @@ from msgspec.structs import replace
 from tailchase_client.address import Address
 from tailchase_client.dialling import Login
 from tailchase_client.local_server import LocalServer
-from tailchase_client.preferences import RECENT_SERVERS, Preferences, save_preference
+from tailchase_client.preferences import (
+    RECENT_SERVERS,
+    Preferences,
+    load_preferences,
+    save_preference,
+)
 from tailchase_client.recording import Recorder
 from tailchase_client.session import Session
 
@@ -35,7 +40,9 @@ class Launcher:
         save_preference(key, value)
 
     def remember(self, address: Address) -> None:
-        servers = dict.fromkeys((str(address), *self.preferences.servers))
+        """Raises SettingsError."""
+        # From the file, since another client may have added to it.
+        servers = dict.fromkeys((str(address), *load_preferences().servers))
         self.save("servers", tuple(servers)[:RECENT_SERVERS])
 
     @asynccontextmanager

@@ -70,7 +70,10 @@ def match_settings(
     map_name: str | None = None,
     alone: bool = False,
 ) -> MatchSettings:
-    """Settings from their flags. Raises SettingsError if one is wrong, or would do nothing."""
+    """Settings from their flags. Raises SettingsError if one is wrong.
+
+    One that changes nothing only draws a warning, so that a script can try every rule set.
+    """
     chosen = rule_set(rules.strip().lower())
     width, height = chosen.default_size if size is None else parse_size(size)
     wrap = wrap or chosen.wraps
@@ -79,14 +82,18 @@ def match_settings(
     for name in sorted(chosen.ignores):
         if getattr(settings, name) != getattr(DEFAULTS, name):
             flag = "--" + name.replace("_", "-")
-            raise SettingsError(f"{flag} has no effect under the {chosen.name} rules.")
-    if alone and max_ticks != DEFAULTS.max_ticks:
-        raise SettingsError("--max-ticks has no effect on a snake that plays alone.")
+            warn(f"{flag} has no effect under the {chosen.name} rules.")
+    if alone and max_ticks != DEFAULTS.max_ticks and "max_ticks" not in chosen.ignores:
+        warn("--max-ticks has no effect on a snake that plays alone.")
     if map_name is not None:
         settings = with_map(settings, map_name)
         if size is not None and (settings.width, settings.height) != (width, height):
             raise SettingsError(f"The map {map_name!r} is {settings.size}. Leave out --size.")
     return settings
+
+
+def warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
 
 
 def new_command(help_text: str, *, no_args_is_help: bool = False) -> typer.Typer:

@@ -1,5 +1,6 @@
 import pytest
 
+from tailchase_client.address import parse_address
 from tailchase_client.preferences import (
     Preferences,
     load_preferences,
@@ -83,3 +84,10 @@ async def test_keys_of_your_own_are_still_there_after_a_look_at_the_others():
         await ada.see("WASD")
         await ada.press("left")
     assert load_preferences().keys == "8456"
+
+
+def test_two_clients_keep_each_others_recent_servers():
+    first, second = launcher(), launcher()
+    first.remember(parse_address("one.example:1"))
+    second.remember(parse_address("two.example:2"))
+    assert load_preferences().servers == ("two.example:2", "one.example:1")

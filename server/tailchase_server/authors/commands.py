@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ import typer
 
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS, resolve
 from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.flags import warn
 from tailchase_shared.names import printable
 
 
@@ -63,7 +63,5 @@ def serve(
     # Each game's own timeout is the one that counts.
     kind = resolve(bot, MAX_TIMEOUT_MS)
     if think_ms is not None and kind.external:
-        print(
-            "--think-ms is for built-in bots. A file goes by each game's timeout.", file=sys.stderr
-        )
+        warn("--think-ms is for built-in bots. A file goes by each game's timeout.")
     run_server(kind, host, port, None if think_ms is None else think_ms / 1000)

@@ -191,6 +191,8 @@ class Room:
 
     def summary(self) -> RoomSummary:
         settings, people = self.options.settings, self.seating.people
+        # People first, since a narrow lobby shows only the first names.
+        seats = sorted(self.seating.seats, key=lambda seat: seat.member is None)
         return RoomSummary(
             code=self.code,
             rules=settings.rules,
@@ -198,7 +200,7 @@ class Room:
             height=settings.height,
             speed=self.speed,
             phase=self.phase,
-            players=tuple(seat.name for seat in self.seating.seats if not seat.left),
+            players=tuple(seat.name for seat in seats if not seat.left),
             people=self.options.people,
             free_seats=self.options.people - len(people),
             spectators=len(self.members) - len({seat.member for seat in people}),

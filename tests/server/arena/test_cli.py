@@ -72,9 +72,6 @@ def test_a_recorded_game_replays_with_its_reasoning_and_overwrites_nothing(tmp_p
         ("run easy --json --csv", "not both"),
         ("run easy --think-ms 5 --think-nodes 5", "not both"),
         ("run easy --think-ms nan", "above 0"),
-        ("run easy easy --rules battlesnake --max-ticks 9", "--max-ticks has no effect under"),
-        ("run easy --rules battlesnake-constrictor --food 2", "--food has no effect under"),
-        ("run easy --max-ticks 9", "plays alone"),
         ("run easy --explain", "needs --record"),
         (f"run easy --seed {2**63 - 1}", "last game's seed"),
         ("tournament easy", "at least two bots"),
@@ -86,6 +83,20 @@ def test_bad_flags_are_refused_before_any_file_is_touched(line, message, tmp_pat
     with pytest.raises(TailchaseError, match=message):
         arena(line, "--trace", trace)
     assert trace.read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        ("easy easy --rules battlesnake --max-ticks 9", "--max-ticks has no effect under"),
+        ("easy --rules battlesnake-constrictor --food 2", "--food has no effect under"),
+        ("easy --max-ticks 9", "plays alone"),
+    ],
+)
+def test_a_flag_that_changes_nothing_draws_a_warning_and_the_games_go_on(line, warning):
+    ran = arena(f"run {line} --size 7x7 --games 1 --jobs 1 --json")
+    assert warning in ran.stderr
+    assert len(json.loads(ran.stdout)["games"]) == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")

@@ -35,6 +35,13 @@ async def test_the_list_is_live_and_leaves_out_private_rooms(net):
     await until(lambda: listed(browser) == [])
 
 
+async def test_the_list_names_people_before_bots(net):
+    browser, ada = await net.client("di"), await net.client("ada")
+    await browser.send(m.Browse())
+    code = await ada.create(people=2, bots=("greedy",))
+    await until(lambda: listed(browser) == [(code, ("ada", "greedy"), 0)])
+
+
 async def test_guessing_codes_is_throttled_even_when_a_guess_is_right(net):
     owner, guesser, friend = [await net.client(name) for name in ("ada", "eve", "bob")]
     code = await owner.create(people=3, private=True)
