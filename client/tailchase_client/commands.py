@@ -85,19 +85,20 @@ def play(
         _check_only_joining(context)
         starting.start_in_room(common, room, seats, explain=explain)
         return
-    if (players or seats) < seats:
+    people = players or seats
+    if people < seats:
         raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
-    if fill is not None and (players or seats) == seats:
+    if fill is not None and people == seats:
         raise SettingsError("--fill takes seats that --players leaves empty. For a rival: --vs.")
     size = board_size(size, rules, map_name, preferences.size)
-    alone = not vs and (players or seats) == 1
+    alone = not vs and people == 1
     if alone and rounds != DEFAULT_ROUNDS:
         shared.warn("--rounds has no effect on a snake that plays alone.")
     options = RoomOptions(
         match_settings(
             rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
         ),
-        people=players or seats,
+        people=people,
         bots=tuple(vs or ()),
         substitute=fill,
         speed=preferences.speed if speed is None else speed,

@@ -20,7 +20,7 @@ from tailchase_server.arena.schedule import Schedule
 from tailchase_server.arena.summary import CrossTable, Played, Summary
 from tailchase_server.arena.trace import TraceParts, joined_trace
 from tailchase_server.arena.workers import HANG_SECONDS, play_all
-from tailchase_server.bots.base import Limits, fault_kind
+from tailchase_server.bots.base import FaultsSeen, Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.names import printable
@@ -135,14 +135,12 @@ class _FaultLog:
     def __init__(self, console: Console, names: Sequence[str]) -> None:
         self._console = console
         self._names = names
-        self._seen: defaultdict[int, set[str]] = defaultdict(set)
+        self._seen: defaultdict[int, FaultsSeen] = defaultdict(lambda: FaultsSeen(FAULTS_KEPT))
 
     def show_new(self, game: Played) -> None:
         for bot, seat in zip(game.lineup, game.result.seats, strict=True):
             for fault in seat.effort.faults:
-                seen, kind = self._seen[bot], fault_kind(fault)
-                if kind not in seen and len(seen) < FAULTS_KEPT:
-                    seen.add(kind)
+                if self._seen[bot].admit(fault):
                     heading = f"{self._names[bot]} failed in the game with seed {game.result.seed}:"
                     self._console.print(heading, style="bold red", soft_wrap=True)
                     for line in (*fault.expandtabs().splitlines(), ""):

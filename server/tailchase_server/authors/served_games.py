@@ -9,7 +9,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from tailchase_server.bots.base import Bot, Decision, Limits, fault_kind
+from tailchase_server.bots.base import Bot, Decision, FaultsSeen, Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.safety import safe_move
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS
@@ -40,7 +40,7 @@ class ServedGame:
         self._board = self.board(request)
         self._seat = self._ids.index(request.you.id)
         kind.check(self._board.settings, len(self._ids))
-        self._faults: set[str] = set()
+        self._faults = FaultsSeen(_FAULTS_LOGGED)
         self._thread = ThreadPoolExecutor(1)
         seed = zlib.crc32(request.game.id.encode())
         self.bot: Future[Bot] = self._thread.submit(kind.create, self._board, self._seat, seed)
@@ -87,9 +87,7 @@ class ServedGame:
         return bot.decide(board, Limits(seconds=max(think_by - monotonic(), 0.001)))
 
     def _note(self, fault: str, board: Board) -> None:
-        kind = fault_kind(fault)
-        if kind not in self._faults and len(self._faults) < _FAULTS_LOGGED:
-            self._faults.add(kind)
+        if self._faults.admit(fault):
             log.warning("%s failed on turn %d: %s", self._kind.name, board.tick, fault)
 
 

@@ -45,6 +45,21 @@ def fault_kind(fault: str) -> str:
     return "\n".join(frames) or re.sub(r"0x[0-9a-fA-F]+|\d+", "", fault)
 
 
+class FaultsSeen:
+    """Picks the faults worth reporting: the first of each kind, up to a limit."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kinds: set[str] = set()
+
+    def admit(self, fault: str) -> bool:
+        kind = fault_kind(fault)
+        if kind in self._kinds or len(self._kinds) >= self._limit:
+            return False
+        self._kinds.add(kind)
+        return True
+
+
 class Bot(ABC):
     """Plays one seat for one match, and never changes the board.
 

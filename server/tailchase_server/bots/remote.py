@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import count
 
 from tailchase_server import metrics
-from tailchase_server.bots.base import PREPARE_SECONDS, Limits, fault_kind
+from tailchase_server.bots.base import PREPARE_SECONDS, FaultsSeen, Limits
 from tailchase_server.bots.pool import Pool, Worker, WorkerLostError
 from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
 from tailchase_server.bots.roster import Offer
@@ -57,7 +57,7 @@ class RemoteBot:
         self._broken: str | None = None
         self._losses = 0
         self._was_late = False
-        self._logged: set[str] = set()
+        self._logged = FaultsSeen(_FAULTS_LOGGED)
         self.faults = 0
         self.fault = ""
 
@@ -162,9 +162,7 @@ class RemoteBot:
 
     def _count(self, fault: str) -> None:
         # Each kind once a round, so that a slow first move does not hide a traceback.
-        kind = fault_kind(fault)
-        if fault != LATE and kind not in self._logged and len(self._logged) < _FAULTS_LOGGED:
-            self._logged.add(kind)
+        if fault != LATE and self._logged.admit(fault):
             log.warning("%s failed: %s", self._offer.name, " | ".join(fault.splitlines()))
         metrics.BOT_FAULTS.labels(self._offer.name).inc()
         self.faults += 1

@@ -21,7 +21,7 @@ from tailchase_shared.reasoning import Insight, Layer, LayerKind
 
 # A node costs about words x (width + height), plus this much that does not grow with the board.
 _NODE_OVERHEAD = 100
-# The default budget, in those units: 3 to 5 ms on any board.
+# The default budget, in those units: up to about 5 ms on any board.
 _DEFAULT_WORK = 2_200_000
 # Seconds kept back from the clock, for wording the decision.
 _RESERVE_SECONDS = 0.0003

@@ -47,7 +47,7 @@ class Feature(IntEnum):
     FOOD = 10  # food reached first
     FOOD_NEAR = 11  # how near that food is
     LARDER = 12  # share of all the food, the nearer counting for more
-    HUNGER = 13  # health to spare on reaching it
+    HUNGER = 13  # health to spare on reaching the nearest food
     HAZARD = 14  # territory free of hazards
     CENTRE = 15  # head near the middle
     EDGE = 16  # head away from walls
