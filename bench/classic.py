@@ -12,7 +12,7 @@ import typer
 from tailchase_server.arena.game import play_game
 from tailchase_server.arena.statistics import mean
 from tailchase_server.bots.catalog import built_in
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
 LENGTH_TARGET = 59.5
 MILLISECONDS_TARGET = 0.1
@@ -20,7 +20,7 @@ MILLISECONDS_TARGET = 0.1
 
 def measure(width, height, seeds):
     """The mean length, and the CPU milliseconds a move."""
-    settings = MatchSettings(width=width, height=height, start_length=1)
+    settings = GameSettings(width=width, height=height, start_length=1)
     started = process_time()
     games = [play_game(settings, [built_in("classic")], seed) for seed in seeds]
     milliseconds = 1000 * (process_time() - started) / sum(game.ticks for game in games)

@@ -12,10 +12,10 @@ from contextlib import suppress
 from functools import lru_cache
 
 from tailchase_server.bots.safety import contested, open_moves
-from tailchase_shared import messages as m
-from tailchase_shared.board import Board
-from tailchase_shared.codec import decode_from_server, encode
-from tailchase_shared.rooms import Phase
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.rooms import Phase
 
 PING_SECONDS = 1.0
 _PATIENCE_SECONDS = 40

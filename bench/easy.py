@@ -10,7 +10,7 @@ from tailchase_server.arena.batch import Batch, play_batch
 from tailchase_server.arena.report import show_results
 from tailchase_server.arena.schedule import series
 from tailchase_server.bots.specs import resolve
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
 TARGET = 0.6
 
@@ -18,7 +18,7 @@ TARGET = 0.6
 def main(bot: str = typer.Argument("easy"), games: int = 400, seed: int = 10_000, jobs: int = 1):
     scores = []
     for rules in ("survival", "race"):
-        batch = Batch(MatchSettings(rules), [LATE_PLAYER, resolve(bot)], series(2, games, seed))
+        batch = Batch(GameSettings(rules), [LATE_PLAYER, resolve(bot)], series(2, games, seed))
         summary = batch.summary(play_batch(batch, jobs))
         if summary.interrupted:
             raise typer.Abort

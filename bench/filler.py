@@ -17,8 +17,8 @@ import typer
 from tailchase_server.arena.game import play_game
 from tailchase_server.arena.statistics import mean
 from tailchase_server.bots.catalog import built_in
-from tailchase_shared.diff import Ending
-from tailchase_shared.settings import MatchSettings, parse_size
+from tailchase_shared.game.diff import Ending
+from tailchase_shared.game.settings import GameSettings, parse_size
 
 GAMES = {"10x10": 1000, "21x20": 100, "21x21": 100, "38x18": 100, "30x30": 100}
 STEP_TARGETS = {"10x10": 965, "38x18": 27_000, "30x30": 41_000}
@@ -47,7 +47,7 @@ def peer_game(program, seed):
 def measure(size, seeds, peer):
     """Print the figures for one size, and yield each target missed."""
     width, height = parse_size(size)
-    settings = MatchSettings(width=width, height=height, start_length=1)
+    settings = GameSettings(width=width, height=height, start_length=1)
     games, seconds, peer_games = [], [], []
     for index, seed in enumerate(seeds):
         started = process_time()
@@ -84,7 +84,7 @@ def main(
     peer: Annotated[Path | None, typer.Option(exists=True, resolve_path=True)] = None,
 ):
     started = process_time()
-    play_game(MatchSettings(width=4, height=4), [built_in("filler")], seed)
+    play_game(GameSettings(width=4, height=4), [built_in("filler")], seed)
     print(f"Importing, and compiling or loading the kernels: {process_time() - started:.1f} s")
     missed = []
     for size in sizes or GAMES:

@@ -11,19 +11,19 @@ from time import process_time
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.classic import Classic
 from tailchase_server.bots.hunter.bot import Hunter
-from tailchase_server.play.match import Match
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.settings import GameSettings
 
 TARGET_NODES_A_SECOND = 1_000_000
 POSITIONS = 60
 TICKS_APART = 5
 # The settings, the number of snakes, and a budget that takes about 20 ms.
 BOARDS = [
-    (MatchSettings("battlesnake", 11, 11), 2, 40_000),
-    (MatchSettings("survival", 11, 11), 2, 40_000),
-    (MatchSettings("survival", 38, 18), 2, 10_000),
-    (MatchSettings("survival", 38, 18), 8, 10_000),
-    (MatchSettings("survival", 100, 100), 2, 200),
+    (GameSettings("battlesnake", 11, 11), 2, 40_000),
+    (GameSettings("survival", 11, 11), 2, 40_000),
+    (GameSettings("survival", 38, 18), 2, 10_000),
+    (GameSettings("survival", 38, 18), 8, 10_000),
+    (GameSettings("survival", 100, 100), 2, 200),
 ]
 CLOCKS_MS = (2, 20)
 
@@ -32,7 +32,7 @@ def positions(settings, snakes):
     """Boards from games between classic bots, each with a hunter in seat 0."""
     found = 0
     for seed in range(POSITIONS):
-        match = Match(settings, snakes, seed)
+        match = Game(settings, snakes, seed)
         board = match.board
         hunter, bots = Hunter(board, 0, 0), [Classic(board, seat, 0) for seat in range(snakes)]
         while board.outcome is None and board.snakes[0].alive:

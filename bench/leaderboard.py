@@ -14,8 +14,8 @@ from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.results import Entrant, MatchResult
 from tailchase_server.store.standings import read_scores
-from tailchase_shared.codec import encode
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.rooms import RoomOptions
 
 MATCHES, PEOPLE, GAMES, RUNS = 1_000_000, 100_000, 40, 200
 # Every person has a high score in the first game, and this many have one in all of them.

@@ -21,8 +21,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bench.crowd import Client, Crowd, Listener
 from tailchase_server.hosting import allow_open_files
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 
 SPEED = 10
 ROOMS, SPECTATORS = 300, 1000

@@ -12,8 +12,8 @@ from random import Random
 
 import typer
 
-from tailchase_shared.replay import open_replay
-from tailchase_shared.replay.format import TICKS_PER_SNAPSHOT
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.formats.replay.format import TICKS_PER_SNAPSHOT
 from tests.terminal import script
 
 

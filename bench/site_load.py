@@ -27,14 +27,14 @@ from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.requests import Beat, Status
 from tailchase_server.store.results import Entrant, MatchResult
-from tailchase_shared import messages as m
-from tailchase_shared.codec import decode_from_server, encode
-from tailchase_shared.rooms import Phase, RoomOptions, RoomSummary
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
 ROOMS, IDLE_SECONDS = 100, 20
 # Five drawn rounds of 10 s, with their countdowns and pauses.
-DUEL = RoomOptions(MatchSettings("race", 100, 100, max_ticks=80, wrap=True), people=2)
+DUEL = RoomOptions(GameSettings("race", 100, 100, max_ticks=80, wrap=True), people=2)
 MATCH_SECONDS = 70
 SITE_NODES, ROOMS_PER_NODE, REPEATS = 167, 300, 300
 

@@ -16,8 +16,8 @@ from tailchase_server.bots.hunter.judge import PROVEN, evaluate
 from tailchase_server.bots.hunter.state import Feature
 from tailchase_server.bots.hunter.weights import crowding, weights_for
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.play.match import Match
-from tailchase_shared.settings import MatchSettings, parse_size
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.settings import GameSettings, parse_size
 
 POINTS_PER_LOG_ODDS = 100
 RANDOM_OPENING_TICKS = 4
@@ -34,7 +34,7 @@ FITTED = [feature for feature in Feature if feature is not Feature.HASTE]
 
 def play(settings, pair, seed, nodes, notes=None):
     """Seat 0's points. `notes` gets each seat's (inputs, score) for the end of each best line."""
-    match, luck = Match(settings, len(pair), seed), Random(seed)
+    match, luck = Game(settings, len(pair), seed), Random(seed)
     board = match.board
     bots = [Hunter(board, seat, seed) for seat in range(len(pair))]
     for bot, weights in zip(bots, pair, strict=True):
@@ -117,7 +117,7 @@ def main(
     nodes: int = 400,
     seed: int = 0,
 ):
-    settings = MatchSettings(rules, *parse_size(size))
+    settings = GameSettings(rules, *parse_size(size))
     best = weights_for(rules)
     for first in range(seed, seed + 2 * games * rounds, 2 * games):
         fitted = fit(best, *self_play(settings, best, range(first, first + games), nodes))

@@ -1,14 +1,14 @@
 """Boards for tests, written as coordinates."""
 
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Direction
-from tailchase_shared.settings import MatchSettings
-from tailchase_shared.snapshot import SnakeState, Snapshot
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.game.snapshot import SnakeState, Snapshot
 
 
 def make_board(*bodies, food=(), tick=0, size=(10, 10), scores=(), **settings):
     """Bodies are lists of (x, y), head first. A snake of length 1 heads right."""
-    chosen = MatchSettings(width=size[0], height=size[1], **settings)
+    chosen = GameSettings(width=size[0], height=size[1], **settings)
     grid = chosen.grid
     snakes = []
     for seat, points in enumerate(bodies):

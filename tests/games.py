@@ -3,13 +3,13 @@
 from random import Random
 
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.play.match import Match
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.settings import GameSettings
 
 
 def wander(snakes=2, seed=1, ticks=10_000, **settings):
     """Yield (None, board) for the opening, then (diff, board) for each tick."""
-    match = Match(MatchSettings(**settings), snakes, seed, bots_only=False)
+    match = Game(GameSettings(**settings), snakes, seed, bots_only=False)
     board, rng = match.board, Random(seed)
     yield None, board
     while board.outcome is None and board.tick < ticks:

@@ -10,7 +10,7 @@ from tailchase_client.launcher import Launcher
 from tailchase_client.preferences import Preferences
 from tailchase_client.screens.lobby import LobbyScreen
 from tailchase_client.screens.room import RoomScreen
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import until
 
 

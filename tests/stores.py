@@ -15,17 +15,17 @@ from pathlib import Path
 import pytest
 
 from tailchase_server.store.results import Entrant, MatchResult
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import BRISK, PATIENCE
 
 POSTGRES_VARIABLE = "TEST_POSTGRES_URL"
 ADA, BOB = b"ada's own secret", b"bob's own secret"
 # Nobody dies, so after one tick the round is drawn, and after five rounds the match.
-DRAWN = MatchSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1)
+DRAWN = GameSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1)
 # Food on every free cell: a snake that goes straight on scores at each step.
-FEAST = MatchSettings(width=8, height=8, food=100)
+FEAST = GameSettings(width=8, height=8, food=100)
 
 _BRISK_SERVER = f"""
 from tailchase_server import cli, hosting

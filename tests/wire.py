@@ -12,11 +12,11 @@ from tailchase_server.net.server import Server
 from tailchase_server.options import Options
 from tailchase_server.play.venue import Timing, Venue
 from tailchase_server.store.opening import open_store
-from tailchase_shared import messages as m
-from tailchase_shared.board import Board
-from tailchase_shared.codec import decode_from_server, encode
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.rooms import RoomOptions
 
 # Only ever reached by a failing test, so it can be generous.
 PATIENCE = 30
@@ -28,7 +28,7 @@ BRISK = {
     "start_timer": 0.2,
 }
 # Snakes that go straight on never meet anything here.
-ENDLESS = MatchSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1_000_000)
+ENDLESS = GameSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1_000_000)
 
 
 async def until(condition):

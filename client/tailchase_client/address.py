@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.messages import DEFAULT_PORT
+from tailchase_shared.protocol.messages import DEFAULT_PORT
 
 _SECURE = {"ws": False, "http": False, "wss": True, "https": True}
 

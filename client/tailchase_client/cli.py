@@ -10,6 +10,6 @@ def main() -> None:
     # Imports make no garbage, and looking for it would slow the start. `running` turns it on.
     gc.disable()
     from tailchase_client.commands import command
-    from tailchase_shared.flags import run_command
+    from tailchase_shared.cli.flags import run_command
 
     run_command(command)

@@ -10,11 +10,11 @@ from tailchase_client import flags as f
 from tailchase_client import starting
 from tailchase_client.flags import Common, board_size
 from tailchase_client.speeds import watching_speed
-from tailchase_shared import flags as shared
+from tailchase_shared.cli import flags as shared
+from tailchase_shared.cli.flags import DEFAULTS, game_settings, new_command
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.flags import DEFAULTS, match_settings, new_command
-from tailchase_shared.rooms import DEFAULT_ROUNDS, RoomOptions
-from tailchase_shared.settings import MAX_SNAKES
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions
 
 command = new_command("Snake in the terminal. Without a command, opens the menu.")
 
@@ -95,7 +95,7 @@ def play(
     if alone and rounds != DEFAULT_ROUNDS:
         shared.warn("--rounds has no effect on a snake that plays alone.")
     options = RoomOptions(
-        match_settings(
+        game_settings(
             rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
         ),
         people=people,
@@ -153,7 +153,7 @@ def watch(
     size = board_size(size, rules, map_name, common.preferences().size)
     alone = len(bots or ()) < 2
     options = RoomOptions(
-        match_settings(
+        game_settings(
             rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
         ),
         people=0,

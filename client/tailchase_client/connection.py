@@ -12,10 +12,9 @@ from websockets.exceptions import ConnectionClosed
 from tailchase_client.dialling import Call, Login, UnreachableError, dial
 from tailchase_client.local_server import local_failure
 from tailchase_client.refuge import Refuges
-from tailchase_shared.allowance import Allowance
-from tailchase_shared.codec import decode_from_server, encode
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import (
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.messages import (
     RECONNECT_SECONDS,
     Error,
     Message,
@@ -26,7 +25,8 @@ from tailchase_shared.messages import (
     RefusedError,
     Welcome,
 )
-from tailchase_shared.packing import MalformedError
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.token_bucket import TokenBucket
 
 PING_SECONDS = 1.0
 # Counted in pings and not seconds, so that being suspended is not taken for silence.
@@ -56,7 +56,7 @@ class Connection:
         self.token: str | None = None
         self.round_trip: float | None = None
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
-        self._allowance = Allowance(_SENDS_PER_SECOND, _SEND_BURST)
+        self._allowance = TokenBucket(_SENDS_PER_SECOND, _SEND_BURST)
         self._missed_pings = 0
         self._refuges = Refuges()
         # Whether the last reconnection ended on another node, because this one had gone.

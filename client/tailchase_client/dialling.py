@@ -15,12 +15,12 @@ from websockets.uri import parse_uri
 
 from tailchase_client.address import Address, parse_address
 from tailchase_client.identity import secret_for
-from tailchase_shared.codec import decode_from_server, encode
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
-from tailchase_shared.names import printable
-from tailchase_shared.packing import MalformedError
-from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
+from tailchase_shared.protocol.names import printable
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
 
 _GREETING_SECONDS = 5
 _MAX_MESSAGE_BYTES = 1 << 20

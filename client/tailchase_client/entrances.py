@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from tailchase_client.fitting import Terminal, choose_scale
 from tailchase_client.room import Room
 from tailchase_client.session import Session
-from tailchase_shared import messages as m
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.rooms import Phase, RoomOptions, RoomSummary
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
 Entrance = Callable[[Session, Terminal], Awaitable[Room]]
 
@@ -44,7 +44,7 @@ def join(code: str, seats: int) -> Entrance:
 
 
 async def quick_match(session: Session, terminal: Terminal) -> Room:
-    choose_scale(MatchSettings(), terminal)
+    choose_scale(GameSettings(), terminal)
     return await session.enter([m.Quick()])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tailchase_client.preferences import FIT
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.settings import MAX_SIDE, MIN_SIDE, MatchSettings
+from tailchase_shared.game.settings import MAX_SIDE, MIN_SIDE, GameSettings
 
 FRAME = 2
 # The scoreboard above the board, and the three lines below it.
@@ -37,7 +37,7 @@ class Scale(Enum):
         return width + FRAME, (height + 1) // 2 + FRAME
 
 
-def choose_scale(settings: MatchSettings, terminal: Terminal) -> Scale:
+def choose_scale(settings: GameSettings, terminal: Terminal) -> Scale:
     """Raises SettingsError, stating the size needed, if neither scale fits."""
     for scale in Scale:
         columns, rows = scale.span(settings.width, settings.height)

@@ -11,13 +11,13 @@ from tailchase_client.address import Address, parse_address
 from tailchase_client.drawing.palettes import THEMES
 from tailchase_client.fitting import resolve_size, terminal_size
 from tailchase_client.preferences import Preferences, checked, load_preferences
-from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.cli.flags import DEFAULTS
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.flags import DEFAULTS
-from tailchase_shared.maps import MAPS
-from tailchase_shared.messages import DEFAULT_PORT
-from tailchase_shared.rooms import DIFFICULTIES
-from tailchase_shared.rules import rule_set
+from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.game.maps import MAPS
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.messages import DEFAULT_PORT
+from tailchase_shared.protocol.rooms import DIFFICULTIES
 
 # For help and completion. The server alone decides which names it accepts.
 BOTS = (*DIFFICULTIES, "greedy", "classic", "filler", "hunter")

@@ -1,6 +1,6 @@
 """The snakes' lengths over a game, in bounded memory."""
 
-from tailchase_shared.board import Board
+from tailchase_shared.game.board import Board
 
 _MAX_SAMPLES = 128
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from tailchase_client.address import Address
-from tailchase_shared.config import read_text
+from tailchase_shared.cli.config import read_text
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.folders import data_folder
+from tailchase_shared.files import data_folder
 
 KEY_FILE = "identity.key"
 _KEY_BYTES = 32

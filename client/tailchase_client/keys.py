@@ -3,7 +3,7 @@
 import unicodedata
 
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.geometry import Direction
+from tailchase_shared.game.geometry import Direction
 
 UP, RIGHT, DOWN, LEFT = Direction
 # The order in which a layout names its keys, as in WASD.

@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from tailchase_shared.folders import data_folder
-from tailchase_shared.replay import SUFFIX, ReplayError
+from tailchase_shared.files import data_folder
+from tailchase_shared.formats.replay import SUFFIX, ReplayError
 
 
 def recent_folder() -> Path:

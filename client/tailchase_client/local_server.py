@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tailchase_client.address import Address
-from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.folders import data_folder
+from tailchase_shared.files import data_folder
+from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
 
 _MAX_LOG_BYTES = 1 << 20
 _STOP_SECONDS = 5

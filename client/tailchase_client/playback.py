@@ -5,9 +5,9 @@ from bisect import bisect_right
 from contextlib import suppress
 
 from tailchase_client.history import LengthHistory
-from tailchase_shared.diff import Death
-from tailchase_shared.replay import Replay, ReplayError
-from tailchase_shared.rooms import MAX_SPEED
+from tailchase_shared.formats.replay import Replay, ReplayError
+from tailchase_shared.game.diff import Death
+from tailchase_shared.protocol.rooms import MAX_SPEED
 
 _BETWEEN_GAMES_SECONDS = 1.5
 _CHART_SAMPLES = 32

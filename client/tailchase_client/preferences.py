@@ -12,12 +12,18 @@ from msgspec import Meta, Struct, structs
 from tailchase_client.address import parse_address
 from tailchase_client.drawing.palettes import THEMES
 from tailchase_client.keys import check_layout
-from tailchase_shared.config import check_known, convert_option, option_key, read_text, read_toml
+from tailchase_shared.cli.config import (
+    check_known,
+    convert_option,
+    option_key,
+    read_text,
+    read_toml,
+)
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.folders import config_folder
-from tailchase_shared.names import clean_name
-from tailchase_shared.rooms import DEFAULT_SPEED, DIFFICULTIES, MAX_SPEED_WITH_PEOPLE
-from tailchase_shared.settings import MatchSettings, parse_size
+from tailchase_shared.files import config_folder
+from tailchase_shared.game.settings import GameSettings, parse_size
+from tailchase_shared.protocol.names import clean_name
+from tailchase_shared.protocol.rooms import DEFAULT_SPEED, DIFFICULTIES, MAX_SPEED_WITH_PEOPLE
 
 FIT = "fit"
 RECENT_SERVERS = 8
@@ -35,7 +41,7 @@ class Preferences(Struct, frozen=True):
     keys: str = "wasd"
     theme: str = "dark"
     difficulty: str = DIFFICULTIES[0]
-    size: str = MatchSettings().size
+    size: str = GameSettings().size
     speed: Annotated[int, Meta(ge=1, le=MAX_SPEED_WITH_PEOPLE)] = DEFAULT_SPEED
     motion: bool = True
     ascii: bool = False
@@ -60,7 +66,7 @@ def _check_size(text: str) -> str:
     if text.strip().lower() == FIT:
         return FIT
     width, height = parse_size(text)
-    settings = MatchSettings(width=width, height=height)
+    settings = GameSettings(width=width, height=height)
     settings.check()
     return settings.size
 

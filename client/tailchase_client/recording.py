@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from tailchase_client import library
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Diff
-from tailchase_shared.reasoning import Explanation
-from tailchase_shared.replay import GameInfo, Replay, ReplayError, ReplayWriter, open_replay
+from tailchase_shared.formats.replay import GameInfo, Replay, ReplayError, ReplayWriter, open_replay
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.protocol.reasoning import Explanation
 
 # The most that a crash can lose.
 _FLUSH_SECONDS = 2.0

@@ -9,9 +9,9 @@ from contextlib import ExitStack, suppress
 from websockets.exceptions import ConnectionClosed
 
 from tailchase_client.dialling import Call, Login, dial
-from tailchase_shared.codec import decode_from_server
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import Nodes
+from tailchase_shared.protocol.codec import decode_from_server
+from tailchase_shared.protocol.messages import Nodes
 
 _GAP_SECONDS = 1.0
 _ANSWER_SECONDS = 2.0

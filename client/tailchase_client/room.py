@@ -7,17 +7,17 @@ from collections.abc import Callable
 from tailchase_client.history import LengthHistory
 from tailchase_client.recording import Recorder
 from tailchase_client.steering import Steering
-from tailchase_shared import messages as m
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Death, Diff
 from tailchase_shared.errors import BoardError, SettingsError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.packing import MalformedError
-from tailchase_shared.reasoning import Explanation
-from tailchase_shared.replay import GameInfo, Player
-from tailchase_shared.rooms import MAX_ROUNDS, MAX_SPEED, Phase
-from tailchase_shared.rules import rule_set
-from tailchase_shared.settings import MAX_SNAKES, check_range
+from tailchase_shared.formats.replay import GameInfo, Player
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Death, Diff
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.settings import MAX_SNAKES, check_range
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase
 
 
 class Room:

@@ -17,8 +17,8 @@ from rich.text import Text
 from tailchase_client.drawing.scores import SECTIONS, Styles
 from tailchase_client.flags import Common
 from tailchase_client.starting import new_launcher
-from tailchase_shared.messages import Scores
-from tailchase_shared.names import spreadsheet_text
+from tailchase_shared.protocol.messages import Scores
+from tailchase_shared.protocol.names import spreadsheet_text
 
 _COLUMNS = (
     *("section", "name", "bot", "you", "rank", "score", "rating", "rating_change", "matches"),

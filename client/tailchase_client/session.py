@@ -10,9 +10,9 @@ from tailchase_client.connection import Connection, Status
 from tailchase_client.dialling import Login
 from tailchase_client.recording import Recorder
 from tailchase_client.room import Room
-from tailchase_shared import messages as m
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import Reason, RefusedError
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.messages import Reason, RefusedError
 
 Answer = TypeVar("Answer", bound=m.Message)
 

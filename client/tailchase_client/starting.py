@@ -9,8 +9,8 @@ from tailchase_client.fitting import Terminal, choose_scale, terminal_size
 from tailchase_client.flags import Common
 from tailchase_client.local_server import LocalServer
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.replay import open_replay
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.protocol.rooms import RoomOptions
 
 if TYPE_CHECKING:
     from tailchase_client.launcher import Launcher

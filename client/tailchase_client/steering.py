@@ -2,9 +2,9 @@
 
 import time
 
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Direction
-from tailchase_shared.turns import MAX_QUEUED_TURNS, TurnQueue
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.turns import MAX_QUEUED_TURNS, TurnQueue
 
 
 class Steering:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Cause, Death, Ending
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Cause, Death, Ending
 
 YOU = "you"
 _ALONE = {

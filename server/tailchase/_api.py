@@ -11,9 +11,9 @@ from typing import NamedTuple
 from tailchase_server.bots import safety
 from tailchase_server.bots.astar import a_star
 from tailchase_server.bots.bitboard import bit_grid, to_bits
-from tailchase_shared import board as engine
-from tailchase_shared import geometry
-from tailchase_shared.geometry import Cell
+from tailchase_shared.game import board as engine
+from tailchase_shared.game import geometry
+from tailchase_shared.game.geometry import Cell
 
 XY = tuple[int, int]
 

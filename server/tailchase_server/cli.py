@@ -15,7 +15,7 @@ from tailchase_server.options import (
     is_list,
     load_options,
 )
-from tailchase_shared.flags import Version, new_command, run_command
+from tailchase_shared.cli.flags import Version, new_command, run_command
 
 command = new_command("")
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from logging.handlers import QueueHandler, QueueListener
 
-from tailchase_shared.names import printable
+from tailchase_shared.protocol.names import printable
 
 _QUEUED_RECORDS = 10_000
 

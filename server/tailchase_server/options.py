@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from msgspec import Meta, Struct, structs
 
-from tailchase_shared.config import check_known, convert_option, option_key, read_toml
-from tailchase_shared.folders import HOME_VARIABLE
-from tailchase_shared.messages import DEFAULT_PORT
+from tailchase_shared.cli.config import check_known, convert_option, option_key, read_toml
+from tailchase_shared.files import HOME_VARIABLE
+from tailchase_shared.protocol.messages import DEFAULT_PORT
 
 PREFIX = "TAILCHASE_"
 CONFIG_VARIABLE = f"{PREFIX}CONFIG"

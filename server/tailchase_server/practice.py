@@ -22,9 +22,9 @@ from tailchase_server.options import Options
 from tailchase_server.play.venue import Timing, Venue
 from tailchase_server.store.opening import open_store
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.names import MAX_NAME_WIDTH
-from tailchase_shared.rooms import MAX_SPEED
-from tailchase_shared.settings import MAX_SNAKES
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol.names import MAX_NAME_WIDTH
+from tailchase_shared.protocol.rooms import MAX_SPEED
 
 # The only player may be a suspended process, or on a sleeping laptop.
 _PATIENT = Timing(silence=86_400, player_silence=86_400)

@@ -11,11 +11,11 @@ from tailchase_client.drawing.palettes import COLOURLESS, DARK, THEMES
 from tailchase_client.drawing.picture import paint
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import Scale, Terminal, choose_scale, resolve_size
-from tailchase_shared.diff import Cause, Death
-from tailchase_shared.geometry import Direction
-from tailchase_shared.reasoning import Explanation, Insight, Layer, LayerKind
-from tailchase_shared.rooms import SeatView
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.diff import Cause, Death
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.reasoning import Explanation, Insight, Layer, LayerKind
+from tailchase_shared.protocol.rooms import SeatView
 from tests.boards import make_board
 from tests.games import wander
 
@@ -81,8 +81,8 @@ def test_the_scoreboard_fits_80_columns(rules, snakes):
 
 
 def test_sizes_and_terminals():
-    assert choose_scale(MatchSettings(), Terminal(80, 24)) is Scale.FULL
-    assert choose_scale(MatchSettings(width=76, height=36), Terminal(80, 24)) is Scale.HALF
+    assert choose_scale(GameSettings(), Terminal(80, 24)) is Scale.FULL
+    assert choose_scale(GameSettings(width=76, height=36), Terminal(80, 24)) is Scale.HALF
     fits = [resolve_size("Fit", Terminal(*size)) for size in ((80, 24), (500, 200), (3, 3))]
     assert fits == ["39x18", "100x100", "4x4"]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tailchase_client.local_server import LocalServer
-from tailchase_shared.folders import data_folder
+from tailchase_shared.files import data_folder
 
 
 @pytest.mark.parametrize(("size", "left"), [(10, 10), (2 << 20, 0)])

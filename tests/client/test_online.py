@@ -9,20 +9,20 @@ from websockets.asyncio.server import serve
 
 from tailchase_client import connection
 from tailchase_client.screens.lobby import LobbyScreen
-from tailchase_shared import messages as m
-from tailchase_shared.board import Board
-from tailchase_shared.codec import decode_from_client, encode
-from tailchase_shared.diff import Diff
-from tailchase_shared.geometry import Direction
-from tailchase_shared.reasoning import Explanation, Insight, Layer, LayerKind
-from tailchase_shared.rooms import Phase, RoomOptions, SeatView
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_client, encode
+from tailchase_shared.protocol.reasoning import Explanation, Insight, Layer, LayerKind
+from tailchase_shared.protocol.rooms import Phase, RoomOptions, SeatView
 from tests.boards import make_board
 from tests.relay import Relay
 from tests.screens import in_lobby, in_room
 from tests.wire import until
 
-ENDLESS = MatchSettings(rules="race", wrap=True, max_ticks=10**6)
+ENDLESS = GameSettings(rules="race", wrap=True, max_ticks=10**6)
 ESCAPE = "\x1b[2J\x07"
 
 
@@ -76,7 +76,7 @@ async def test_a_wrong_code_is_explained_and_a_kick_leads_back_to_the_lobby(net)
 async def test_a_board_too_large_states_its_size_before_taking_a_seat(net):
     server = await net.serve()
     owner = await net.client("bob")
-    code = await owner.create(settings=MatchSettings(width=100, height=100), people=2)
+    code = await owner.create(settings=GameSettings(width=100, height=100), people=2)
     async with in_lobby(server.port) as ada:
         await ada.press("j", *code, "enter")
         await ada.see("needs a terminal of at least 102x56")
@@ -97,7 +97,7 @@ async def test_a_match_that_starts_comes_in_front_of_the_help(net):
 
 async def test_a_drawn_match_and_a_wish_for_a_rematch_are_announced(net):
     server = await net.serve(timing={"start_timer": 30})
-    options = {"settings": MatchSettings(max_ticks=1), "people": 2, "speed": 60}
+    options = {"settings": GameSettings(max_ticks=1), "people": 2, "speed": 60}
     async with in_room(server.port, **options) as ada:
         bob = await net.client("bob")
         await bob.join(ada.room.code)
@@ -230,7 +230,7 @@ async def test_a_servers_text_and_numbers_cannot_harm_the_screen():
         b"\xc1",
         replace(STATE, seats=()),
         replace(STATE, speed=0),
-        m.BoardState(replace(BOARD.snapshot, settings=MatchSettings(width=10**6))),
+        m.BoardState(replace(BOARD.snapshot, settings=GameSettings(width=10**6))),
     ],
     ids=["text", "not msgpack", "no seats", "no speed", "huge board"],
 )

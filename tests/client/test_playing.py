@@ -9,17 +9,17 @@ from textual import events
 from tailchase_client import library
 from tailchase_client.screens import room as room_screen
 from tailchase_client.screens.replay import ReplayScreen
-from tailchase_shared import messages as m
-from tailchase_shared.geometry import Direction
-from tailchase_shared.replay import open_replay
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
 from tests.relay import Relay
 from tests.screens import in_room, launcher
 from tests.wire import until
 
 UP, RIGHT, DOWN, LEFT = Direction
-OPEN = MatchSettings(wrap=True, start_length=2)
-SMALL = MatchSettings(width=11, height=11)
+OPEN = GameSettings(wrap=True, start_length=2)
+SMALL = GameSettings(width=11, height=11)
 
 
 def turns(diffs, seat=0):
@@ -141,7 +141,7 @@ async def test_a_lost_match_gives_its_cause_and_is_recorded_kept_and_replayed(ne
 async def test_every_tick_of_a_recording_equals_the_live_board(net, tmp_path):
     server, owner = await net.serve(), launcher()
     owner._record_to = tmp_path / "watched.tailchase"
-    options = {"settings": MatchSettings(width=11, height=11, max_ticks=40), "people": 0}
+    options = {"settings": GameSettings(width=11, height=11, max_ticks=40), "people": 0}
     first = await net.client()
     code = await first.create(seats=0, bots=("classic", "greedy"), speed=60, **options)
     await first.send(m.Pause(True))
@@ -217,7 +217,7 @@ async def test_watching_keys_set_the_speed_step_and_explain_each_bot(net):
 
 async def test_memory_and_widgets_stay_flat_over_200_matches(net):
     server = await net.serve(timing={"between_ai_matches": 0})
-    brief = MatchSettings(width=11, height=11, max_ticks=2)
+    brief = GameSettings(width=11, height=11, max_ticks=2)
     options = {"settings": brief, "people": 0, "bots": ("easy", "easy"), "speed": 1000}
 
     async def census(match):
@@ -262,7 +262,7 @@ async def test_a_letter_that_steers_has_its_other_job_only_in_a_pause(net):
 
 async def test_a_board_too_small_for_a_digit_still_counts_down(net):
     server = await net.serve(timing={"first_countdown": 30})
-    async with in_room(server.port, settings=MatchSettings(width=8, height=8)) as ada:
+    async with in_room(server.port, settings=GameSettings(width=8, height=8)) as ada:
         await ada.see("Starting in ")
 
 

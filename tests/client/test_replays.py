@@ -9,7 +9,7 @@ from tailchase_client import library
 from tailchase_client.recording import Recorder
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.screens.replays import ReplaysScreen
-from tailchase_shared.replay import GameInfo, Player, Replay, open_replay
+from tailchase_shared.formats.replay import GameInfo, Player, Replay, open_replay
 from tests.games import wander
 from tests.screens import opened
 

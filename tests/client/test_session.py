@@ -9,11 +9,11 @@ from tailchase_client.address import Address
 from tailchase_client.connection import Status
 from tailchase_client.dialling import Login, UnreachableError, dial
 from tailchase_client.room import Room
-from tailchase_shared import messages as m
-from tailchase_shared.packing import MalformedError
-from tailchase_shared.replay import ReplayError
-from tailchase_shared.rooms import Phase, RoomOptions
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.replay import ReplayError
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.rooms import Phase, RoomOptions
 from tests.relay import Relay
 from tests.screens import launcher
 from tests.wire import ENDLESS, until
@@ -59,7 +59,7 @@ async def test_a_room_that_answers_after_the_player_gave_up_is_left(net):
 
 async def test_one_rooms_match_is_not_offered_as_a_replay_in_the_next(net):
     server = await net.serve()
-    brief = RoomOptions(MatchSettings(width=6, height=6), speed=60)
+    brief = RoomOptions(GameSettings(width=6, height=6), speed=60)
     async with visit(server.port) as session:
         room = await session.enter([m.Create(brief)])
         await until(lambda: room.state.phase is Phase.FINISHED)

@@ -13,11 +13,11 @@ from tailchase_client.screens.menu import MenuScreen
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.screens.room import RoomScreen
 from tailchase_client.session import Session
-from tailchase_shared import messages as m
-from tailchase_shared.diff import Cause, Death, Diff, Ending, Outcome
-from tailchase_shared.geometry import Direction
-from tailchase_shared.replay import open_replay
-from tailchase_shared.rooms import Phase, RoomOptions, SeatView
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import Phase, RoomOptions, SeatView
 from tests.boards import make_board
 from tests.screens import Seat, launcher
 

@@ -10,8 +10,8 @@ from tailchase_client import library
 from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.screens.replays import ReplaysScreen
 from tailchase_client.screens.scores import ScoresScreen
-from tailchase_shared.messages import Scores
-from tailchase_shared.scores import Rating
+from tailchase_shared.protocol.messages import Scores
+from tailchase_shared.protocol.scores import Rating
 from tests.screens import in_lobby, opened
 from tests.wire import until
 

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from tailchase_client.verdicts import Verdicts
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rules import rule_set
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import rule_set
 from tests.boards import make_board
 from tests.games import wander
 

@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 from tailchase_client import library
-from tailchase_shared.replay import open_replay
+from tailchase_shared.formats.replay import open_replay
 from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, PATIENCE, UP, Terminal, is_running, script
 
 REPLAY = Path(__file__).parents[1] / "client" / "replays" / "hunter.tailchase"

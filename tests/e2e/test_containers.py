@@ -10,7 +10,7 @@ import yaml
 
 from tailchase_server import health
 from tailchase_server.options import load_options
-from tailchase_shared.sites import node_url
+from tailchase_shared.protocol.sites import node_url
 
 COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
 SERVICES = yaml.safe_load(COMPOSE.read_text())["services"]

@@ -11,11 +11,11 @@ from tailchase_client.address import parse_address
 from tailchase_client.dialling import Login
 from tailchase_client.identity import KEY_FILE, secret_for
 from tailchase_client.session import Session
-from tailchase_shared import messages as m
-from tailchase_shared.codec import decode_from_client, encode
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.folders import data_folder
-from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER, Signer, node_url
+from tailchase_shared.files import data_folder
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_client, encode
+from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, Signer, node_url
 
 SITE_KEY, OTHER_KEY = secrets.token_bytes(32), secrets.token_bytes(32)
 HOME = parse_address("localhost")

@@ -22,9 +22,9 @@ from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.standings import read_scores
 from tailchase_server.store.verdict import LOCAL_IDENTITY
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.scores import Game, PastMatch
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
+from tailchase_shared.protocol.scores import Category, PastMatch
 from tests.stores import FEAST, Node, bot, free_port, new_postgres_database, person, result
 from tests.wire import ENDLESS, until
 
@@ -68,7 +68,7 @@ def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):
 
 
 def test_impossible_scores_from_a_server_are_still_shown(capsys):
-    scores = m.Scores(recent=(PastMatch(2**63, Game("", -1, 0, 0), ()),))
+    scores = m.Scores(recent=(PastMatch(2**63, Category("", -1, 0, 0), ()),))
     assert next(SECTIONS["Recent matches"](scores, Styles(), 80)).plain.startswith(" ?")
     print_json(scores)
     assert json.loads(capsys.readouterr().out)["recent"][0]["at"] is None

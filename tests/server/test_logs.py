@@ -4,7 +4,7 @@ import queue
 import sys
 
 from tailchase_server.logs import LogFormatter, _DroppingHandler
-from tailchase_shared import messages as m
+from tailchase_shared.protocol import messages as m
 
 NASTY = "a\x1b[2J\nforged\x9b\u202e"
 

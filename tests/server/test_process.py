@@ -12,7 +12,7 @@ from asyncio.subprocess import PIPE
 import psutil
 import pytest
 
-from tailchase_shared import messages as m
+from tailchase_shared.protocol import messages as m
 from tests.wire import ENDLESS, PATIENCE, until, workers
 
 COMMAND = shutil.which("tailchase-server", path=sysconfig.get_path("scripts"))

@@ -9,11 +9,11 @@ from tailchase_client.drawing.overlay import ARROWS
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.picture import rival
 from tailchase_client.drawing.scene import Scene
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Direction
-from tailchase_shared.names import MAX_NAME_WIDTH
-from tailchase_shared.reasoning import Explanation
-from tailchase_shared.rules import rule_set
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.names import MAX_NAME_WIDTH
+from tailchase_shared.protocol.reasoning import Explanation
 
 DOT = " · "
 _MAX_PIPS = 5

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.history import LengthHistory
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
 _BRAILLE = 0x2800
 # The bit for each dot of a character, by row and column.
@@ -31,7 +31,7 @@ class Dots:
         ]
 
 
-def map_preview(settings: MatchSettings, columns: int, rows: int, palette: Palette) -> list[Text]:
+def map_preview(settings: GameSettings, columns: int, rows: int, palette: Palette) -> list[Text]:
     """The walls inside the edge, shrunk to fit. An edge that wraps is dotted."""
     dots = Dots(columns, rows)
     zoom = min((dots.width - 2) / settings.width, (dots.height - 2) / settings.height, 1)

@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from tailchase_client.drawing.palettes import Palette
-from tailchase_shared.geometry import Cell, Direction, Grid
+from tailchase_shared.game.geometry import Cell, Direction, Grid
 
 
 class Look(NamedTuple):

@@ -10,8 +10,8 @@ from rich.text import Text
 from tailchase_client.drawing.looks import THIN, Look, Looks, line_glyphs, side_towards, sides_along
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import Scale
-from tailchase_shared.geometry import Cell, Direction, Grid
-from tailchase_shared.reasoning import Explanation, Layer, LayerKind
+from tailchase_shared.game.geometry import Cell, Direction, Grid
+from tailchase_shared.protocol.reasoning import Explanation, Layer, LayerKind
 
 ARROWS = "↑→↓←"
 _ARROW_OF_SIDE = {1 << way: ARROWS[way] for way in Direction}

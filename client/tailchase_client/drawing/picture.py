@@ -8,7 +8,7 @@ from tailchase_client.drawing.looks import Look, Looks, sides_along
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.fitting import Scale
-from tailchase_shared.geometry import Grid
+from tailchase_shared.game.geometry import Grid
 
 Rows = list[list[Look]]
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tailchase_client.history import LengthHistory
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Death
-from tailchase_shared.geometry import Direction
-from tailchase_shared.reasoning import Explanation
-from tailchase_shared.rooms import SeatView
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Death
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.rooms import SeatView
 
 # How long a dead snake stays in view while the game goes on.
 _FALLEN_TICKS = 4

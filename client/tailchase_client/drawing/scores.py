@@ -8,8 +8,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from tailchase_client.drawing.tables import Column, Table
-from tailchase_shared.messages import Result, Scores
-from tailchase_shared.scores import Finisher, HighScore, Rating
+from tailchase_shared.protocol.messages import Result, Scores
+from tailchase_shared.protocol.scores import Finisher, HighScore, Rating
 
 PERSONAL_BEST = "New personal best"
 _RANK = Column(right=True)

@@ -13,12 +13,12 @@ from tailchase_client.screens.fields import BoardFields, speed_field
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.widgets.form import Field, Form
 from tailchase_client.widgets.lines import Lines
+from tailchase_shared.cli.flags import DEFAULTS
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.flags import DEFAULTS
-from tailchase_shared.messages import Welcome
-from tailchase_shared.rooms import DEFAULT_ROUNDS, RoomOptions
-from tailchase_shared.rules import RULE_SETS
-from tailchase_shared.settings import MAX_SNAKES
+from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol.messages import Welcome
+from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions
 
 _PREVIEW_COLUMNS = 20
 

@@ -9,11 +9,11 @@ from tailchase_client.drawing.palettes import Palette
 from tailchase_client.fitting import Terminal, resolve_size
 from tailchase_client.preferences import FIT, Preferences
 from tailchase_client.widgets.form import Field
+from tailchase_shared.cli.flags import DEFAULTS, game_settings
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.flags import DEFAULTS, match_settings
-from tailchase_shared.maps import MAPS
-from tailchase_shared.rooms import DIFFICULTIES
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.maps import MAPS
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.rooms import DIFFICULTIES
 
 _SIZES = ("11x11", "20x12", "24x16", DEFAULTS.size, "76x36", FIT)
 _MIN_PREVIEW = 2
@@ -65,9 +65,9 @@ class BoardFields:
             lambda wrap: "Wrap" if wrap else "Walls",
         )
 
-    def settings(self, rules: str, terminal: Terminal) -> MatchSettings:
+    def settings(self, rules: str, terminal: Terminal) -> GameSettings:
         """Raises SettingsError if the map does not fit the size."""
-        return match_settings(
+        return game_settings(
             rules,
             resolve_size(self.size.value, terminal),
             DEFAULTS.start_length,

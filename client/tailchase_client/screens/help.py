@@ -7,7 +7,7 @@ from rich.text import Text
 from tailchase_client.drawing.captions import rules_title
 from tailchase_client.keys import steering_names
 from tailchase_client.screens.reading import ReadingScreen
-from tailchase_shared.rules import RULE_SETS
+from tailchase_shared.game.rules import RULE_SETS
 
 if TYPE_CHECKING:
     from tailchase_client.app import TailchaseApp

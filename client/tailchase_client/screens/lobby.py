@@ -23,8 +23,8 @@ from tailchase_client.session import Session
 from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.messages import Rooms
-from tailchase_shared.rooms import Phase, RoomSummary
+from tailchase_shared.protocol.messages import Rooms
+from tailchase_shared.protocol.rooms import Phase, RoomSummary
 
 # Each action, with its line in the list and its note.
 _ACTIONS = {

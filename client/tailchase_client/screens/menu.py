@@ -19,7 +19,7 @@ from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.form import Field, Form
 from tailchase_client.widgets.lines import Lines
 from tailchase_client.widgets.rules_switch import RulesSwitch
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import RoomOptions
 
 _LOGO = ("▀█▀ ▄▀▄ █ █   ▄▀▀ █ █ ▄▀▄ ▄▀▀ █▀▀", " █  █▀█ █ █▄▄ ▀▄▄ █▀█ █▀█ ▄██ ██▄")
 _PREVIEW_COLUMNS = 24

@@ -8,7 +8,7 @@ from tailchase_client.screens.lobby import LobbyScreen
 from tailchase_client.screens.page import Page
 from tailchase_client.screens.prompt import PromptScreen
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.messages import DEFAULT_PORT, Reason, RefusedError
+from tailchase_shared.protocol.messages import DEFAULT_PORT, Reason, RefusedError
 
 
 async def go_online(menu: Page[Any]) -> None:

@@ -9,8 +9,8 @@ from textual.widgets import OptionList
 from tailchase_client.room import Room
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.widgets.choices import Choices
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import Phase
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import Phase
 
 
 class OwnerScreen(Page[None]):

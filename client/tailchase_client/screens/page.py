@@ -18,7 +18,7 @@ from tailchase_client.drawing.palettes import Palette
 from tailchase_client.widgets.base import Blank, app_of
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.names import printable
+from tailchase_shared.protocol.names import printable
 
 if TYPE_CHECKING:
     from tailchase_client.app import TailchaseApp

@@ -16,8 +16,8 @@ from tailchase_client.screens.page import Hint, Page
 from tailchase_client.speeds import next_speed
 from tailchase_client.verdicts import Verdicts
 from tailchase_client.widgets.stage import Stage
-from tailchase_shared.replay import Replay, ReplayError
-from tailchase_shared.rooms import SeatView
+from tailchase_shared.formats.replay import Replay, ReplayError
+from tailchase_shared.protocol.rooms import SeatView
 
 _JUMP_SECONDS = 5
 _STATUS_WIDTH = 78

@@ -17,8 +17,8 @@ from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.screens.replay import ReplayScreen
 from tailchase_client.widgets.choices import Choices
 from tailchase_client.widgets.lines import Lines
-from tailchase_shared.names import printable
-from tailchase_shared.replay import ReplayError, open_replay
+from tailchase_shared.formats.replay import ReplayError, open_replay
+from tailchase_shared.protocol.names import printable
 
 _COLUMNS = (
     Column("When", elastic=True),

@@ -23,10 +23,10 @@ from tailchase_client.screens.session_page import SessionPage
 from tailchase_client.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.speeds import next_speed
 from tailchase_client.widgets.stage import Stage
-from tailchase_shared import messages as m
-from tailchase_shared.board import Board
-from tailchase_shared.replay import ReplayError
-from tailchase_shared.rooms import Phase
+from tailchase_shared.formats.replay import ReplayError
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import Phase
 
 _TIMER_SECONDS = 0.1
 _RECAP_SECONDS = 5

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tailchase_client.room import Room
 from tailchase_client.screens.page import Hint
-from tailchase_shared.rooms import Phase
+from tailchase_shared.protocol.rooms import Phase
 
 
 def room_hints(

@@ -6,8 +6,8 @@ import time
 from tailchase_client.drawing.scene import Scene, fallen
 from tailchase_client.preferences import Preferences
 from tailchase_client.room import Room
-from tailchase_shared.board import Board
-from tailchase_shared.rooms import Phase
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol.rooms import Phase
 
 _CRASH_SECONDS = 0.3
 # Faster than this, flashes would be a strobe.

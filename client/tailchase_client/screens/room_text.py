@@ -9,9 +9,9 @@ from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.scores import PERSONAL_BEST, result_parts
 from tailchase_client.room import Room
 from tailchase_client.verdicts import Verdicts
-from tailchase_shared.board import Board
-from tailchase_shared.rooms import Phase
-from tailchase_shared.rules import rule_set
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.rooms import Phase
 
 
 def start_timer(room: Room) -> str | None:

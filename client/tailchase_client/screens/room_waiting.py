@@ -11,7 +11,7 @@ from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.room import Room
 from tailchase_client.screens.room_text import start_timer
 from tailchase_client.widgets.lines import Lines
-from tailchase_shared.rooms import SeatView
+from tailchase_shared.protocol.rooms import SeatView
 
 _SEAT_COLUMNS = (Column(elastic=True), Column(elastic=True))
 _ELSEWHERE = "Other computers need the address that the server printed."

@@ -14,7 +14,7 @@ from textual.widgets import Static
 from tailchase_client.drawing.scores import SECTIONS, Styles
 from tailchase_client.screens.page import Hint, Page, card
 from tailchase_client.widgets.lines import Lines
-from tailchase_shared.messages import Scores
+from tailchase_shared.protocol.messages import Scores
 
 _TABS = [f" {name} " for name in SECTIONS]
 

@@ -15,7 +15,7 @@ from tailchase_client.screens.prompt import PromptScreen
 from tailchase_client.widgets.form import Field, Form
 from tailchase_client.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.names import clean_name, printable
+from tailchase_shared.protocol.names import clean_name, printable
 
 _YES_NO = (True, False)
 # The settings that Enter lets you type: a note, and how to read the text.

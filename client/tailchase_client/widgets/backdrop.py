@@ -17,9 +17,9 @@ from tailchase_client.room import Room
 from tailchase_client.widgets.base import app_of
 from tailchase_client.widgets.board import Tiles
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import Create
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.settings import MAX_SIDE, MatchSettings
+from tailchase_shared.game.settings import MAX_SIDE, GameSettings
+from tailchase_shared.protocol.messages import Create
+from tailchase_shared.protocol.rooms import RoomOptions
 
 _SPEED = 10
 _FOOD = 3
@@ -61,7 +61,7 @@ class Backdrop(Tiles):
             for x in range(width)
             if menu.overlaps(Region(2 * x, y, 2, 1))
         )
-        settings = MatchSettings("survival", width, height, _START_LENGTH, _FOOD, walls=walls)
+        settings = GameSettings("survival", width, height, _START_LENGTH, _FOOD, walls=walls)
         # With a chosen seed, it counts towards no scores.
         seed = random.getrandbits(32)
         return RoomOptions(settings, 0, ("classic",), speed=_SPEED, seed=seed, private=True)

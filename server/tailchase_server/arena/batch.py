@@ -23,14 +23,14 @@ from tailchase_server.arena.workers import HANG_SECONDS, play_all
 from tailchase_server.bots.base import FaultsSeen, Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.names import printable
-from tailchase_shared.rules import check_playable
-from tailchase_shared.settings import MAX_SEED, MatchSettings
+from tailchase_shared.game.rules import check_playable
+from tailchase_shared.game.settings import MAX_SEED, GameSettings
+from tailchase_shared.protocol.names import printable
 
 
 @dataclass(frozen=True)
 class Batch:
-    settings: MatchSettings
+    settings: GameSettings
     bots: Sequence[BotKind]
     schedule: Schedule
     limits: Limits = OWN_BUDGET

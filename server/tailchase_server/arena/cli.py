@@ -13,9 +13,9 @@ from tailchase_server.arena.workers import HANG_SECONDS, usable_cores
 from tailchase_server.authors.commands import new, serve
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.specs import probe, resolve
-from tailchase_shared import flags
-from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.cli import flags
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
 
 # What a shell reports for a command ended by Ctrl+C.
 INTERRUPTED = 130
@@ -58,7 +58,7 @@ def play(
     if tournament and len(bots) < 2:
         raise SettingsError("A tournament needs at least two bots.")
     limits = options.think_limits(think_nodes, think_ms)
-    settings = flags.match_settings(
+    settings = flags.game_settings(
         rules,
         size,
         start_length,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tailchase_server.arena.statistics import Estimate
 from tailchase_server.arena.summary import Played, Standing, Summary, word
-from tailchase_shared.names import spreadsheet_text
+from tailchase_shared.protocol.names import spreadsheet_text
 
 _DECIMALS = 4
 

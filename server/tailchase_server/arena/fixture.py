@@ -11,15 +11,15 @@ from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.trace import Tracer
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
-from tailchase_shared.replay import ReplayWriter
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.replay import ReplayWriter
+from tailchase_shared.game.settings import GameSettings
 
 
 @dataclass(frozen=True)
 class Fixture:
     # Its place in the batch, from 0.
     number: int
-    settings: MatchSettings
+    settings: GameSettings
     bots: tuple[BotKind, ...]
     seed: int
     limits: Limits = OWN_BUDGET

@@ -11,12 +11,12 @@ from tailchase_server.arena.results import Effort, GameResult, game_result
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.safety import stand_in_move
-from tailchase_server.play.match import Match
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.reasoning import Explanation, Insight
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.reasoning import Explanation, Insight
 
 Answer = TypeVar("Answer")
 
@@ -44,7 +44,7 @@ Heartbeat = Callable[[int | None, int], None]
 
 
 def play_game(
-    settings: MatchSettings,
+    settings: GameSettings,
     bots: Sequence[BotKind],
     seed: int,
     limits: Limits = OWN_BUDGET,
@@ -55,7 +55,7 @@ def play_game(
     heartbeat: Heartbeat = lambda seat, tick: None,
 ) -> GameResult:
     """Play to the end. A bot's exception costs it that move and is counted in the result."""
-    match = Match(settings, len(bots), seed)
+    match = Game(settings, len(bots), seed)
     board = match.board
     with ExitStack() as cleanup:
         players = []

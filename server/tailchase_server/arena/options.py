@@ -8,7 +8,7 @@ import typer
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.settings import MAX_SEED
+from tailchase_shared.game.settings import MAX_SEED
 
 MAX_GAMES = 1_000_000
 # Windows waits on at most 61 processes at once.

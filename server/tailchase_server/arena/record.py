@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.reasoning import Explanation
-from tailchase_shared.replay import SUFFIX, GameInfo, Player, ReplayWriter
+from tailchase_shared.formats.replay import SUFFIX, GameInfo, Player, ReplayWriter
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.protocol.reasoning import Explanation
 
 # Ticks a second when played back, as `tailchase watch` runs one bot and several.
 _SPEED_ALONE, _SPEED_TOGETHER = 60, 15

@@ -10,7 +10,7 @@ from rich.text import Text
 from tailchase_server.arena.statistics import Estimate
 from tailchase_server.arena.summary import CrossTable, Played, Standing, Summary
 from tailchase_server.bots.catalog import BotKind
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
 
 def plain_console(*, stderr: bool = False) -> Console:
@@ -49,7 +49,7 @@ def show_bots(kinds: Iterable[BotKind]) -> None:
     console.print("\nA Python file (mybot.py) or a Battlesnake's URL is a bot too.")
 
 
-def _title(settings: MatchSettings, games: Sequence[Played]) -> str:
+def _title(settings: GameSettings, games: Sequence[Played]) -> str:
     first, last = games[0].result.seed, games[-1].result.seed
     parts = [
         "1 game" if len(games) == 1 else f"{len(games):,} games",

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from tailchase_server.bots.base import fault_kind
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Cause, Ending
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Cause, Ending
 
 # Distinct faults kept for each seat of a game. All of them are counted.
 FAULTS_KEPT = 3

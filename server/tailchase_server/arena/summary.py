@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tailchase_server.arena.results import GameResult, SeatResult
 from tailchase_server.arena.statistics import Estimate, mean, ratings, share
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
 
 class Played(NamedTuple):
@@ -83,7 +83,7 @@ class CrossTable:
 
 @dataclass(frozen=True)
 class Summary:
-    settings: MatchSettings
+    settings: GameSettings
     names: Sequence[str]
     seats: int
     games: Sequence[Played]

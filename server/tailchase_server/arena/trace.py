@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 from msgspec import json
 
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.geometry import Cell
-from tailchase_shared.reasoning import Explanation
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell
+from tailchase_shared.protocol.reasoning import Explanation
 
 
 class Tracer:

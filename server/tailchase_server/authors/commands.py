@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS, resolve
+from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.flags import warn
-from tailchase_shared.names import printable
+from tailchase_shared.protocol.names import printable
 
 
 def new(

@@ -16,12 +16,12 @@ from aiohttp.http import HttpProcessingError
 from tailchase_server.authors.served_games import IDLE_SECONDS, ServedGames
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.play.match import Match
-from tailchase_shared.battlesnake_json import Request
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.names import printable
-from tailchase_shared.rules.battlesnake import Battlesnake
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.battlesnake_json import Request
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.rules.battlesnake import Battlesnake
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.names import printable
 
 MAX_REQUEST_BYTES = 1 << 20
 _COLOUR = "#3ddc84"
@@ -83,12 +83,12 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 
 def _warm_up(kind: BotKind) -> None:
     """Make one move, so that kernels are compiled and a broken file is found before any game."""
-    settings = MatchSettings(Battlesnake.name, *Battlesnake.default_size)
+    settings = GameSettings(Battlesnake.name, *Battlesnake.default_size)
     snakes = 2 if kind.refusal(settings, 2) is None else 1
     kind.check(settings, snakes)
     if kind.kernel is not None:
         print(f"Preparing {kind.name}...", flush=True)
-    board = Match(settings, snakes, 0).board
+    board = Game(settings, snakes, 0).board
     bot = kind.create(board, 0, 0)
     try:
         fault = bot.decide(board, Limits(_WARM_UP_NODES, 1.0)).fault

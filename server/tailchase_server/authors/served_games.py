@@ -13,11 +13,11 @@ from tailchase_server.bots.base import Bot, Decision, FaultsSeen, Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.safety import safe_move
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS
-from tailchase_shared.battlesnake_json import Request, read_settings, read_snapshot
-from tailchase_shared.board import Board
 from tailchase_shared.errors import BoardError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rules.battlesnake import Constrictor
+from tailchase_shared.formats.battlesnake_json import Request, read_settings, read_snapshot
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules.battlesnake import Constrictor
 
 # /end may never come. A game that was forgotten too early just gets a new bot.
 MAX_GAMES = 32

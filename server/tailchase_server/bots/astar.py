@@ -4,7 +4,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from tailchase_shared.geometry import Cell, Grid
+from tailchase_shared.game.geometry import Cell, Grid
 
 
 class Search(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Explanation, Insight
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.protocol.reasoning import Explanation, Insight
 
 # How long creating a bot may take. It may mean compiling, on a busy machine.
 PREPARE_SECONDS = 600.0
@@ -80,7 +80,7 @@ class Bot(ABC):
         looking, and must not change any later decision."""
         return Insight()
 
-    def lifeline(self, board: Board, decision: Decision) -> Sequence[Cell]:
+    def fallback_path(self, board: Board, decision: Decision) -> Sequence[Cell]:
         """Cells to follow, from the last decision's move on, should no further one arrive."""
         return decision.path
 

@@ -6,9 +6,9 @@ A few shifts advance a whole wavefront, which is hundreds of times faster than a
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Direction, Grid
-from tailchase_shared.reasoning import Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction, Grid
+from tailchase_shared.protocol.reasoning import Layer, LayerKind
 
 Bits = int
 

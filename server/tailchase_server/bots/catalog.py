@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tailchase_server.bots.base import Bot
-from tailchase_shared.board import Board
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.settings import GameSettings
 
 
-def _plays_anything(settings: MatchSettings, snakes: int) -> str | None:
+def _plays_anything(settings: GameSettings, snakes: int) -> str | None:
     return None
 
 
-def _filler_refusal(settings: MatchSettings, snakes: int) -> str | None:
+def _filler_refusal(settings: GameSettings, snakes: int) -> str | None:
     if snakes > 1:
         return "it plays alone, since its safety rests on no other snake being in its way"
     if settings.rules not in ("survival", "race"):
@@ -35,13 +35,13 @@ class BotKind:
     # Bots with one kernel share workers, so that compiling it stalls no other bot.
     kernel: str | None = None
     # Given the settings and the number of snakes, why it cannot play, or None.
-    refusal: Callable[[MatchSettings, int], str | None] = _plays_anything
+    refusal: Callable[[GameSettings, int], str | None] = _plays_anything
     # Someone else's code or server. It may block, so it needs a worker of its own.
     external: bool = False
     # What its class is given after the board, the seat and the seed.
     arguments: tuple[object, ...] = ()
 
-    def check(self, settings: MatchSettings, snakes: int) -> None:
+    def check(self, settings: GameSettings, snakes: int) -> None:
         """Raise SettingsError if it cannot play such a match."""
         reason = self.refusal(settings, snakes)
         if reason is not None:

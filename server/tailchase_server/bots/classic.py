@@ -8,10 +8,10 @@ from itertools import chain, islice
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, distance_field, to_bits
 from tailchase_server.bots.safety import contested, deadly_hazards, drains, is_open
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell
-from tailchase_shared.reasoning import Insight, Layer, LayerKind
-from tailchase_shared.rules import rule_set
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 # Up to this length a head beside its tail is no sign of being boxed in.
 SHORT = 3

@@ -5,9 +5,9 @@ from random import Random
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.bitboard import Bits, bit_grid, distance_field, to_bits
 from tailchase_server.bots.safety import contested, obstacles, survivable_moves
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Insight, Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 # The least and most ticks before it sees a new food.
 NOTICE_TICKS = (3, 6)

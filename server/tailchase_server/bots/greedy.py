@@ -3,8 +3,8 @@
 from tailchase_server.bots.astar import Search, a_star
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.safety import obstacles, survivable_moves
-from tailchase_shared.board import Board
-from tailchase_shared.reasoning import Insight, Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 # How many steps it will walk to avoid one hazard.
 HAZARD_TOLL = 8

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tailchase_server.bots.classic import Classic, Rule, Thought
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell
 
 
 class Normal(Classic):

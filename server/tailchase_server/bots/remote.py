@@ -13,11 +13,11 @@ from tailchase_server.bots.pool import Pool, Worker, WorkerLostError
 from tailchase_server.bots.requests import Close, Open, Recall, Reply, Think
 from tailchase_server.bots.roster import Offer
 from tailchase_server.bots.safety import stand_in_move, survivable_moves
-from tailchase_server.bots.worker import follow_lifeline
-from tailchase_shared.allowance import Allowance
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Diff
-from tailchase_shared.geometry import Cell, Direction
+from tailchase_server.bots.worker import follow_path
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.token_bucket import TokenBucket
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class RemoteBot:
         seed: int,
         *,
         speed: int | None,
-        ration: Allowance | None = None,
+        ration: TokenBucket | None = None,
     ) -> None:
         """With a `speed`, people are playing and it thinks by the clock. Without, it is waited
         for, and thinks by a fixed budget. Each search takes one from `ration`, if there is one."""
@@ -52,7 +52,7 @@ class RemoteBot:
         self._job: asyncio.Task[None] | None = None
         self._unsent: list[Diff] = []
         self._reply: Reply | None = None
-        self._lifeline: deque[Cell] = deque()
+        self._fallback_path: deque[Cell] = deque()
         # Why it is not tried again in this round.
         self._broken: str | None = None
         self._losses = 0
@@ -87,7 +87,7 @@ class RemoteBot:
         self._reply = None
         if self._to_move:
             self._unsent.append(diff)
-            follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
+            follow_path(self._fallback_path, self._board.snakes[self._seat].head)
 
     async def explain(self) -> bytes | None:
         """The frame that says why it chose its move for the present board, once it has."""
@@ -150,13 +150,13 @@ class RemoteBot:
         self._was_late = tick != self._board.tick
         if not self._was_late:
             self._reply = reply
-            if reply.lifeline is not None:
-                self._lifeline = deque(reply.lifeline)
+            if reply.fallback_path is not None:
+                self._fallback_path = deque(reply.fallback_path)
 
     def _fallback(self) -> Direction:
         board = self._board
-        for move, cell in survivable_moves(board, self._seat) if self._lifeline else ():
-            if cell == self._lifeline[0]:
+        for move, cell in survivable_moves(board, self._seat) if self._fallback_path else ():
+            if cell == self._fallback_path[0]:
                 return move
         return stand_in_move(board, self._seat, external=self._offer.kind.external)
 

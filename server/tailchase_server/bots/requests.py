@@ -3,9 +3,9 @@
 import msgspec
 
 from tailchase_server.bots.base import Limits
-from tailchase_shared.diff import Diff
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.snapshot import Snapshot
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.snapshot import Snapshot
 
 
 class _Request(msgspec.Struct, tag=True, array_like=True):
@@ -25,7 +25,7 @@ class Think(_Request):
 
     diffs: list[Diff]
     limits: Limits
-    # The last reply came too late to be used, and so did its lifeline.
+    # The last reply came too late to be used, and so did its fallback_path.
     was_late: bool
 
 
@@ -46,8 +46,8 @@ Request = Open | Think | Recall | Close
 class Reply(msgspec.Struct, array_like=True):
     move: Direction | None = None
     seconds: float = 0.0
-    # None while the lifeline sent before still holds.
-    lifeline: list[Cell] | None = None
+    # None while the fallback_path sent before still holds.
+    fallback_path: list[Cell] | None = None
     fault: str | None = None
     # A whole frame. It can be large, and this way the server only passes it on.
     reasoning: bytes | None = None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tailchase_server.bots.catalog import BUILT_IN, BotKind
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.names import clean_name
-from tailchase_shared.rooms import BotInfo
+from tailchase_shared.protocol.names import clean_name
+from tailchase_shared.protocol.rooms import BotInfo
 
 
 class Offer(NamedTuple):

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection
 
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.rules import rule_set
-from tailchase_shared.rules.battlesnake import health_after
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.battlesnake import health_after
 
 
 def is_open(board: Board, seat: int, cell: Cell) -> bool:

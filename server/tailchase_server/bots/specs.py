@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tailchase_server.bots.catalog import BUILT_IN, BotKind, built_in
-from tailchase_shared.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.names import fit_name, printable
-from tailchase_shared.settings import check_range
+from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.game.settings import check_range
+from tailchase_shared.protocol.names import fit_name, printable
 
 MAX_TIMEOUT_MS = 600_000
 _URL_BOT = "tailchase_server.bots.external.url_bot:UrlBot"

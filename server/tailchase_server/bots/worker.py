@@ -15,12 +15,12 @@ from tailchase_server.bots.base import Decision
 from tailchase_server.bots.requests import Close, Open, Recall, Reply, Request, Think
 from tailchase_server.bots.specs import resolve
 from tailchase_server.pipes import framed, frames
-from tailchase_shared.board import Board
-from tailchase_shared.codec import encode
-from tailchase_shared.diff import Diff
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.geometry import Cell
-from tailchase_shared.messages import Reasoning
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Reasoning
 
 _BACKGROUND_NICENESS = 10
 
@@ -35,9 +35,9 @@ class Thinker:
         self._bot = kind.create(self._board, request.seat, request.seed)
         self._decision: Decision | None = None
         self._seconds = 0.0
-        # What is left of the lifeline that the server holds.
-        self._lifeline: deque[Cell] = deque()
-        self._lifeline_sent = 0
+        # What is left of the fallback_path that the server holds.
+        self._fallback_path: deque[Cell] = deque()
+        self._fallback_path_sent = 0
 
     def think(self, request: Think) -> Reply:
         self._follow(request.diffs)
@@ -45,8 +45,8 @@ class Thinker:
         began = time.perf_counter()
         decision = self._decision = self._bot.decide(self._board, request.limits)
         self._seconds = time.perf_counter() - began
-        lifeline = self._renew_lifeline(decision, force=request.was_late)
-        return Reply(decision.move, self._seconds, lifeline, decision.fault)
+        fallback_path = self._renew_fallback_path(decision, force=request.was_late)
+        return Reply(decision.move, self._seconds, fallback_path, decision.fault)
 
     def recall(self) -> Reply:
         if self._decision is None:
@@ -61,23 +61,23 @@ class Thinker:
     def _follow(self, diffs: list[Diff]) -> None:
         for diff in diffs:
             self._board.apply(diff)
-            follow_lifeline(self._lifeline, self._board.snakes[self._seat].head)
+            follow_path(self._fallback_path, self._board.snakes[self._seat].head)
 
-    def _renew_lifeline(self, decision: Decision, *, force: bool) -> list[Cell] | None:
-        board, held = self._board, self._lifeline
+    def _renew_fallback_path(self, decision: Decision, *, force: bool) -> list[Cell] | None:
+        board, held = self._board, self._fallback_path
         entered = board.grid.step(board.snakes[self._seat].head, decision.move)
         # It must outlast a late plan, so it is renewed once half is used.
-        if not force and 2 * len(held) > self._lifeline_sent and held[0] == entered:
+        if not force and 2 * len(held) > self._fallback_path_sent and held[0] == entered:
             return None
-        self._lifeline = deque(self._bot.lifeline(board, decision))
-        self._lifeline_sent = len(self._lifeline)
-        return list(self._lifeline)
+        self._fallback_path = deque(self._bot.fallback_path(board, decision))
+        self._fallback_path_sent = len(self._fallback_path)
+        return list(self._fallback_path)
 
 
-def follow_lifeline(lifeline: deque[Cell], head: Cell) -> None:
-    """Shorten a lifeline by the move just played. Any other move voids it."""
-    if lifeline and lifeline.popleft() != head:
-        lifeline.clear()
+def follow_path(fallback_path: deque[Cell], head: Cell) -> None:
+    """Shorten a fallback_path by the move just played. Any other move voids it."""
+    if fallback_path and fallback_path.popleft() != head:
+        fallback_path.clear()
 
 
 def answer(request: Request, thinkers: dict[int, Thinker]) -> Reply:

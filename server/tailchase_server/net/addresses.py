@@ -4,8 +4,8 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 
-from tailchase_shared.allowance import Allowance
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.token_bucket import TokenBucket
 
 # One IPv6 customer has a whole /64.
 _IPV6_PREFIX = 64
@@ -34,16 +34,16 @@ class Proxies:
         return str(address)
 
 
-class Allowances:
+class TokenBuckets:
     """An allowance for each address. The longest unused is forgotten first."""
 
     def __init__(self, rate: float, burst: float) -> None:
         self._rate, self._burst = rate, burst
-        self._known: OrderedDict[str, Allowance] = OrderedDict()
+        self._known: OrderedDict[str, TokenBucket] = OrderedDict()
 
-    def __getitem__(self, address: str) -> Allowance:
+    def __getitem__(self, address: str) -> TokenBucket:
         if address not in self._known:
-            self._known[address] = Allowance(self._rate, self._burst)
+            self._known[address] = TokenBucket(self._rate, self._burst)
             if len(self._known) > _ADDRESSES_REMEMBERED:
                 self._known.popitem(last=False)
         self._known.move_to_end(address)

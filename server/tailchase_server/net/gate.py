@@ -9,11 +9,11 @@ from prometheus_client import generate_latest
 from websockets.http11 import Request, Response
 
 from tailchase_server import metrics
-from tailchase_server.net.addresses import Allowances, Proxies
+from tailchase_server.net.addresses import Proxies, TokenBuckets
 from tailchase_server.net.turnstile import Turnstile
 from tailchase_server.play.venue import Venue
-from tailchase_shared.messages import Reason, RefusedError
-from tailchase_shared.sites import CHALLENGE_HEADER, PROOF_HEADER
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER
 
 if TYPE_CHECKING:
     from tailchase_server.net.link import Link
@@ -58,11 +58,11 @@ class Gate:
         # Before and after the hello.
         self._knocking, self._inside = Tally(), Tally()
         quota = venue.options.max_connections_per_address + _SPARE
-        self._arrivals = Allowances(quota / _RECONNECT_SECONDS, quota)
+        self._arrivals = TokenBuckets(quota / _RECONNECT_SECONDS, quota)
         # An address that takes no notice of refusals stops getting them.
-        self._knocks = Allowances(2 * quota / _RECONNECT_SECONDS, 2 * quota)
-        self.code_guesses = Allowances(GUESSES_PER_SECOND, GUESS_BURST)
-        self.password_guesses = Allowances(GUESSES_PER_SECOND, GUESS_BURST)
+        self._knocks = TokenBuckets(2 * quota / _RECONNECT_SECONDS, 2 * quota)
+        self.code_guesses = TokenBuckets(GUESSES_PER_SECOND, GUESS_BURST)
+        self.password_guesses = TokenBuckets(GUESSES_PER_SECOND, GUESS_BURST)
         self.turnstile = Turnstile()
 
     @property

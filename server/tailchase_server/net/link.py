@@ -11,9 +11,9 @@ from websockets.protocol import Event
 from tailchase_server import metrics
 from tailchase_server.net.gate import Gate
 from tailchase_server.net.outlet import Outlet
-from tailchase_shared.allowance import Allowance
-from tailchase_shared.codec import encode
-from tailchase_shared.messages import Error, Reason, RefusedError
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Error, Reason, RefusedError
+from tailchase_shared.token_bucket import TokenBucket
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Link(Outlet):
     def __init__(self, *args: Any, gate: Gate, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._gate = gate
-        self._allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
+        self._allowance = TokenBucket(FRAMES_PER_SECOND, FRAME_BURST)
         self._heard_at = self._prodded_at = self.loop.time()
         self._watch: asyncio.TimerHandle | None = None
         self._fragments = 0

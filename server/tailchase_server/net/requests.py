@@ -1,16 +1,16 @@
 """What each message from a greeted client does."""
 
 from tailchase_server import metrics
-from tailchase_server.net.addresses import Allowances
+from tailchase_server.net.addresses import TokenBuckets
 from tailchase_server.play.lobby import Lobby
 from tailchase_server.play.member import Member
 from tailchase_server.play.room import Room
-from tailchase_shared import messages as m
-from tailchase_shared.allowance import Allowance
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.messages import Reason, RefusedError
-from tailchase_shared.packing import MalformedError
-from tailchase_shared.settings import MAX_SNAKES
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.token_bucket import TokenBucket
 
 # For the requests that cost the server a snapshot or a search.
 COSTLY_PER_SECOND = 2
@@ -22,11 +22,11 @@ GUESS_BURST = 5
 
 
 class Requests:
-    def __init__(self, member: Member, lobby: Lobby, guesses: Allowances) -> None:
+    def __init__(self, member: Member, lobby: Lobby, guesses: TokenBuckets) -> None:
         self._member, self._lobby = member, lobby
         self._address_guesses = guesses
-        self._guesses = Allowance(GUESSES_PER_SECOND, GUESS_BURST)
-        self._costly = Allowance(COSTLY_PER_SECOND, COSTLY_BURST)
+        self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
+        self._costly = TokenBucket(COSTLY_PER_SECOND, COSTLY_BURST)
 
     def handle(self, message: m.Message) -> None:
         """A refusal is answered and the connection goes on. Raises MalformedError."""

@@ -18,9 +18,9 @@ from tailchase_server.net.session import Session
 from tailchase_server.options import Options
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.venue import Venue
-from tailchase_shared.codec import encode
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.messages import Notice, Reason, RefusedError
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Notice, Reason, RefusedError
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from tailchase_server.net.link import Link
 from tailchase_server.net.requests import COSTLY, Requests
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.member import Member
-from tailchase_shared.codec import decode_from_client
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.messages import (
+from tailchase_shared.protocol.codec import decode_from_client
+from tailchase_shared.protocol.messages import (
     PROTOCOL_VERSION,
     Hello,
     Left,
@@ -25,8 +25,8 @@ from tailchase_shared.messages import (
     RefusedError,
     Welcome,
 )
-from tailchase_shared.names import clean_name
-from tailchase_shared.packing import MalformedError
+from tailchase_shared.protocol.names import clean_name
+from tailchase_shared.protocol.packing import MalformedError
 
 SECRET_BYTES = range(16, 65)
 # Larger frames can be slow to decode.

@@ -6,9 +6,9 @@ from tailchase_server import metrics
 from tailchase_server.play.clock import Throttle
 from tailchase_server.play.member import Member
 from tailchase_server.play.room import Room
-from tailchase_shared.codec import encode
-from tailchase_shared.diff import Diff
-from tailchase_shared.messages import BoardState, Ticks
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import BoardState, Ticks
 
 TICKS_PER_CHECKSUM = 64
 # Other rooms get their turn after this many sends.

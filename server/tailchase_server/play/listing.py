@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from tailchase_server.play.clock import Throttle
 from tailchase_server.play.member import Member
-from tailchase_shared.codec import encode
-from tailchase_shared.messages import Rooms
-from tailchase_shared.rooms import RoomSummary
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Rooms
+from tailchase_shared.protocol.rooms import RoomSummary
 
 ROOMS_LISTED = 60
 _GAP_SECONDS = 0.25

@@ -14,8 +14,8 @@ from tailchase_server.play.quotas import check_capacity, check_options
 from tailchase_server.play.room import Room
 from tailchase_server.play.runner import Runner
 from tailchase_server.play.venue import Venue
-from tailchase_shared.messages import Joined, Left, Reason, RefusedError
-from tailchase_shared.rooms import Phase, RoomOptions, RoomSummary
+from tailchase_shared.protocol.messages import Joined, Left, Reason, RefusedError
+from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Protocol
 
-from tailchase_shared.codec import encode
-from tailchase_shared.messages import Message, RefusedError, Result
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Message, RefusedError, Result
 
 if TYPE_CHECKING:
     from tailchase_server.play.room import Room

@@ -7,8 +7,8 @@ from tailchase_server.play.member import Member
 from tailchase_server.play.room import Room
 from tailchase_server.play.venue import Venue
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.messages import Reason, RefusedError
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.rooms import RoomOptions
 
 # An external bot has a process to itself, so it counts as this many.
 EXTERNAL_BOT_WEIGHT = 8

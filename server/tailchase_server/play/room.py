@@ -7,11 +7,11 @@ from itertools import islice
 from tailchase_server.play.member import Member
 from tailchase_server.play.seats import Seat, Seating
 from tailchase_server.play.series import Series
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Direction
-from tailchase_shared.messages import Reason, RefusedError, RoomState
-from tailchase_shared.names import name_key
-from tailchase_shared.rooms import (
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol.messages import Reason, RefusedError, RoomState
+from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.rooms import (
     MAX_PLAYERS_PER_CLIENT,
     Phase,
     RoomOptions,

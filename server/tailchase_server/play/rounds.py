@@ -10,12 +10,12 @@ from tailchase_server import metrics
 from tailchase_server.bots.remote import RemoteBot
 from tailchase_server.play.audience import Audience
 from tailchase_server.play.clock import Clock
-from tailchase_server.play.match import Match
 from tailchase_server.play.room import Room
 from tailchase_server.play.seats import Seat
 from tailchase_server.play.venue import Venue
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rooms import MAX_SPEED_WITH_PEOPLE
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol.rooms import MAX_SPEED_WITH_PEOPLE
 
 STAND_IN = "classic"
 FRAMES_PER_SECOND = 60
@@ -41,7 +41,7 @@ class Round(ABC):
         self._venue, self._room, self._audience, self._changed = venue, room, audience, changed
         self._line_up = line_up
         options = room.options
-        self._match = Match(
+        self._match = Game(
             options.settings, len(line_up), seed, bots_only=not options.people, fits=options.snakes
         )
         self.board = self._match.board

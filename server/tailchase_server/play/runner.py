@@ -12,8 +12,8 @@ from tailchase_server.play.room import Room
 from tailchase_server.play.rounds import BotRound, LiveRound
 from tailchase_server.play.series import Series
 from tailchase_server.play.venue import Venue
-from tailchase_shared.rooms import Phase
-from tailchase_shared.settings import MAX_SEED
+from tailchase_shared.game.settings import MAX_SEED
+from tailchase_shared.protocol.rooms import Phase
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from tailchase_server.play.member import Member
-from tailchase_shared.names import name_key
-from tailchase_shared.rooms import RoomOptions, SeatView
-from tailchase_shared.settings import MAX_SNAKES
-from tailchase_shared.turns import TurnQueue
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.game.turns import TurnQueue
+from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.rooms import RoomOptions, SeatView
 
 _moments = count(1)
 

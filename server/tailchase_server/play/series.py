@@ -3,8 +3,8 @@
 import time
 
 from tailchase_server.play.seats import Seat
-from tailchase_shared.board import Board
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol.rooms import RoomOptions
 
 # Two idle players would otherwise draw for ever.
 MAX_DRAWS = 5

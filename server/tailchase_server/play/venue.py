@@ -7,8 +7,8 @@ from tailchase_server.bots.pool import Pool
 from tailchase_server.bots.roster import Roster
 from tailchase_server.options import Options
 from tailchase_server.play.room import Room
-from tailchase_shared.allowance import Allowance
-from tailchase_shared.messages import RECONNECT_SECONDS
+from tailchase_shared.protocol.messages import RECONNECT_SECONDS
+from tailchase_shared.token_bucket import TokenBucket
 
 if TYPE_CHECKING:
     from tailchase_server.store.scorekeeper import Scorekeeper
@@ -53,7 +53,7 @@ class Venue:
     def __post_init__(self) -> None:
         self.roster = Roster(self.options.bot, self.options.timeout_ms)
         self.pool = Pool(self.options.workers, shared=not self.practice)
-        self.stand_in_moves = Allowance(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
+        self.stand_in_moves = TokenBucket(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
 
     def ai_pace(self, requests: int) -> float:
         """The ticks a second allowed to one of `ai_rooms`, if each takes this many requests."""

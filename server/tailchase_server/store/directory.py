@@ -11,7 +11,7 @@ from tailchase_server.store.database import Database, upsert
 from tailchase_server.store.requests import SILENCE_SECONDS, Beat, Peer, Retire, Status, Survey
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.schema import nodes, rooms
-from tailchase_shared.rooms import RoomSummary
+from tailchase_shared.protocol.rooms import RoomSummary
 
 # Far longer than the silence after which a node sends all its rooms again.
 _FORGET_SECONDS = 600

@@ -11,8 +11,8 @@ from tailchase_server.store.database import Database, upsert
 from tailchase_server.store.ratings import Skill, rate
 from tailchase_server.store.results import Entrant, MatchResult, Receipt
 from tailchase_server.store.schema import bests, games, matches, players, records, seats
-from tailchase_shared.names import name_key
-from tailchase_shared.scores import Game, game_of
+from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.scores import Category, category_of
 
 
 class Player(NamedTuple):
@@ -23,7 +23,7 @@ class Player(NamedTuple):
 def file_result(database: Database, result: MatchResult) -> list[Receipt]:
     """In one transaction. A match that is already stored changes nothing, and gives the same
     receipts, one for each entrant. Raises StoreError."""
-    game = game_of(result.options, result.rivals or ())
+    game = category_of(result.options, result.rivals or ())
     with database.writing() as db:
         game_id = _game_id(db, game)
         match_id = db.scalar(
@@ -76,7 +76,7 @@ def _settle(db: Connection, result: MatchResult, game_id: int) -> list[dict[str,
     return rows
 
 
-def _game_id(db: Connection, game: Game) -> int:
+def _game_id(db: Connection, game: Category) -> int:
     find = sa.select(games.c.id).filter_by(**asdict(game))
     if (found := db.scalar(find)) is None:
         db.execute(upsert(db, games).on_conflict_do_nothing(), {**asdict(game), "scorers": 0})

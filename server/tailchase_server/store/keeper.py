@@ -24,8 +24,8 @@ from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.results import MatchResult, Receipt, StoreError
 from tailchase_server.store.spool import Spool, spool_beside
-from tailchase_shared.codec import encode
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol.codec import encode
 
 _SWEEP_SECONDS = 2.0
 # A longer backlog does not hold up the server's start.

@@ -13,8 +13,8 @@ from tailchase_server.store.scorekeeper import Scorekeeper
 from tailchase_server.store.site import Site
 from tailchase_server.store.spool import Spool, spool_beside
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.folders import data_folder
-from tailchase_shared.sites import node_url
+from tailchase_shared.files import data_folder
+from tailchase_shared.protocol.sites import node_url
 
 log = logging.getLogger(__name__)
 

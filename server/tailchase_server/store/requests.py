@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tailchase_server.store.results import MatchResult
-from tailchase_shared.rooms import RoomSummary
+from tailchase_shared.protocol.rooms import RoomSummary
 
 # A node that has not written for this long is out of the directory.
 SILENCE_SECONDS = 7.0

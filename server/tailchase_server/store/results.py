@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import RoomOptions
 
 
 class StoreError(TailchaseError):

@@ -22,7 +22,7 @@ from tailchase_server.store.verdict import (
     result_of,
     why_not_counted,
 )
-from tailchase_shared.messages import Notice, Result, Scores
+from tailchase_shared.protocol.messages import Notice, Result, Scores
 
 log = logging.getLogger(__name__)
 

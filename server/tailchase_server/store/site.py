@@ -14,10 +14,10 @@ from tailchase_server.play.series import Series
 from tailchase_server.store.courier import Courier
 from tailchase_server.store.requests import SILENCE_SECONDS, Beat, Peer, Retire, Status, Survey
 from tailchase_server.store.results import StoreError
-from tailchase_shared.codec import encode
-from tailchase_shared.messages import Create, Join, Message, Nodes, Quick, Rooms
-from tailchase_shared.rooms import Phase, RoomSummary
-from tailchase_shared.sites import Signer
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Quick, Rooms
+from tailchase_shared.protocol.rooms import Phase, RoomSummary
+from tailchase_shared.protocol.sites import Signer
 
 if TYPE_CHECKING:
     from tailchase_server.play.lobby import Lobby

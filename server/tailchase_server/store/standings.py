@@ -10,10 +10,18 @@ from sqlalchemy import Connection, Row
 
 from tailchase_server.store.database import Database
 from tailchase_server.store.schema import bests, games, matches, players, records, seats
-from tailchase_shared.messages import Scores
-from tailchase_shared.names import name_key
-from tailchase_shared.rooms import DIFFICULTIES
-from tailchase_shared.scores import Finisher, Game, HighScore, PastMatch, Rating, Record, ScoreTable
+from tailchase_shared.protocol.messages import Scores
+from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.rooms import DIFFICULTIES
+from tailchase_shared.protocol.scores import (
+    Category,
+    Finisher,
+    HighScore,
+    PastMatch,
+    Rating,
+    Record,
+    ScoreTable,
+)
 
 OWN_TABLES = 20
 POPULAR_TABLES = 10
@@ -47,8 +55,8 @@ def _person(db: Connection, name: str) -> Row[Any] | None:
     return db.execute(sa.select(players).filter_by(bot=False, name_key=name_key(name))).first()
 
 
-def _game(row: Row[Any]) -> Game:
-    return Game(row.rules, row.width, row.height, row.speed, row.variant)
+def _game(row: Row[Any]) -> Category:
+    return Category(row.rules, row.width, row.height, row.speed, row.variant)
 
 
 def _rank(ahead: int) -> int | None:

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from tailchase_server.arena.cli import app
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.replay import open_replay
+from tailchase_shared.formats.replay import open_replay
 
 ARENA = [sys.executable, "-c", "from tailchase_server.arena.cli import main; main()"]
 

@@ -8,13 +8,13 @@ from tailchase_server.arena.record import ReplayFolder
 from tailchase_server.arena.results import Effort, game_result
 from tailchase_server.arena.schedule import round_robin, series
 from tailchase_server.bots.catalog import built_in
-from tailchase_shared.diff import Ending, Outcome
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.diff import Ending, Outcome
+from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 from tests.faulty_bots import FAULTY_TICK, faulty
 
-SMALL = MatchSettings(width=8, height=8, max_ticks=60)
+SMALL = GameSettings(width=8, height=8, max_ticks=60)
 CLASSIC = built_in("classic")
 
 
@@ -38,7 +38,7 @@ def test_a_lone_bot_that_never_eats_has_stalled():
 
 
 def test_a_mirror_match_is_even():
-    settings, bots = MatchSettings(width=8, height=7), [built_in("greedy")] * 2
+    settings, bots = GameSettings(width=8, height=7), [built_in("greedy")] * 2
     points = sum(play_game(settings, bots, seed).seats[0].points for seed in range(200))
     assert 85 <= points <= 115
 

@@ -11,9 +11,9 @@ from tailchase_server.arena.report import show_results
 from tailchase_server.arena.schedule import round_robin
 from tailchase_server.arena.summary import Played
 from tailchase_server.bots.catalog import built_in
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.settings import GameSettings
 
-SETTINGS = MatchSettings(width=7, height=7, max_ticks=50)
+SETTINGS = GameSettings(width=7, height=7, max_ticks=50)
 
 
 def tournament(bots, games, finished=None):

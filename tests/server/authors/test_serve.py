@@ -16,9 +16,9 @@ from tailchase_server.authors.serve import make_app, run_server
 from tailchase_server.authors.served_games import ServedGames
 from tailchase_server.bots.greedy import Greedy
 from tailchase_server.bots.specs import resolve
-from tailchase_shared.battlesnake_json import write_game, write_request
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.battlesnake_json import write_game, write_request
+from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 
 ME, RIVAL = [(2, 2), (1, 2), (0, 2)], [(7, 7), (7, 8), (7, 9)]
@@ -167,7 +167,7 @@ def test_a_served_bot_plays_the_same_game_as_the_bot_itself():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = next(word for word in server.stdout.readline().split() if "://" in word)
-            settings = MatchSettings("battlesnake-royale", 11, 9, shrink_every=5)
+            settings = GameSettings("battlesnake-royale", 11, 9, shrink_every=5)
             direct, served = (
                 play_game(settings, [resolve(spec, 10_000), resolve("classic")], 1)
                 for spec in ("greedy", url)

@@ -9,8 +9,8 @@ from tailchase_server.arena.cli import app
 from tailchase_server.arena.game import play_game
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.rules import RULE_SETS
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 
 PAGE = (Path(__file__).parents[3] / "docs" / "own-bot.md").read_text(encoding="utf-8")
@@ -23,7 +23,7 @@ def new(name):
 
 def against_greedy(path, seed):
     bots = [resolve(str(path), 10_000), resolve("greedy")]
-    seat = play_game(MatchSettings(width=9, height=9), bots, seed).seats[0]
+    seat = play_game(GameSettings(width=9, height=9), bots, seed).seats[0]
     assert seat.effort.faults == []
     return seat
 
@@ -60,6 +60,6 @@ def test_the_reference_names_all_that_is_public():
 @pytest.mark.parametrize("rules", [name for name in RULE_SETS if name.startswith("battlesnake")])
 @pytest.mark.parametrize("bot", ["greedy", "classic"])
 def test_the_basic_bots_play_battlesnake_sensibly(bot, rules):
-    games = [play_game(MatchSettings(rules, 11, 11), [resolve(bot)], seed) for seed in range(3)]
+    games = [play_game(GameSettings(rules, 11, 11), [resolve(bot)], seed) for seed in range(3)]
     assert all(game.seats[0].effort.failed_moves == 0 for game in games)
     assert all(game.seats[0].length >= 10 and game.ticks >= 30 for game in games)

@@ -13,13 +13,14 @@ from tailchase_server.bots.bitboard import Bodies, bit_grid, distance_field, to_
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.easy import NOTICE_TICKS
 from tailchase_server.bots.safety import safe_move, survivable_moves
-from tailchase_server.play.match import Match
-from tailchase_shared.diff import Ending
-from tailchase_shared.geometry import Direction, Grid
-from tailchase_shared.maps import MAPS, with_map
-from tailchase_shared.reasoning import LayerKind
-from tailchase_shared.rules import RULE_SETS
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.map_file import with_map
+from tailchase_shared.game.diff import Ending
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction, Grid
+from tailchase_shared.game.maps import MAPS
+from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.reasoning import LayerKind
 from tests.boards import make_board
 
 BOTS = ("classic", "greedy", "easy")
@@ -34,7 +35,7 @@ def think(name, board, seed=0):
 
 def play_checked(settings, names, seed, ticks):
     """Play with every decision checked against the bot interface's contract."""
-    match = Match(settings, len(names), seed)
+    match = Game(settings, len(names), seed)
     board = match.board
     bots = [built_in(n).create(board, seat, match.bot_seed(seat)) for seat, n in enumerate(names)]
     while board.outcome is None and board.tick < ticks:
@@ -58,7 +59,7 @@ def play_checked(settings, names, seed, ticks):
 @pytest.mark.parametrize("map_name", [None, *MAPS])
 @pytest.mark.parametrize("name", BOTS)
 def test_bots_find_food_on_every_map(name, map_name, wrap):
-    settings = MatchSettings(width=14, height=11, wrap=wrap)
+    settings = GameSettings(width=14, height=11, wrap=wrap)
     settings = with_map(settings, map_name) if map_name else settings
     assert play_checked(settings, [name], 1, 120).snakes[0].score >= 3
 
@@ -66,7 +67,7 @@ def test_bots_find_food_on_every_map(name, map_name, wrap):
 @pytest.mark.parametrize("rules", RULE_SETS)
 @pytest.mark.parametrize("seed", range(3))
 def test_bots_play_each_other_under_every_rule_set(rules, seed):
-    board = play_checked(MatchSettings(rules, 11, 11, food=3), BOTS, seed, 150)
+    board = play_checked(GameSettings(rules, 11, 11, food=3), BOTS, seed, 150)
     assert board.tick > 10
     assert max(snake.length for snake in board.snakes) > 4
 
@@ -90,7 +91,7 @@ def test_searches_agree_with_a_plain_breadth_first_search(width, height, wrap, r
 
 @pytest.mark.parametrize("rules", ["survival", "battlesnake"])
 def test_bodies_are_followed_across_growth_and_missed_ticks(rules):
-    match, bodies = Match(MatchSettings(rules, 7, 7), 1, 3), Bodies()
+    match, bodies = Game(GameSettings(rules, 7, 7), 1, 3), Bodies()
     board = match.board
     while board.outcome is None and board.tick < 150:
         if board.tick % 7:
@@ -179,7 +180,7 @@ def test_a_trapped_bot_still_moves(name):
 
 @pytest.mark.parametrize("name", BOTS)
 def test_explaining_changes_no_move(name):
-    game = MatchSettings(width=9, height=9, max_ticks=80), [built_in(name)] * 2, 5
+    game = GameSettings(width=9, height=9, max_ticks=80), [built_in(name)] * 2, 5
     quiet, watched = play_game(*game), play_game(*game, explain=True)
     assert quiet.ticks == watched.ticks
     assert [seat.length for seat in quiet.seats] == [seat.length for seat in watched.seats]
@@ -197,12 +198,12 @@ def test_easy_notices_food_late():
 
 @pytest.mark.parametrize("rules", ["survival", "race"])
 def test_a_player_who_reacts_late_beats_easy(rules):
-    settings, bots = MatchSettings(rules, 16, 12), [LATE_PLAYER, built_in("easy")]
+    settings, bots = GameSettings(rules, 16, 12), [LATE_PLAYER, built_in("easy")]
     assert sum(play_game(settings, bots, seed).seats[0].points for seed in range(10)) >= 6
 
 
 def test_classic_nearly_fills_a_small_board_and_a_game_it_circles_in_ends():
-    settings = MatchSettings(width=6, height=6, start_length=1)
+    settings = GameSettings(width=6, height=6, start_length=1)
     games = [play_game(settings, [built_in("classic")], seed) for seed in range(20)]
     assert sum(game.seats[0].length for game in games) / len(games) > 32
     assert {Ending.FILLED, Ending.STALLED} <= {game.ending for game in games}

@@ -17,15 +17,15 @@ from tailchase_server.bots.filler.planner import Planner
 from tailchase_server.bots.filler.trail import advance, errand_to_eat, is_open, lay_body, new_trail
 from tailchase_server.bots.requests import Open, Think
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.bots.worker import Thinker, follow_lifeline
-from tailchase_server.play.match import Match
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Ending
+from tailchase_server.bots.worker import Thinker, follow_path
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.reasoning import LayerKind
-from tailchase_shared.rules import rule_set
-from tailchase_shared.rules.starts import lay_out
-from tailchase_shared.settings import MAX_START_LENGTH, MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Ending
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.starts import lay_out
+from tailchase_shared.game.settings import MAX_START_LENGTH, GameSettings
+from tailchase_shared.protocol.reasoning import LayerKind
 from tests.boards import make_board
 
 FILLER = built_in("filler")
@@ -35,7 +35,7 @@ SHAPES = [(6, 6), (7, 6), (6, 5), (7, 5)]
 
 
 def start(width, height, seed=0, **settings):
-    match = Match(MatchSettings(width=width, height=height, **settings), 1, seed)
+    match = Game(GameSettings(width=width, height=height, **settings), 1, seed)
     return match, match.board, FILLER.create(match.board, 0, match.bot_seed(0))
 
 
@@ -65,20 +65,20 @@ def test_it_fills_small_boards_from_every_start_length(width, height):
 
 @pytest.mark.parametrize(("width", "height"), [(4, 31), (31, 4), (5, 25), (13, 13)])
 def test_it_fills_narrow_and_larger_boards(width, height):
-    game = play_game(MatchSettings("race", width, height), [FILLER], seed=1)
+    game = play_game(GameSettings("race", width, height), [FILLER], seed=1)
     assert (game.ending, game.seats[0].effort.faults) == (Ending.FILLED, [])
 
 
 @pytest.mark.parametrize(("width", "height"), [(4, 99), (99, 5), (38, 18), (21, 21), (100, 100)])
 def test_every_start_lies_on_the_streets(width, height):
-    planner, grid = Planner(width, height, 0), MatchSettings(width=width, height=height).grid
+    planner, grid = Planner(width, height, 0), GameSettings(width=width, height=height).grid
     for length in range(1, min(grid.area // 2, MAX_START_LENGTH) + 1):
         (snake,) = lay_out(grid, 1, length)
         assert planner.streets_under(np.array(snake.body[::-1], np.uint16)) is not None, length
 
 
 def test_it_beats_the_best_published_mean_on_10x10():
-    settings = MatchSettings(width=10, height=10, start_length=1)
+    settings = GameSettings(width=10, height=10, start_length=1)
     assert np.mean([play_game(settings, [FILLER], seed).ticks for seed in range(12)]) < 930
 
 
@@ -147,34 +147,34 @@ def test_the_outlook_agrees_with_a_plain_search():
 @pytest.mark.parametrize(("width", "height"), SHAPES)
 @pytest.mark.parametrize("seed", range(5))
 def test_late_plans_never_kill_it(width, height, seed):
-    """The worker's own code, and a server that follows the lifeline when a reply is late."""
-    rng, match = Random(seed), Match(MatchSettings(width=width, height=height), 1, seed)
-    board, unsent, lifeline, late, followed = match.board, [], deque(), 0, 0
+    """The worker's own code, and a server that follows the fallback_path when a reply is late."""
+    rng, match = Random(seed), Game(GameSettings(width=width, height=height), 1, seed)
+    board, unsent, fallback_path, late, followed = match.board, [], deque(), 0, 0
     thinker = Thinker(Open(0, "filler", 500, 0, seed, board.snapshot()))
     while board.outcome is None:
-        if late and lifeline:
-            move, late, followed = move_to(board, lifeline[0]), late - 1, followed + 1
+        if late and fallback_path:
+            move, late, followed = move_to(board, fallback_path[0]), late - 1, followed + 1
         else:
             reply, unsent = thinker.think(Think(0, unsent, Limits(), len(unsent) != 1)), []
-            move, lifeline = reply.move, deque(reply.lifeline or lifeline)
-            late = rng.randrange(len(lifeline)) if rng.random() < 0.1 else 0
+            move, fallback_path = reply.move, deque(reply.fallback_path or fallback_path)
+            late = rng.randrange(len(fallback_path)) if rng.random() < 0.1 else 0
         unsent.append(match.advance([move]))
-        follow_lifeline(lifeline, board.snakes[0].head)
+        follow_path(fallback_path, board.snakes[0].head)
     assert board.outcome.ending is Ending.FILLED
     assert followed > 20
 
 
 @pytest.mark.parametrize(("width", "height"), SHAPES)
 @pytest.mark.parametrize("spite", [0.0, 0.5, 1.0])
-def test_a_lifeline_is_safe_wherever_food_appears(width, height, spite):
-    """With spite, each food appears on the very next free cell of the lifeline."""
+def test_a_fallback_path_is_safe_wherever_food_appears(width, height, spite):
+    """With spite, each food appears on the very next free cell of the fallback_path."""
     rng = Random(2)
     match, board, bot = start(width, height, start_length=1)
     while board.outcome is None:
         decision = bot.decide(board, Limits())
-        lifeline, future = bot.lifeline(board, decision), Board(board.snapshot())
-        assert len(lifeline) >= len(decision.path) + width * height
-        for cell, following in pairwise(lifeline):
+        fallback_path, future = bot.fallback_path(board, decision), Board(board.snapshot())
+        assert len(fallback_path) >= len(decision.path) + width * height
+        for cell, following in pairwise(fallback_path):
             diff = RULES.step(future, [move_to(future, cell)], rng)
             if diff.food_new and not future.occupied(following) and rng.random() < spite:
                 diff = replace(diff, food_new=(following,))
@@ -222,7 +222,7 @@ def test_with_no_way_out_it_still_answers():
     bot = FILLER.create(board, 0, 0)
     decision = bot.decide(board, Limits())
     assert decision.reason == "Every way is blocked."
-    assert (bot.lifeline(board, decision), bot.explain(board).layers) == ((), ())
+    assert (bot.fallback_path(board, decision), bot.explain(board).layers) == ((), ())
 
 
 @pytest.mark.parametrize(("width", "height"), SHAPES)
@@ -247,10 +247,10 @@ def test_explaining_shows_the_real_plan_and_changes_nothing(width, height):
 @pytest.mark.parametrize(
     ("settings", "snakes", "reason"),
     [
-        (MatchSettings(), 2, "plays alone"),
-        (MatchSettings(food=2), 1, "one food"),
-        (MatchSettings(walls=(5,)), 1, "walls"),
-        (MatchSettings("battlesnake"), 1, "survival and race"),
+        (GameSettings(), 2, "plays alone"),
+        (GameSettings(food=2), 1, "one food"),
+        (GameSettings(walls=(5,)), 1, "walls"),
+        (GameSettings("battlesnake"), 1, "survival and race"),
     ],
 )
 def test_it_refuses_what_it_cannot_play_safely(settings, snakes, reason):

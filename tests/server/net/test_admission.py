@@ -10,9 +10,9 @@ import trustme
 from websockets.exceptions import InvalidMessage, InvalidStatus
 
 from tailchase_server.net import gate
-from tailchase_server.net.addresses import Allowances, Proxies
-from tailchase_shared import messages as m
+from tailchase_server.net.addresses import Proxies, TokenBuckets
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol import messages as m
 from tests.wire import ENDLESS, metric, until
 
 
@@ -171,7 +171,7 @@ def test_whose_address_counts(peer, lines, address):
 
 
 def test_only_so_many_addresses_are_remembered():
-    allowances = Allowances(0, 1)
+    allowances = TokenBuckets(0, 1)
     assert [allowances["old"].take(), allowances["old"].take()] == [True, False]
     for number in range(10_000):
         allowances[str(number)]

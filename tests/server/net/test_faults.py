@@ -10,11 +10,11 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tailchase_server.net import link, outlet
-from tailchase_shared import messages as m
-from tailchase_shared.codec import decode_from_client, encode
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_client, encode
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import ENDLESS, metric, until
 
 MASK = bytes(4)

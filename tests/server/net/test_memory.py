@@ -2,8 +2,8 @@ import gc
 import sys
 
 from tailchase_server.net import requests, turnstile
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import until
 
 

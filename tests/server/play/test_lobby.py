@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from tailchase_server.play import audience, listing, venue
-from tailchase_shared import messages as m
-from tailchase_shared.diff import Cause
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.diff import Cause
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import ENDLESS, until, workers
 
 
@@ -101,7 +101,7 @@ async def test_the_owner_can_stop_the_timer_and_start_with_empty_seats(net):
 
 async def test_an_idle_player_does_not_block_a_rematch_and_a_newcomer_replaces_a_bot(net):
     ada, bob = await net.client(), await net.client("bob")
-    small = MatchSettings(width=11, height=11, max_ticks=30)
+    small = GameSettings(width=11, height=11, max_ticks=30)
     code = await ada.create(settings=small, people=2, substitute="classic", speed=60, rounds=1)
     await ada.send(m.Start())
     await ada.phase("finished")
@@ -305,9 +305,9 @@ async def test_ai_only_rooms_leave_bots_for_people(net):
         (RoomOptions(speed=61), "from 1 to 60"),
         (RoomOptions(people=0), "number of snakes"),
         (RoomOptions(people=8, bots=("easy",)), "number of snakes"),
-        (RoomOptions(MatchSettings(width=4, height=4), people=4), "fits"),
-        (RoomOptions(MatchSettings(width=10**9)), "size must be"),
-        (RoomOptions(MatchSettings(rules="chess")), "no rules called"),
+        (RoomOptions(GameSettings(width=4, height=4), people=4), "fits"),
+        (RoomOptions(GameSettings(width=10**9)), "size must be"),
+        (RoomOptions(GameSettings(rules="chess")), "no rules called"),
         (RoomOptions(bots=("filler",)), "filler cannot play"),
         (RoomOptions(seed=-1), "seed"),
     ],

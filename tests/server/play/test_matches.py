@@ -8,21 +8,21 @@ import pytest
 from tailchase_server.bots import remote
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
-from tailchase_server.play.match import Match
-from tailchase_shared import messages as m
-from tailchase_shared.diff import Cause
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.diff import Cause
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import ENDLESS, until, workers
 
 UP, RIGHT, DOWN, LEFT = Direction
-SMALL = MatchSettings(width=11, height=11, max_ticks=120)
+SMALL = GameSettings(width=11, height=11, max_ticks=120)
 
 
 def played_here(settings, bots, seed):
-    match = Match(settings, len(bots), seed)
+    match = Game(settings, len(bots), seed)
     board, diffs = match.board, []
     players = [built_in(name).create(board, i, match.bot_seed(i)) for i, name in enumerate(bots)]
     while board.outcome is None:
@@ -47,7 +47,7 @@ async def test_an_idle_player_loses_three_rounds_and_the_tally_survives_a_rematc
 
 async def test_two_idle_players_do_not_draw_for_ever(net):
     ada, bob = await net.client(), await net.client("bob")
-    await bob.join(await ada.create(settings=MatchSettings(width=8, height=8), people=2, speed=60))
+    await bob.join(await ada.create(settings=GameSettings(width=8, height=8), people=2, speed=60))
     await bob.phase("finished")
     assert (bob.state.champion, bob.state.round) == (None, 5)
 
@@ -99,9 +99,9 @@ async def test_a_pause_ends_when_its_player_leaves_someone_waiting(net):
 
 
 async def test_a_room_that_has_starts_for_four_has_them_for_three(net):
-    cramped = MatchSettings(width=4, height=5, start_length=1, wrap=True, walls=(8,))
+    cramped = GameSettings(width=4, height=5, start_length=1, wrap=True, walls=(8,))
     with pytest.raises(SettingsError):
-        Match(cramped, 3, 0)
+        Game(cramped, 3, 0)
     ada = await net.client()
     await ada.create(settings=cramped, people=2, bots=("easy", "easy"), speed=60)
     await ada.send(m.Start())
@@ -111,7 +111,7 @@ async def test_a_room_that_has_starts_for_four_has_them_for_three(net):
 
 async def test_a_solo_game_can_speed_up(net):
     ada = await net.client()
-    crowded = MatchSettings(width=14, height=5, food=100)
+    crowded = GameSettings(width=14, height=5, food=100)
     await ada.create(settings=crowded, speed=40, speed_up=True)
     await ada.phase("finished")
     assert ada.state.speed == 40 + ada.board.snakes[0].score // 3 > 40
@@ -127,7 +127,7 @@ async def test_a_seed_gives_the_same_match_in_a_room_as_anywhere(net, bots):
 
 
 async def test_a_killed_worker_is_replaced_and_the_match_is_unchanged(net):
-    watcher, settings = await net.client(), MatchSettings(width=8, height=8)
+    watcher, settings = await net.client(), GameSettings(width=8, height=8)
     await watcher.create(seats=0, settings=settings, people=0, bots=("classic",), speed=300, seed=2)
     await watcher.ticks(20)
     (worker,) = workers()
@@ -177,7 +177,7 @@ async def test_each_path_shown_starts_with_the_move_then_played(net):
     await watcher.create(seats=0, people=0, bots=bots, speed=60, seed=3)
     await watcher.send(m.Explain((0, 1, 2)))
     await watcher.ticks(25)
-    match, checked = Match(MatchSettings(), 3, 3), set()
+    match, checked = Game(GameSettings(), 3, 3), set()
     thoughts = [one.explanation for one in watcher.heard if isinstance(one, m.Reasoning)]
     for diff in watcher.diffs[:25]:
         tick = match.board.tick

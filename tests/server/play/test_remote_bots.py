@@ -16,11 +16,11 @@ from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.pool import Pool
 from tailchase_server.bots.remote import LATE, MAX_LOSSES, RemoteBot
 from tailchase_server.bots.roster import Roster
-from tailchase_server.play.match import Match
-from tailchase_shared import messages as m
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol import messages as m
 from tests.wire import ENDLESS, metric, until, workers
 
 UP, RIGHT, DOWN, LEFT = Direction
@@ -41,8 +41,8 @@ def listed(folder, **bodies):
     return tuple(f"{name}={folder / name}.py" for name in bodies)
 
 
-async def test_a_late_bot_follows_its_lifeline_and_then_moves_safely(pool):
-    match = Match(MatchSettings(), 1, 3)
+async def test_a_late_bot_follows_its_fallback_path_and_then_moves_safely(pool):
+    match = Game(GameSettings(), 1, 3)
     board, bot = match.board, RemoteBot(pool, GREEDY, match.board, 0, 0, speed=8)
     plan = list(built_in("greedy").create(board, 0, 0).decide(board, Limits()).path)
     await bot.think()
@@ -64,7 +64,7 @@ async def test_a_bot_whose_worker_never_works_is_given_up(pool, monkeypatch, pro
         )
 
     monkeypatch.setattr(pool_module, "_spawn", spawn)
-    match, before = Match(MatchSettings(), 1, 3), metric("workers_lost_total")
+    match, before = Game(GameSettings(), 1, 3), metric("workers_lost_total")
     bot = RemoteBot(pool, GREEDY, match.board, 0, 0, speed=None)
     for _ in range(5):
         await bot.think()
@@ -74,7 +74,7 @@ async def test_a_bot_whose_worker_never_works_is_given_up(pool, monkeypatch, pro
 
 
 async def test_bots_that_come_and_go_queue_no_work_behind_a_busy_worker(pool):
-    board = Match(MatchSettings(), 1, 3).board
+    board = Game(GameSettings(), 1, 3).board
     for _ in range(50):
         bot = RemoteBot(pool, GREEDY, board, 0, 0, speed=8)
         bot.think()
@@ -128,7 +128,7 @@ async def test_python_bots_that_hang_exit_or_raise_go_straight_on(net, tmp_path,
 async def test_a_bot_may_use_a_timeout_longer_than_the_hang_limit(pool, tmp_path, monkeypatch):
     monkeypatch.setattr(remote, "HANG_SECONDS", 0.05)
     slow = listed(tmp_path, slow="import time; time.sleep(0.2); return 'up'")
-    board = Match(MatchSettings(), 1, 3).board
+    board = Game(GameSettings(), 1, 3).board
     bot = RemoteBot(pool, Roster(slow, 20_000)["slow"], board, 0, 0, speed=None)
     await bot.think()
     assert (bot.move(), bot.faults) == (UP, 0)

@@ -5,9 +5,9 @@ from itertools import dropwhile
 import pytest
 from websockets.frames import Frame, Opcode
 
-from tailchase_shared import messages as m
-from tailchase_shared.codec import encode
-from tailchase_shared.geometry import Direction
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import encode
 from tests.wire import ENDLESS
 
 UP, RIGHT, DOWN, LEFT = Direction

@@ -18,7 +18,7 @@ from tailchase_server.store.requests import Setup
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import read_scores
-from tailchase_shared.scores import Record
+from tailchase_shared.protocol.scores import Record
 from tests.stores import bot, free_port, person, result
 
 VERSION_1 = Path(__file__).with_name("version_1")

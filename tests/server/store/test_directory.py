@@ -6,7 +6,7 @@ from tailchase_server.store.directory import beat, enrol, retire
 from tailchase_server.store.requests import SILENCE_SECONDS, Beat, Retire, Status, Survey
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.schema import nodes
-from tailchase_shared.rooms import Phase, RoomSummary
+from tailchase_shared.protocol.rooms import Phase, RoomSummary
 
 ROOM = RoomSummary("BBBBBC", "race", 9, 9, 8, Phase.WAITING, ("ada",), 2, 1, 0, False)
 BUSY = Status(load=2, public_rooms=1)

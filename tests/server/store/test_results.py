@@ -14,10 +14,10 @@ from tailchase_server.store.ratings import Skill, rate
 from tailchase_server.store.requests import Setup
 from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import name_is_taken, read_scores
-from tailchase_shared.maps import with_map
-from tailchase_shared.rooms import RoomOptions
-from tailchase_shared.scores import Record, game_of
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.map_file import with_map
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.rooms import RoomOptions
+from tailchase_shared.protocol.scores import Record, category_of
 from tests.stores import bot, person, result
 
 
@@ -70,21 +70,21 @@ def test_high_scores_keep_each_persons_best_and_the_first_to_reach_it(database):
 
 
 def test_only_like_games_share_a_table():
-    usual = MatchSettings()
+    usual = GameSettings()
     games = [
-        game_of(RoomOptions(settings), ())
+        category_of(RoomOptions(settings), ())
         for settings in (
             usual,
-            MatchSettings(food=100),
-            MatchSettings(wrap=True, start_length=9),
+            GameSettings(food=100),
+            GameSettings(wrap=True, start_length=9),
             with_map(usual, "fort"),
-            MatchSettings(walls=(1, 2)),
-            MatchSettings(walls=(1, 3)),
-            MatchSettings(rules="race"),
-            MatchSettings(width=20),
+            GameSettings(walls=(1, 2)),
+            GameSettings(walls=(1, 3)),
+            GameSettings(rules="race"),
+            GameSettings(width=20),
         )
     ]
-    games += [game_of(RoomOptions(speed=9), ()), game_of(RoomOptions(speed_up=True), ())]
+    games += [category_of(RoomOptions(speed=9), ()), category_of(RoomOptions(speed_up=True), ())]
     assert len(set(games)) == len(games)
     assert [one.variant for one in games[:4]] == [
         "",
@@ -92,9 +92,9 @@ def test_only_like_games_share_a_table():
         "wrap, start length 9",
         "map fort",
     ]
-    same = RoomOptions(MatchSettings(max_ticks=9), rounds=1, private=True)
-    assert game_of(same, ()) == games[0]
-    assert game_of(RoomOptions(MatchSettings(walls=(2, 1, 2))), ()) == games[4]
+    same = RoomOptions(GameSettings(max_ticks=9), rounds=1, private=True)
+    assert category_of(same, ()) == games[0]
+    assert category_of(RoomOptions(GameSettings(walls=(2, 1, 2))), ()) == games[4]
 
 
 @pytest.mark.parametrize(
@@ -108,12 +108,12 @@ def test_only_like_games_share_a_table():
 )
 def test_a_setting_that_the_rules_ignore_makes_no_table_of_its_own(rules, variant):
     numbers = dict.fromkeys(("max_ticks", "hazard_damage", "food_chance", "shrink_every"), 9)
-    options = RoomOptions(MatchSettings(rules, food=2, wrap=True, **numbers), people=2)
-    assert game_of(options, ()).variant == variant
+    options = RoomOptions(GameSettings(rules, food=2, wrap=True, **numbers), people=2)
+    assert category_of(options, ()).variant == variant
 
 
 def test_a_waiting_result_under_newer_rules_holds_up_no_other(data_dir):
-    file, newer = data_dir / "scores.db", RoomOptions(MatchSettings("newer"))
+    file, newer = data_dir / "scores.db", RoomOptions(GameSettings("newer"))
     spool = spool_beside(file)
     spool.add(result(person("ada"), options=newer, ended_at=1))
     spool.add(result(person("bob"), ended_at=2))

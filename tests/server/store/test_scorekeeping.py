@@ -13,8 +13,8 @@ import pytest
 from tailchase_server.store import verdict
 from tailchase_server.store.database import Database
 from tailchase_server.store.standings import read_scores
-from tailchase_shared import messages as m
-from tailchase_shared.scores import Record
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.scores import Record
 from tests.stores import ADA, BOB, DRAWN, FEAST, Node, free_port, scores
 from tests.wire import ENDLESS, PATIENCE, until
 

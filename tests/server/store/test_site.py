@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from tailchase_server.store import site
-from tailchase_shared import messages as m
-from tailchase_shared.rooms import RoomOptions
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
 from tests.stores import (
     ADA,
     BOB,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_shared.board import Board
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.names import printable
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.protocol.names import printable
 
 REASON_WIDTH = 78
 
@@ -20,7 +20,7 @@ class Outsider(Bot):
         super().__init__(board, seat, seed)
         self._timeout = timeout_ms / 1000
 
-    def lifeline(self, board: Board, decision: Decision) -> Sequence[Cell]:
+    def fallback_path(self, board: Board, decision: Decision) -> Sequence[Cell]:
         """A late move continues straight, whatever was planned."""
         return ()
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.snapshot import Snapshot
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.snapshot import Snapshot
 
 # Imports may be heavy.
 LOAD_SECONDS = 20.0

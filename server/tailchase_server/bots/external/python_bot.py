@@ -15,7 +15,7 @@ from msgspec import json
 from tailchase_server.bots.base import Decision, Limits
 from tailchase_server.bots.external.outsider import BotError, Outsider, one_line, stand_in, too_late
 from tailchase_server.bots.external.pipe import GRACE_SECONDS, LOAD_SECONDS, Answer, Ask, Load
-from tailchase_shared.board import Board
+from tailchase_shared.game.board import Board
 
 # After this many hangs or exits in one match it is not started again.
 MAX_CRASHES = 3

@@ -24,8 +24,8 @@ from msgspec import json
 import tailchase
 from tailchase._api import cell_at
 from tailchase_server.bots.external.pipe import GRACE_SECONDS, LOAD_SECONDS, Answer, Ask, Load
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import DIRECTIONS, Cell, Direction
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction
 
 _MAX_TEXT = 4000
 _WORDS = {direction.word: direction for direction in DIRECTIONS}

@@ -16,9 +16,9 @@ from yarl import URL
 
 from tailchase_server.bots.base import Decision, Limits
 from tailchase_server.bots.external.outsider import BotError, Outsider, one_line, stand_in, too_late
-from tailchase_shared.battlesnake_json import MOVES, write_game, write_request
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Direction
+from tailchase_shared.formats.battlesnake_json import MOVES, write_game, write_request
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
 
 MAX_REPLY_BYTES = 64 * 1024
 # A hosted bot may have to wake up, and nobody's clock is running yet.

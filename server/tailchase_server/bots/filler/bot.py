@@ -11,9 +11,9 @@ from tailchase_server.bots.filler.planner import Planner
 from tailchase_server.bots.filler.rejoin import way_back
 from tailchase_server.bots.filler.streets import Cells, Streets
 from tailchase_server.bots.safety import safe_move
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell
-from tailchase_shared.reasoning import Insight, Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell
+from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ class Filler(Bot):
             return Decision(safe_move(board, self.seat), "Every way is blocked.")
         return Decision(move, _reason(plan, len(path)), path)
 
-    def lifeline(self, board: Board, decision: Decision) -> Sequence[Cell]:
+    def fallback_path(self, board: Board, decision: Decision) -> Sequence[Cell]:
         loop = self._loop()
         laps = -(-board.grid.area // len(loop)) if loop else 0
         return (*decision.path, *loop * laps)

@@ -14,7 +14,7 @@ from tailchase_server.bots.filler.streets import (
     on_streets,
 )
 from tailchase_server.bots.filler.trail import Errand, errand_to_eat, lay_body
-from tailchase_shared.geometry import Cell
+from tailchase_shared.game.geometry import Cell
 
 # A plan gets this many rounds of annealing for each step to the food, within these bounds.
 _ROUNDS_PER_STEP = 30

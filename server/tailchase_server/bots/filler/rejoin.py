@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailchase_server.bots.filler.streets import Cells, Streets, lawful_steps
-from tailchase_shared.geometry import Cell, Grid
+from tailchase_shared.game.geometry import Cell, Grid
 
 # One attempt may take this many steps for each cell of the body, and some more.
 _STEPS_PER_CELL = 4

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tailchase_shared.geometry import DIRECTIONS, Cell, Grid
+from tailchase_shared.game.geometry import DIRECTIONS, Cell, Grid
 
 # Unsigned, which spares compiled code a test for negative indices.
 Cells = NDArray[np.uint16]

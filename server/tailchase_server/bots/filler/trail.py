@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tailchase_server.bots.filler.compiling import inlined, inner
 from tailchase_server.bots.filler.streets import Cells, Streets
-from tailchase_shared.geometry import Cell
+from tailchase_shared.game.geometry import Cell
 
 NEVER = -1_000_000
 # No route is longer than this many times the number of cells.

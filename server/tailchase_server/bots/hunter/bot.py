@@ -15,9 +15,9 @@ from tailchase_server.bots.hunter.search import MAX_CHOOSERS
 from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST
 from tailchase_server.bots.hunter.telling import forecast, move_scores, territories
 from tailchase_server.bots.hunter.weights import blend, weights_for
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import DIRECTIONS, Cell, Direction
-from tailchase_shared.reasoning import Insight, Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction
+from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 # A node costs about words x (width + height), plus this much that does not grow with the board.
 _NODE_OVERHEAD = 100

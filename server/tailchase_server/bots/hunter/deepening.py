@@ -10,7 +10,7 @@ import numpy as np
 from tailchase_server.bots.hunter.judge import PROVEN, SAFE
 from tailchase_server.bots.hunter.search import FULL_CHOICE, INFINITY, choose, search
 from tailchase_server.bots.hunter.state import MAX_PLY, ME, Game, fields
-from tailchase_shared.geometry import Direction
+from tailchase_shared.game.geometry import Direction
 
 # Alone there are no replies to weigh, only a way out to find, so the depth can double.
 _DEPTHS_ALONE = (1, 2, 4, 8, 16)

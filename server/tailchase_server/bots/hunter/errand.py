@@ -5,8 +5,8 @@ from random import Random
 from typing import NamedTuple
 
 from tailchase_server.bots.bitboard import Bits, bit_grid, to_bits
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Grid
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Grid
 
 # Under Battlesnake's rules a snake alone only has to last, so it eats as late as it dares.
 _SPARE_HEALTH = 8

@@ -14,7 +14,7 @@ from tailchase_server.bots.hunter.state import (
     Snake,
 )
 from tailchase_server.bots.hunter.territory import MAX_STEPS, NEARBY_STEPS, flood, leading_rival
-from tailchase_shared.snapshot import MAX_HEALTH
+from tailchase_shared.game.snapshot import MAX_HEALTH
 
 # Less one for each ply it takes. Scores beyond PROVEN are results, not estimates.
 WIN = 30_000

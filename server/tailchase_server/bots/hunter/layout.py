@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from tailchase_server.bots.hunter.state import NOWHERE, WAYS, WORD_BITS, Array, Game, fields
-from tailchase_shared.geometry import Cell, Grid
+from tailchase_shared.game.geometry import Cell, Grid
 
 
 class Layout:

@@ -10,7 +10,7 @@ from tailchase_server.bots.hunter.state import (
     Game,
     Snake,
 )
-from tailchase_shared.snapshot import MAX_HEALTH
+from tailchase_shared.game.snapshot import MAX_HEALTH
 
 
 @inner

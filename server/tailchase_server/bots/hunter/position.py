@@ -4,11 +4,11 @@ import numpy as np
 
 from tailchase_server.bots.hunter.layout import layout_of
 from tailchase_server.bots.hunter.state import MAX_PLY, NOWHERE, fields, new_game
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell
-from tailchase_shared.rules import rule_set
-from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor
-from tailchase_shared.snapshot import MAX_HEALTH
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor
+from tailchase_shared.game.snapshot import MAX_HEALTH
 
 
 class Position:

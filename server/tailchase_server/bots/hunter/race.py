@@ -14,9 +14,9 @@ import numpy as np
 from tailchase_server.bots.bitboard import Bits, bit_grid, to_bits, to_cells
 from tailchase_server.bots.hunter.errand import Errand
 from tailchase_server.bots.hunter.state import Array
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Grid
-from tailchase_shared.rules import rule_set
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Grid
+from tailchase_shared.game.rules import rule_set
 
 # With more foods than this to go, giving one away to break a tie is likely to be made up.
 _COMEBACK = 5

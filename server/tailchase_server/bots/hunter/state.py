@@ -10,7 +10,7 @@ from typing import Annotated, Any, cast, get_args, get_type_hints
 import numba
 import numpy as np
 
-from tailchase_shared.settings import MAX_SIDE, MAX_SNAKES
+from tailchase_shared.game.settings import MAX_SIDE, MAX_SNAKES
 
 WORD_BITS = 64
 # The largest board takes two words a row, and a blank word around each half.

@@ -9,9 +9,9 @@ from tailchase_server.bots.hunter.race import Race
 from tailchase_server.bots.hunter.search import choose, follow_best_line
 from tailchase_server.bots.hunter.state import ME, NEAREST
 from tailchase_server.bots.hunter.territory import flood
-from tailchase_shared.board import Board
-from tailchase_shared.geometry import Cell, Direction
-from tailchase_shared.reasoning import Layer, LayerKind
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.protocol.reasoning import Layer, LayerKind
 
 
 class Forecast(NamedTuple):

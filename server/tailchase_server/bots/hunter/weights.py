@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from tailchase_server.bots.hunter.state import Feature
-from tailchase_shared.board import Board
-from tailchase_shared.rules import rule_set
-from tailchase_shared.rules.battlesnake import Battlesnake, Constrictor, Royale
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor, Royale
 
 Weights = Mapping[Feature, tuple[float, float]]
 

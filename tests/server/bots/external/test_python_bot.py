@@ -8,7 +8,7 @@ import pytest
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.external import python_bot
 from tailchase_server.bots.specs import resolve
-from tailchase_shared.geometry import DIRECTIONS
+from tailchase_shared.game.geometry import DIRECTIONS
 from tests.boards import make_board
 
 UP, RIGHT, DOWN, LEFT = DIRECTIONS
@@ -180,10 +180,10 @@ def test_a_bot_stuck_in_compiled_code_does_not_outlive_a_killed_parent(tmp_path)
         import sys
         from tailchase_server.bots.base import Limits
         from tailchase_server.bots.specs import resolve
-        from tailchase_server.play.match import Match, MatchSettings
+        from tailchase_shared.game.game import Game, GameSettings
         from tailchase_server.bots.external import python_bot
         python_bot.GRACE_SECONDS = 0.2
-        board = Match(MatchSettings(), 1, 0).board
+        board = Game(GameSettings(), 1, 0).board
         bot = resolve("stuck.py", 50).create(board, 0, 0)
         bot.decide(board, Limits())
         sys.stdin.read()

@@ -13,10 +13,10 @@ import trustme
 
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.specs import probe, resolve
-from tailchase_server.play.match import Match
 from tailchase_shared.errors import SettingsError, TailchaseError
-from tailchase_shared.geometry import Direction
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 from tests.referee import FOLDER, needs_referee_data
 
@@ -117,7 +117,7 @@ def test_every_field_has_the_official_name_and_type(snake):
     ],
 )
 def test_rules_go_by_their_official_names(snake, rules, snakes, wrap, name):
-    play(snake.url, Match(MatchSettings(rules, wrap=wrap), snakes, 0).board)
+    play(snake.url, Game(GameSettings(rules, wrap=wrap), snakes, 0).board)
     request = snake.calls[1][1]
     assert (request["game"]["ruleset"]["name"], request["you"]["health"]) == (name, 100)
 

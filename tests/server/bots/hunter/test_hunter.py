@@ -10,13 +10,13 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.hunter import deepening
 from tailchase_server.bots.hunter.bot import Hunter
-from tailchase_server.play.match import Match
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Ending
-from tailchase_shared.geometry import Direction
-from tailchase_shared.maps import with_map
-from tailchase_shared.reasoning import LayerKind
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.formats.map_file import with_map
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Ending
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.reasoning import LayerKind
 from tests.boards import make_board
 
 UP, RIGHT, DOWN, LEFT = Direction
@@ -95,20 +95,20 @@ def test_in_a_race_it_leaves_a_lost_food_for_the_middle():
 @pytest.mark.parametrize(
     ("settings", "snakes"),
     [
-        (MatchSettings("survival", 11, 11), 2),
-        (MatchSettings("survival", 16, 16, food=5, wrap=True), 8),
-        (MatchSettings("survival", 6, 6, start_length=1), 1),
-        (with_map(MatchSettings("survival"), "rooms"), 3),
-        (with_map(MatchSettings("race", food=3), "portals"), 4),
-        (MatchSettings("race", 8, 8), 2),
-        (MatchSettings("battlesnake", 7, 7), 1),
-        (MatchSettings("battlesnake-wrapped", 11, 11), 4),
-        (MatchSettings("battlesnake-constrictor", 7, 7), 2),
-        (MatchSettings("battlesnake-royale", 7, 7, shrink_every=5), 2),
+        (GameSettings("survival", 11, 11), 2),
+        (GameSettings("survival", 16, 16, food=5, wrap=True), 8),
+        (GameSettings("survival", 6, 6, start_length=1), 1),
+        (with_map(GameSettings("survival"), "rooms"), 3),
+        (with_map(GameSettings("race", food=3), "portals"), 4),
+        (GameSettings("race", 8, 8), 2),
+        (GameSettings("battlesnake", 7, 7), 1),
+        (GameSettings("battlesnake-wrapped", 11, 11), 4),
+        (GameSettings("battlesnake-constrictor", 7, 7), 2),
+        (GameSettings("battlesnake-royale", 7, 7, shrink_every=5), 2),
     ],
 )
 def test_every_decision_is_explained_and_explaining_changes_none(settings, snakes):
-    match = Match(settings, snakes, 1)
+    match = Game(settings, snakes, 1)
     board = match.board
     bots = [Hunter(board, seat, 0) for seat in range(snakes)]
     unwatched = Hunter(board, 0, 0)
@@ -164,32 +164,32 @@ def test_with_no_time_at_all_it_still_avoids_the_wall(limits):
 
 
 def test_it_plays_the_largest_board_with_the_longest_snakes():
-    board = Match(MatchSettings("survival", 100, 100, start_length=600, wrap=True), 8, 0).board
+    board = Game(GameSettings("survival", 100, 100, start_length=600, wrap=True), 8, 0).board
     assert not board.occupied(decide(board, Limits()).path[0])
 
 
 @pytest.mark.parametrize("rival", ["greedy", "classic", "hard"])
 def test_it_beats_the_other_bots(rival):
     bots = [built_in("hunter"), built_in(rival)]
-    games = [play_game(MatchSettings("survival", 8, 8), bots, seed, QUICK) for seed in range(20)]
+    games = [play_game(GameSettings("survival", 8, 8), bots, seed, QUICK) for seed in range(20)]
     assert sum(game.seats[0].points for game in games) >= 14
     assert not any(seat.effort.failed_moves for game in games for seat in game.seats)
 
 
 def test_alone_it_grows_long():
-    game = play_game(MatchSettings("survival", 6, 6), [built_in("hunter")], 0, QUICK)
+    game = play_game(GameSettings("survival", 6, 6), [built_in("hunter")], 0, QUICK)
     assert game.seats[0].length >= 27
 
 
 def test_in_battlesnake_solo_it_outlasts_its_first_health_many_times():
-    game = play_game(MatchSettings("battlesnake", 7, 7), [built_in("hunter")], 0, QUICK)
+    game = play_game(GameSettings("battlesnake", 7, 7), [built_in("hunter")], 0, QUICK)
     assert game.ending is Ending.DIED
     assert game.ticks > 400
 
 
 @pytest.mark.parametrize("level", ["normal", "hard"])
 def test_weaker_levels_ignore_generous_limits(level):
-    bots, settings = [built_in(level), built_in("greedy")], MatchSettings(max_ticks=80)
+    bots, settings = [built_in(level), built_in("greedy")], GameSettings(max_ticks=80)
     games = [play_game(settings, bots, 0, limits) for limits in (Limits(), Limits(seconds=5))]
     assert len({(game.ticks, *(seat.length for seat in game.seats)) for game in games}) == 1
 

@@ -14,25 +14,25 @@ from tailchase_server.bots.hunter.search import FULL_CHOICE, INFINITY, choose, s
 from tailchase_server.bots.hunter.territory import flood
 from tailchase_server.bots.hunter.weights import SURVIVAL, blend
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.play.match import Match
-from tailchase_shared.board import Board
-from tailchase_shared.diff import Cause
-from tailchase_shared.geometry import DIRECTIONS
-from tailchase_shared.rules import rule_set
-from tailchase_shared.settings import MatchSettings
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Cause
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import DIRECTIONS
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 
 PLIES = 12
 CASES = [
-    (MatchSettings("survival", 6, 6, food=6, max_ticks=14), 2),
-    (MatchSettings("survival", 7, 7, start_length=1, food=3), 4),
-    (MatchSettings("survival", 9, 9, start_length=2, food=12, wrap=True, walls=(0, 40)), 8),
-    (MatchSettings("survival", 4, 4, food=3), 1),
-    (MatchSettings("battlesnake", 7, 7, food=6), 4),
-    (MatchSettings("battlesnake-wrapped", 7, 7, food=4), 8),
-    (MatchSettings("battlesnake-constrictor", 7, 7), 3),
-    (MatchSettings("battlesnake-royale", 7, 7, shrink_every=2, hazard_damage=30), 3),
-    (MatchSettings("battlesnake-royale", 7, 7, shrink_every=2, hazard_damage=-9), 2),
+    (GameSettings("survival", 6, 6, food=6, max_ticks=14), 2),
+    (GameSettings("survival", 7, 7, start_length=1, food=3), 4),
+    (GameSettings("survival", 9, 9, start_length=2, food=12, wrap=True, walls=(0, 40)), 8),
+    (GameSettings("survival", 4, 4, food=3), 1),
+    (GameSettings("battlesnake", 7, 7, food=6), 4),
+    (GameSettings("battlesnake-wrapped", 7, 7, food=4), 8),
+    (GameSettings("battlesnake-constrictor", 7, 7), 3),
+    (GameSettings("battlesnake-royale", 7, 7, shrink_every=2, hazard_damage=30), 3),
+    (GameSettings("battlesnake-royale", 7, 7, shrink_every=2, hazard_damage=-9), 2),
 ]
 
 
@@ -101,7 +101,7 @@ def play_along(board, luck):
 
 def boards(settings, snakes, games):
     for seed in range(games):
-        match, luck = Match(settings, snakes, seed), Random(seed)
+        match, luck = Game(settings, snakes, seed), Random(seed)
         while match.board.outcome is None and match.board.tick < 40:
             if match.board.tick % 4 == 0:
                 yield Board(match.board.snapshot()), luck
@@ -175,7 +175,7 @@ def minimax(game, ply, chooser, depth):
 @pytest.mark.parametrize("slice_nodes", [10**9, 25])
 def test_pruning_and_resuming_change_no_score(slice_nodes):
     compared, depth = 0, 5 * FULL_CHOICE
-    for board, _ in boards(MatchSettings("survival", 8, 8, food=4), 2, 4):
+    for board, _ in boards(GameSettings("survival", 8, 8, food=4), 2, 4):
         position = loaded(board)
         record = position.record
         record["weights"], record["search"] = blend(SURVIVAL, board), 1

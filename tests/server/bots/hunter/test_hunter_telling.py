@@ -1,6 +1,6 @@
 from tailchase_server.bots.hunter.deepening import Findings
 from tailchase_server.bots.hunter.telling import move_scores
-from tailchase_shared.geometry import Direction
+from tailchase_shared.game.geometry import Direction
 
 UP, RIGHT, DOWN, _ = Direction
 

@@ -1,0 +1,1 @@
+"""Flags and options that people type, as all the commands read them."""

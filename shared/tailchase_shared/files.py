@@ -1,0 +1,52 @@
+"""A user's files: where they live, and how text is read and a file is replaced."""
+
+import json
+import os
+import secrets
+import sys
+from pathlib import Path
+
+import platformdirs
+
+# Puts all of them in one folder.
+HOME_VARIABLE = "TAILCHASE_HOME"
+
+
+def data_folder() -> Path:
+    return _home() or platformdirs.user_data_path("tailchase", appauthor=False)
+
+
+def config_folder() -> Path:
+    return _home() or platformdirs.user_config_path("tailchase", appauthor=False)
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. Raises
+    UnicodeDecodeError."""
+    return data.decode(json.detect_encoding(data))
+
+
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o666) -> None:
+    """Replace the file whole or not at all, even in a power cut. Raises OSError."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if sys.platform != "win32":
+        # The new name is on disk only once its folder is.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _home() -> Path | None:
+    chosen = os.environ.get(HOME_VARIABLE)
+    return Path(chosen) if chosen else None

@@ -1,0 +1,1 @@
+"""Files and other programs' data: replays, map files, and Battlesnake's JSON and logs."""

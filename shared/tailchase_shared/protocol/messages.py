@@ -1,0 +1,304 @@
+"""The messages of protocol version 1, which docs/protocol.md specifies.
+
+A released message only ever gains fields with defaults. Both sides ignore unknown fields, and
+clients ignore unknown messages.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.rooms import (
+    BotInfo,
+    Phase,
+    RoomOptions,
+    RoomSummary,
+    SeatView,
+    Spectator,
+)
+from tailchase_shared.protocol.scores import PastMatch, Rating, Record, ScoreTable
+
+PROTOCOL_VERSION = 1
+DEFAULT_PORT = 8765
+# How long a seat waits for its player to reconnect.
+RECONNECT_SECONDS = 30
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    """Anything that travels in a frame."""
+
+
+class Hello(Message, frozen=True):
+    version: int
+    name: str
+    password: str | None = None
+    secret: bytes | None = None
+    resume: str | None = None
+
+
+class Browse(Message, frozen=True):
+    pass
+
+
+class Create(Message, frozen=True):
+    options: RoomOptions
+    # How many seats this client takes: 0 to watch, 2 for two people at one keyboard.
+    seats: int = 1
+    # Open it on this node of the site, and do not redirect.
+    stay: bool = False
+
+
+class Quick(Message, frozen=True):
+    stay: bool = False
+
+
+class Join(Message, frozen=True):
+    code: str
+    seats: int = 1
+
+
+class Leave(Message, frozen=True):
+    pass
+
+
+class Turn(Message, frozen=True):
+    direction: Direction
+    # Which of this client's own seats.
+    player: int = 0
+
+
+class Ready(Message, frozen=True):
+    ready: bool = True
+
+
+class Start(Message, frozen=True):
+    pass
+
+
+class Lock(Message, frozen=True):
+    locked: bool
+
+
+class Kick(Message, frozen=True):
+    member: int
+
+
+class Pause(Message, frozen=True):
+    paused: bool
+
+
+class Step(Message, frozen=True):
+    pass
+
+
+class Speed(Message, frozen=True):
+    speed: int
+
+
+class Explain(Message, frozen=True):
+    seats: tuple[int, ...]
+
+
+class Resync(Message, frozen=True):
+    pass
+
+
+class Ping(Message, frozen=True):
+    id: int
+
+
+class AskScores(Message, frozen=True):
+    pass
+
+
+class Welcome(Message, frozen=True):
+    version: int
+    name: str
+    bots: tuple[BotInfo, ...]
+    # A private server for one player, where a bot's plans may be seen during play.
+    practice: bool = False
+
+
+class Rooms(Message, frozen=True):
+    rooms: tuple[RoomSummary, ...]
+    total: int
+
+
+class Joined(Message, frozen=True):
+    code: str
+    member: int
+    token: str
+    options: RoomOptions
+
+
+class RoomState(Message, frozen=True):
+    phase: Phase
+    # Seat i steers snake i. Seats beyond the board's snakes wait for the next match.
+    seats: tuple[SeatView, ...]
+    owner: int
+    speed: int
+    spectators: int = 0
+    # The first few of them.
+    watching: tuple[Spectator, ...] = ()
+    # Both count from 1.
+    match: int = 0
+    round: int = 0
+    wins_needed: int = 1
+    # The seat that won the match, once finished.
+    champion: int | None = None
+    # Until the next phase, where a timer is running.
+    wait_ms: int | None = None
+    locked: bool = False
+    paused: bool = False
+
+
+class BoardState(Message, frozen=True):
+    snapshot: Snapshot
+
+
+class Ticks(Message, frozen=True, array_like=True):
+    # The board's tick, and now and then its checksum, after the last diff.
+    tick: int
+    diffs: tuple[Diff, ...]
+    checksum: int | None = None
+
+
+class Reasoning(Message, frozen=True):
+    explanation: Explanation
+
+
+class Pong(Message, frozen=True):
+    id: int
+
+
+class Left(Message, frozen=True):
+    """The client is no longer in its room. `code` is a Reason, unless it asked to leave."""
+
+    code: str | None = None
+    message: str = ""
+
+
+class Scores(Message, frozen=True):
+    tables: tuple[ScoreTable, ...] = ()
+    # The asker's own.
+    records: tuple[Record, ...] = ()
+    ratings: tuple[Rating, ...] = ()
+    recent: tuple[PastMatch, ...] = ()
+    # Why there are none.
+    problem: str | None = None
+
+
+class Result(Message, frozen=True):
+    """What came of a match for this client's first seat. It follows the match's end."""
+
+    code: str
+    match: int
+    # It is on the server's disk or in its database.
+    saved: bool = False
+    # Why it counts for less than usual, or not yet.
+    note: str = ""
+    # The most food in one round, and their high score in this game, this match included.
+    score: int = 0
+    best: int | None = None
+    personal_best: bool = False
+    rating: int | None = None
+    rating_change: int | None = None
+
+
+class Redirect(Message, frozen=True):
+    """The last create, quick or join is for another node of the site. Nothing was done here."""
+
+    url: str
+
+
+class Nodes(Message, frozen=True):
+    """The live nodes of the site, this one first. Sent after the welcome, and when they change."""
+
+    urls: tuple[str, ...]
+
+
+class Notice(Message, frozen=True):
+    message: str
+
+
+class Error(Message, frozen=True):
+    # A Reason, though later servers may know more of them.
+    code: str
+    message: str
+    # The server closes the connection after this.
+    fatal: bool = False
+
+
+FROM_CLIENT: dict[str, type[Message]] = {
+    "hello": Hello,
+    "browse": Browse,
+    "create": Create,
+    "quick": Quick,
+    "join": Join,
+    "leave": Leave,
+    "turn": Turn,
+    "ready": Ready,
+    "start": Start,
+    "lock": Lock,
+    "kick": Kick,
+    "pause": Pause,
+    "step": Step,
+    "speed": Speed,
+    "explain": Explain,
+    "resync": Resync,
+    "ping": Ping,
+    "ask_scores": AskScores,
+}
+FROM_SERVER: dict[str, type[Message]] = {
+    "welcome": Welcome,
+    "rooms": Rooms,
+    "joined": Joined,
+    "room": RoomState,
+    "board": BoardState,
+    "ticks": Ticks,
+    "reasoning": Reasoning,
+    "pong": Pong,
+    "left": Left,
+    "scores": Scores,
+    "result": Result,
+    "redirect": Redirect,
+    "nodes": Nodes,
+    "notice": Notice,
+    "error": Error,
+}
+
+
+class Reason(StrEnum):
+    """Why a server refuses something."""
+
+    MALFORMED = "malformed"
+    VERSION = "version"
+    PASSWORD = "password"
+    NAME = "name"
+    TOO_SLOW = "too_slow"
+    TOO_FAST = "too_fast"
+    TOO_BIG = "too_big"
+    FULL = "full"
+    ORIGIN = "origin"
+    SETTINGS = "settings"
+    NO_ROOM = "no_room"
+    LOCKED = "locked"
+    KICKED = "kicked"
+    NOT_ALLOWED = "not_allowed"
+    SEAT_GONE = "seat_gone"
+    REPLACED = "replaced"
+    SHUTDOWN = "shutdown"
+    FAILED = "failed"
+
+
+class RefusedError(TailchaseError):
+    """A request that a server turns down."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code

@@ -1,0 +1,109 @@
+"""Rooms, as clients ask for them and see them."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.rules import check_playable
+from tailchase_shared.game.settings import MAX_SEED, MAX_SNAKES, GameSettings, check_range
+
+# The bots that the menu offers, weakest first.
+DIFFICULTIES = ("easy", "normal", "hard", "brutal")
+DEFAULT_SPEED = 8
+MAX_SPEED = 1000
+MAX_SPEED_WITH_PEOPLE = 60
+DEFAULT_ROUNDS = 3
+MAX_ROUNDS = 20
+# How many people can share one keyboard.
+MAX_PLAYERS_PER_CLIENT = 2
+
+
+class RoomOptions(Struct, frozen=True, omit_defaults=True):
+    settings: GameSettings = GameSettings()
+    # Seats for people. With none, the room is AI-only.
+    people: int = 1
+    bots: tuple[str, ...] = ()
+    # The bot that takes seats still empty at the start. With none, they stay empty.
+    substitute: str | None = None
+    speed: int = DEFAULT_SPEED
+    # Round wins that take a match with people and rivals. Other matches are one round.
+    rounds: int = DEFAULT_ROUNDS
+    seed: int | None = None
+    private: bool = False
+    # A person playing alone goes faster as they grow.
+    speed_up: bool = False
+
+    @property
+    def snakes(self) -> int:
+        return self.people + len(self.bots)
+
+    def check(self) -> None:
+        """Raise SettingsError unless a match can be played with these options."""
+        check_range("The number of players", self.people, 0, MAX_SNAKES)
+        self.check_speed(self.speed)
+        check_range("The number of rounds", self.rounds, 1, MAX_ROUNDS)
+        check_range("The seed", self.seed or 0, 0, MAX_SEED)
+        if self.speed_up and (self.people, self.snakes) != (1, 1):
+            raise SettingsError("Speeding up is for one person playing alone.")
+        check_playable(self.settings, self.snakes)
+
+    def check_speed(self, speed: int) -> None:
+        if self.people:
+            check_range("With people playing, the speed", speed, 1, MAX_SPEED_WITH_PEOPLE)
+        else:
+            check_range("The speed", speed, 1, MAX_SPEED)
+
+
+class Phase(StrEnum):
+    WAITING = "waiting"
+    # Bots are loading or compiling.
+    PREPARING = "preparing"
+    COUNTDOWN = "countdown"
+    PLAYING = "playing"
+    ROUND_OVER = "round_over"
+    FINISHED = "finished"
+
+
+class SeatView(Struct, frozen=True, omit_defaults=True):
+    name: str
+    # From 0 to 7. It stays with a player for as long as they are in the room.
+    colour: int
+    # The member who steers it, or None for a bot.
+    member: int | None = None
+    # Rounds won in this match, and matches won in this room.
+    wins: int = 0
+    tally: int = 0
+    ready: bool = False
+    # Its player's connection dropped, and a bot steers until they return.
+    stand_in: bool = False
+    left: bool = False
+    # How many of a bot's moves failed or were late in this round, and the lines of the last fault.
+    faults: int = 0
+    fault: tuple[str, ...] = ()
+
+
+class Spectator(Struct, frozen=True):
+    member: int
+    name: str
+
+
+class RoomSummary(Struct, frozen=True):
+    """A row of the lobby."""
+
+    code: str
+    rules: str
+    width: int
+    height: int
+    speed: int
+    phase: Phase
+    players: tuple[str, ...]
+    people: int
+    free_seats: int
+    spectators: int
+    locked: bool
+
+
+class BotInfo(Struct, frozen=True):
+    name: str
+    summary: str

@@ -1,0 +1,133 @@
+import json
+
+import msgspec
+import pytest
+
+from tailchase_server.bots.safety import safe_move
+from tailchase_shared.formats.battlesnake_json import write_game, write_request
+from tailchase_shared.formats.replay import ReplayError, open_replay
+from tailchase_shared.game.diff import Cause, Ending, Outcome
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import DIRECTIONS
+from tailchase_shared.game.settings import GameSettings
+from tests.boards import make_board
+from tests.referee import FOLDER, needs_referee_data
+
+UP, RIGHT, DOWN, LEFT = DIRECTIONS
+RESULT = '{"winnerId":"","winnerName":"","isDraw":true}'
+
+
+def logged(match, choose, you=0):
+    """A log's lines in the referee's layout, and what each board shows."""
+    board = match.board
+    game = write_game(board, "game", 500)
+    entries, boards = [game], []
+    while True:
+        entries.append(write_request(board, you, game))
+        boards.append(picture(board))
+        if board.outcome is not None:
+            return [msgspec.json.encode(entry).decode() for entry in entries] + [RESULT], boards
+        match.advance([choose(board, seat) for seat in range(len(board.snakes))])
+
+
+def picture(board):
+    snakes = [(list(s.body), s.health, s.score, s.alive) for s in board.snakes]
+    return snakes, set(board.food), board.hazards, board.outcome
+
+
+def royale():
+    return logged(Game(GameSettings("battlesnake-royale", 7, 7, shrink_every=3), 3, 2), safe_move)
+
+
+@pytest.fixture
+def opened(tmp_path):
+    def open_text(text, encoding="utf-8"):
+        (tmp_path / "log").write_bytes(text.encode(encoding))
+        return open_replay(tmp_path / "log")
+
+    return open_text
+
+
+def pictures(replay):
+    return [replay.seek(position) or picture(replay.board) for position in range(replay.last + 1)]
+
+
+@pytest.mark.parametrize(
+    ("between", "encoding"),
+    [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\n \n\n", "utf-8"), ("\r\n", "utf-16")],
+)
+def test_every_board_is_the_one_played_however_the_log_was_saved(opened, between, encoding):
+    lines, boards = royale()
+    replay = opened(between + between.join(lines) + between, encoding)
+    assert pictures(replay) == boards
+    assert not replay.cut_short
+
+
+def test_a_log_cut_short_plays_up_to_the_cut(opened):
+    lines, boards = royale()
+    replay = opened("\n".join(lines[:5])[:-40])
+    assert (pictures(replay), replay.cut_short) == (boards[:3], True)
+
+
+def test_names_stay_text(opened):
+    text = "\n".join(royale()[0]).replace("Snake 1", "A\\u001b[2J very long name")
+    assert opened(text).game.info.players[0].name == "A\ufffd[2J very long…"
+
+
+def test_a_wrong_log_is_refused_by_its_line(opened):
+    lines, _ = royale()
+    wrong = {
+        "Line 3: This turn does not follow": lines[:2] + lines[3:],
+        "Line 3 is not a turn": [*lines[:2], "{}", *lines[2:]],
+        "a second game follows": lines + lines,
+        "ends before its first board": lines[:1],
+        "neither a Tailchase replay nor": ['{"game": 0, "width": 4}'],
+        "Line 2: The size must be": [line.replace('"width":7', '"width":700') for line in lines],
+    }
+    for message, text in wrong.items():
+        with pytest.raises(ReplayError, match=message):
+            opened("\n".join(text))
+
+
+def test_a_death_is_read_from_you_or_else_the_likeliest_is_taken(opened):
+    match = Game(GameSettings("battlesnake", 10, 10), 2, 0)
+    rival = [(5, 0), (6, 0), (7, 0), (8, 0)]
+    match.board = make_board([(3, 0), (2, 0), (1, 0)], rival, rules="battlesnake")
+    for snake in match.board.snakes:
+        snake.health = 50
+    lines, _ = logged(match, lambda board, seat: (UP, LEFT)[seat], you=1)
+    shown = json.loads(lines[2])
+    shown["you"] |= {"id": "game-0", "body": [{"x": 3, "y": 10}]}
+    for last, cause in ((lines[2], Cause.HEAD_ON), (json.dumps(shown), Cause.WALL)):
+        replay = opened("\n".join([*lines[:2], last, RESULT]))
+        replay.seek(1)
+        assert replay.board.snakes[0].death.cause == cause
+        assert replay.board.outcome == Outcome(Ending.LAST_ALIVE, 1)
+
+
+@needs_referee_data
+def test_the_official_referees_logs():
+    paths = sorted((FOLDER / "logs").iterdir())
+    assert paths
+    for path in paths:
+        _, *turns, result = map(json.loads, path.read_text().splitlines())
+        replay = open_replay(path)
+        names = [player.name for player in replay.game.info.players]
+        assert replay.last == len(turns) - 1
+        for position, turn in enumerate(turns):
+            replay.seek(position)
+            board = replay.board
+            written = msgspec.to_builtins(write_request(board, 0, write_game(board, "", 1)))
+            ours = dict(
+                zip((names[s] for s in board.living()), written["board"]["snakes"], strict=True)
+            )
+            assert {name: (s["body"], s["health"]) for name, s in ours.items()} == {
+                s["name"]: (s["body"], s["health"]) for s in turn["board"]["snakes"]
+            }
+            for key in ("food", "hazards"):
+                assert sorted(map(str, written["board"][key])) == sorted(
+                    map(str, turn["board"][key])
+                )
+        winner = board.outcome.winner
+        assert ("" if winner is None else names[winner]) == result["winnerName"]
+        assert all(snake.alive or snake.death.cause != Cause.LEFT for snake in board.snakes)
