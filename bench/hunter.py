@@ -32,8 +32,8 @@ def positions(settings, snakes):
     """Boards from games between classic bots, each with a hunter in seat 0."""
     found = 0
     for seed in range(POSITIONS):
-        match = Game(settings, snakes, seed)
-        board = match.board
+        game = Game(settings, snakes, seed)
+        board = game.board
         hunter, bots = Hunter(board, 0, 0), [Classic(board, seat, 0) for seat in range(snakes)]
         while board.outcome is None and board.snakes[0].alive:
             if board.tick % TICKS_APART == 0:
@@ -41,7 +41,7 @@ def positions(settings, snakes):
                 if (found := found + 1) == POSITIONS:
                     return
             moves = {seat: bots[seat].decide(board, Limits()).move for seat in board.living()}
-            match.advance([moves.get(seat) for seat in range(snakes)])
+            game.advance([moves.get(seat) for seat in range(snakes)])
 
 
 def speed(settings, snakes, budget):
@@ -51,7 +51,7 @@ def speed(settings, snakes, budget):
         started = process_time()
         move = hunter.decide(board, Limits(budget)).move
         seconds += process_time() - started
-        searches.append((hunter.nodes, hunter.findings.depth, hunter.findings.score, int(move)))
+        searches.append((hunter.nodes, hunter.result.depth, hunter.result.score, int(move)))
     nodes, depths, _, _ = zip(*searches, strict=True)
     return sum(nodes) / seconds, fmean(depths), searches
 

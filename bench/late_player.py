@@ -8,8 +8,8 @@ from collections import deque
 from itertools import islice
 
 from tailchase_server.bots.base import Bot, Decision
-from tailchase_server.bots.bitboard import bit_grid, to_bits
 from tailchase_server.bots.catalog import BotKind
+from tailchase_server.search.bitboard import bit_grid, to_bits
 from tailchase_shared.game.rules import rule_set
 
 DELAY = 2

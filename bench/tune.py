@@ -1,7 +1,8 @@
 """Tunes the hunter's weights by self-play: `python -m bench.tune [--rules R] [--size WxH]`.
 
 Each round plays the best weights against themselves, fits new ones to how those games went, and
-keeps them only if they then win a match against the old. Paste what it prints into weights.py.
+keeps them only if they then win a series of games against the old. Paste what it prints into
+search/hunter/weights.py.
 """
 
 from random import Random
@@ -12,10 +13,10 @@ import typer
 from tailchase_server.arena.statistics import share
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.hunter.bot import Hunter
-from tailchase_server.bots.hunter.judge import PROVEN, evaluate
-from tailchase_server.bots.hunter.state import Feature
-from tailchase_server.bots.hunter.weights import crowding, weights_for
 from tailchase_server.bots.safety import open_moves
+from tailchase_server.search.hunter.evaluation import PROVEN, evaluate
+from tailchase_server.search.hunter.state import Feature
+from tailchase_server.search.hunter.weights import crowding, weights_for
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.settings import GameSettings, parse_size
 
@@ -28,14 +29,14 @@ IMPATIENCE = 0.003
 # How firmly a weight is held to its old value, in positions' worth of evidence.
 ANCHOR = 3.0
 NEWTON_STEPS = 25
-# Haste describes the line searched and not the position, so results say nothing about it.
-FITTED = [feature for feature in Feature if feature is not Feature.HASTE]
+# Early food describes the line searched and not the position, so results say nothing about it.
+FITTED = [feature for feature in Feature if feature is not Feature.EARLY_FOOD]
 
 
 def play(settings, pair, seed, nodes, notes=None):
     """Seat 0's points. `notes` gets each seat's (inputs, score) for the end of each best line."""
-    match, luck = Game(settings, len(pair), seed), Random(seed)
-    board = match.board
+    game, rng = Game(settings, len(pair), seed), Random(seed)
+    board = game.board
     bots = [Hunter(board, seat, seed) for seat in range(len(pair))]
     for bot, weights in zip(bots, pair, strict=True):
         bot.weights = weights
@@ -44,18 +45,18 @@ def play(settings, pair, seed, nodes, notes=None):
         for bot in bots:
             decision = bot.decide(board, Limits(nodes))
             options = open_moves(board, bot.seat) if board.tick < RANDOM_OPENING_TICKS else []
-            moves.append(luck.choice(options)[0] if options else decision.move)
+            moves.append(rng.choice(options)[0] if options else decision.move)
             if notes is not None and decision.path:
                 notes[bot.seat].append(_note(bot, board, len(decision.path)))
-        match.advance(moves)
+        game.advance(moves)
     return {0: 1.0, 1: 0.0, None: 0.5}[board.outcome.winner]
 
 
 def _note(bot, board, plies):
-    position, score = bot.position, bot.findings.score
+    position, score = bot.position, bot.result.score
     if abs(score) > PROVEN or not all(position.lengths(plies)):
         return None, score
-    evaluate(position.game, plies)
+    evaluate(position.state, plies)
     features, late = position.record["features"][FITTED], crowding(board)
     # The last input takes up the search's pessimism, which is no feature's doing.
     return np.array([*features * (1 - late), *features * late, 1]), score

@@ -9,8 +9,8 @@ from operator import index
 from typing import NamedTuple
 
 from tailchase_server.bots import safety
-from tailchase_server.bots.astar import a_star
-from tailchase_server.bots.bitboard import bit_grid, to_bits
+from tailchase_server.search.astar import a_star
+from tailchase_server.search.bitboard import bit_grid, to_bits
 from tailchase_shared.game import board as engine
 from tailchase_shared.game import geometry
 from tailchase_shared.game.geometry import Cell

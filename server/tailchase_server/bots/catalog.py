@@ -71,7 +71,7 @@ _KINDS = [
     BotKind(
         "filler",
         "Plays alone and fills the whole board, in very few steps.",
-        "tailchase_server.bots.filler.bot:Filler",
+        "tailchase_server.bots.filler:Filler",
         kernel="filler",
         refusal=_filler_refusal,
     ),
@@ -89,7 +89,7 @@ _KINDS = [
     BotKind(
         "hard",
         "The hunter, looking only one move ahead.",
-        "tailchase_server.bots.hunter.levels:Hard",
+        "tailchase_server.bots.hunter.bot:Hard",
         kernel="hunter",
     ),
     BotKind(

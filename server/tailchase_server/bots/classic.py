@@ -6,8 +6,9 @@ from enum import StrEnum
 from itertools import chain, islice
 
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_server.bots.bitboard import Bits, Bodies, bit_grid, distance_field, to_bits
+from tailchase_server.bots.overlay import distance_field
 from tailchase_server.bots.safety import contested, deadly_hazards, drains, is_open
+from tailchase_server.search.bitboard import Bits, BodyTracker, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.game.rules import rule_set
@@ -18,13 +19,15 @@ SHORT = 3
 
 
 class Rule(StrEnum):
+    """Which of its rules chose the move."""
+
     EAT = "eat"
     FOLLOW_TAIL = "follow tail"
     ANY_MOVE = "any move"
 
 
 @dataclass(slots=True)
-class Thought:
+class Analysis:
     """What one decision was made from. Rings are those of `BitGrid.rings`."""
 
     free: Bits
@@ -41,39 +44,42 @@ class Thought:
 
 
 class Classic(Bot):
+    """Eats only if it could then reach its tail, unless it would starve or that fills the board.
+    It ignores its limits."""
+
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)
         self._bits = bit_grid(board.grid)
-        self._bodies = Bodies()
+        self._bodies = BodyTracker()
         self._solid = rule_set(board.settings.rules).solid
-        self._thought = Thought(0, [])
+        self._analysis = Analysis(0, [])
 
     def decide(self, board: Board, limits: Limits) -> Decision:
         snake = board.snakes[self.seat]
-        thought = self._thought = self._look(board)
-        if not thought.steps:
+        analysis = self._analysis = self._analyse(board)
+        if not analysis.steps:
             return Decision(snake.heading, "Trapped: every move is fatal")
-        path, reason = self._choose(board, thought)
+        path, reason = self._choose(board, analysis)
         move = board.grid.direction(snake.head, path[0])
         assert move is not None
         return Decision(move, reason, path)
 
     def explain(self, board: Board) -> Insight:
-        thought, layers = self._thought, []
-        if thought.rule is Rule.FOLLOW_TAIL:
-            layers.append(distance_field("steps to tail", thought.tail_rings))
-        elif thought.food_rings:
-            layers.append(distance_field("steps to food", thought.food_rings))
-        facts = [("rule", thought.rule.value), ("food", str(len(thought.food_path) or "no path"))]
-        if thought.food_path:
-            layers += self._ghost_layers(board, thought)
-            way_out = len(thought.escape_rings) if thought.escapes else "cut off"
+        analysis, layers = self._analysis, []
+        if analysis.rule is Rule.FOLLOW_TAIL:
+            layers.append(distance_field("steps to tail", analysis.tail_rings))
+        elif analysis.food_rings:
+            layers.append(distance_field("steps to food", analysis.food_rings))
+        facts = [("rule", analysis.rule.value), ("food", str(len(analysis.food_path) or "no path"))]
+        if analysis.food_path:
+            layers += self._ghost_layers(board, analysis)
+            way_out = len(analysis.escape_rings) if analysis.escapes else "cut off"
             facts.append(("then tail", str(way_out)))
-        if thought.avoided:
-            facts.append(("head-ons avoided", str(len(thought.avoided))))
+        if analysis.avoided:
+            facts.append(("head-ons avoided", str(len(analysis.avoided))))
         return Insight(tuple(layers), tuple(facts))
 
-    def _look(self, board: Board) -> Thought:
+    def _analyse(self, board: Board) -> Analysis:
         """The free cells, and the moves worth considering."""
         snake, free = board.snakes[self.seat], self._bits.playable
         for seat in board.living() if self._solid else [self.seat]:
@@ -89,73 +95,73 @@ class Classic(Bot):
             steps = [cell for cell in steps if not drains(board, self.seat, cell)]
         risky = contested(board, self.seat)
         calm = [cell for cell in steps if cell not in risky] or steps
-        return Thought(free, calm, [cell for cell in steps if cell not in calm])
+        return Analysis(free, calm, [cell for cell in steps if cell not in calm])
 
-    def _choose(self, board: Board, thought: Thought) -> tuple[Sequence[Cell], str]:
-        self._find_food(board, thought)
-        path, why_not = thought.food_path, "No path to food"
+    def _choose(self, board: Board, analysis: Analysis) -> tuple[Sequence[Cell], str]:
+        self._find_food(board, analysis)
+        path, why_not = analysis.food_path, "No path to food"
         if path:
             food = f"Food is {len(path)} away"
             snake = board.snakes[self.seat]
             if snake.length + 1 == board.grid.playable:
-                thought.rule = Rule.EAT
+                analysis.rule = Rule.EAT
                 return path, "The last food fills the board: eating it"
             # A step away would cost one health and lengthen the way by one.
             if snake.health is not None and snake.health <= len(path) + 1:
-                thought.rule = Rule.EAT
+                analysis.rule = Rule.EAT
                 return path, f"{food}, and I would starve by waiting: going for it"
-            flaw = self._try_eating(board, thought)
+            flaw = self._try_eating(board, analysis)
             if flaw is None:
-                thought.rule = Rule.EAT
+                analysis.rule = Rule.EAT
                 return path, f"{food}, and after eating it I can reach my tail: going for it"
             why_not = f"{food}, but eating it would {flaw}"
-        if way := self._follow_tail(board, thought):
-            thought.rule = Rule.FOLLOW_TAIL
+        if way := self._follow_tail(board, analysis):
+            analysis.rule = Rule.FOLLOW_TAIL
             return way, f"{why_not}: following the tail"
         if path:
             return path[:1], "My tail is out of reach: taking the free cell nearest the food"
-        return thought.steps[:1], "No path to food or to my tail: taking any free cell"
+        return analysis.steps[:1], "No path to food or to my tail: taking any free cell"
 
-    def _find_food(self, board: Board, thought: Thought) -> None:
-        steps = to_bits(thought.steps)
+    def _find_food(self, board: Board, analysis: Analysis) -> None:
+        steps = to_bits(analysis.steps)
         # A path must not come back through a cell that was ruled out as a first step.
-        free = thought.free & ~to_bits(thought.avoided)
-        rings = thought.food_rings = self._bits.rings(to_bits(board.food) & free, free, steps)
+        free = analysis.free & ~to_bits(analysis.avoided)
+        rings = analysis.food_rings = self._bits.rings(to_bits(board.food) & free, free, steps)
         if rings and rings[-1] & steps:
-            first = next(cell for cell in thought.steps if rings[-1] >> cell & 1)
-            thought.food_path = self._bits.descend(rings, first)
+            first = next(cell for cell in analysis.steps if rings[-1] >> cell & 1)
+            analysis.food_path = self._bits.descend(rings, first)
 
-    def _try_eating(self, board: Board, thought: Thought) -> str | None:
+    def _try_eating(self, board: Board, analysis: Analysis) -> str | None:
         """Walk a virtual snake to the food. What would be wrong once it has eaten, if anything."""
-        body, path = board.snakes[self.seat].body, thought.food_path
+        body, path = board.snakes[self.seat].body, analysis.food_path
         # Tail first: the cells left on the way, then the virtual snake's tail.
         left = list(islice(chain(reversed(body), path), len(path)))
         tail = left.pop()
-        free = thought.free & ~to_bits(path) | to_bits(left)
+        free = analysis.free & ~to_bits(path) | to_bits(left)
         beside_head = self._bits.around(path[-1])
-        rings = thought.escape_rings = self._bits.rings(1 << tail, free, beside_head)
-        thought.escapes = bool(rings[-1] & beside_head)
-        if not thought.escapes:
+        rings = analysis.escape_rings = self._bits.rings(1 << tail, free, beside_head)
+        analysis.escapes = bool(rings[-1] & beside_head)
+        if not analysis.escapes:
             return "cut off my tail"
         return "leave me no room" if len(rings) == 1 and len(body) >= SHORT else None
 
-    def _follow_tail(self, board: Board, thought: Thought) -> list[Cell]:
+    def _follow_tail(self, board: Board, analysis: Analysis) -> list[Cell]:
         """The way to the tail from the step farthest from it. Eating would close the gap."""
         tail = board.snakes[self.seat].tail
-        free = thought.free & ~to_bits(board.food)
-        rings = thought.tail_rings = self._bits.rings(1 << tail, free)
-        steps = to_bits(thought.steps)
+        free = analysis.free & ~to_bits(board.food)
+        rings = analysis.tail_rings = self._bits.rings(1 << tail, free)
+        steps = to_bits(analysis.steps)
         for distance in reversed(range(len(rings))):
             if rings[distance] & steps:
-                first = next(cell for cell in thought.steps if rings[distance] >> cell & 1)
+                first = next(cell for cell in analysis.steps if rings[distance] >> cell & 1)
                 return self._bits.descend(rings[: distance + 1], first)
         return []
 
-    def _ghost_layers(self, board: Board, thought: Thought) -> list[Layer]:
-        body, rings = board.snakes[self.seat].body, thought.escape_rings
-        ghost = tuple(islice(chain(reversed(thought.food_path), body), len(body) + 1))
+    def _ghost_layers(self, board: Board, analysis: Analysis) -> list[Layer]:
+        body, rings = board.snakes[self.seat].body, analysis.escape_rings
+        ghost = tuple(islice(chain(reversed(analysis.food_path), body), len(body) + 1))
         layers = [Layer(LayerKind.GHOST, "after eating", ghost, seat=self.seat)]
-        if thought.escapes:
+        if analysis.escapes:
             first = next(to for to in self._bits.neighbours[ghost[0]] if rings[-1] >> to & 1)
             way = (ghost[0], *self._bits.descend(rings, first))
             layers.append(Layer(LayerKind.TRAIL, "its way to its tail", way))

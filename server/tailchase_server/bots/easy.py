@@ -3,8 +3,9 @@
 from random import Random
 
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_server.bots.bitboard import Bits, bit_grid, distance_field, to_bits
+from tailchase_server.bots.overlay import distance_field
 from tailchase_server.bots.safety import contested, obstacles, survivable_moves
+from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
@@ -23,6 +24,8 @@ OBVIOUS_POCKET = 8
 
 
 class Easy(Bot):
+    """An opponent for beginners. Its mistakes are random, and the same for the same seed."""
+
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)
         self._bits = bit_grid(board.grid)
@@ -33,10 +36,10 @@ class Easy(Bot):
     def decide(self, board: Board, limits: Limits) -> Decision:
         snake = board.snakes[self.seat]
         # Seeded by the tick, so that a missed tick changes no later slip.
-        luck = Random(f"{self._seed} tick {board.tick}")
+        rng = Random(f"{self._seed} tick {board.tick}")
         free = self._bits.playable & ~to_bits(obstacles(board, self.seat))
         moves = {cell: move for move, cell in survivable_moves(board, self.seat)}
-        steps = self._sensible(board, moves, free, luck)
+        steps = self._sensible(board, moves, free, rng)
         self._unnoticed = [cell for cell in board.food if not self._notices(board, cell)]
         food = to_bits(board.food) & ~to_bits(self._unnoticed)
         self._rings = self._bits.rings(food, free | to_bits(steps), to_bits(steps))
@@ -45,10 +48,10 @@ class Easy(Bot):
         path, reason = self._intention(steps)
         ahead = board.grid.step(snake.head, snake.heading)
         if path[0] != ahead:
-            if ahead in steps and luck.random() < OVERSHOOT:
+            if ahead in steps and rng.random() < OVERSHOOT:
                 return Decision(snake.heading, "Meant to turn here, but overshot", [ahead])
             fumble = min(MAX_FUMBLE, FUMBLE_PER_CELL * snake.length)
-            if ahead not in moves and luck.random() < fumble:
+            if ahead not in moves and rng.random() < fumble:
                 return Decision(snake.heading, "Saw the crash coming, but turned too late")
         return Decision(moves[path[0]], reason, path)
 
@@ -65,16 +68,16 @@ class Easy(Bot):
         return board.tick - appeared >= delay
 
     def _sensible(
-        self, board: Board, moves: dict[Cell, Direction], free: Bits, luck: Random
+        self, board: Board, moves: dict[Cell, Direction], free: Bits, rng: Random
     ) -> list[Cell]:
         """The cells it is willing to enter, straight ahead first."""
         snake = board.snakes[self.seat]
         steps = list(moves)
-        luck.shuffle(steps)
+        rng.shuffle(steps)
         steps.sort(key=lambda cell: moves[cell] != snake.heading)
         room = min(OBVIOUS_POCKET, snake.length)
         steps = [to for to in steps if self._bits.flood(1 << to, free).bit_count() >= room] or steps
-        if luck.random() < WARINESS:
+        if rng.random() < WARINESS:
             risky = contested(board, self.seat)
             steps = [cell for cell in steps if cell not in risky] or steps
         return steps

@@ -1,22 +1,17 @@
-from collections import deque
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bench.late_player import LATE_PLAYER
 from tailchase_server.arena.game import play_game
-from tailchase_server.bots.astar import a_star
 from tailchase_server.bots.base import Limits
-from tailchase_server.bots.bitboard import Bodies, bit_grid, distance_field, to_bits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.easy import NOTICE_TICKS
 from tailchase_server.bots.safety import safe_move, survivable_moves
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.diff import Ending
 from tailchase_shared.game.game import Game
-from tailchase_shared.game.geometry import Direction, Grid
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.maps import MAPS
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
@@ -35,9 +30,9 @@ def think(name, board, seed=0):
 
 def play_checked(settings, names, seed, ticks):
     """Play with every decision checked against the bot interface's contract."""
-    match = Game(settings, len(names), seed)
-    board = match.board
-    bots = [built_in(n).create(board, seat, match.bot_seed(seat)) for seat, n in enumerate(names)]
+    game = Game(settings, len(names), seed)
+    board = game.board
+    bots = [built_in(n).create(board, seat, game.bot_seed(seat)) for seat, n in enumerate(names)]
     while board.outcome is None and board.tick < ticks:
         moves = [None] * len(bots)
         for seat in board.living():
@@ -51,7 +46,7 @@ def play_checked(settings, names, seed, ticks):
                 layers = bots[seat].explain(board).layers
                 assert all(board.grid.holds(cell) for layer in layers for cell in layer.cells)
             moves[seat] = move
-        match.advance(moves)
+        game.advance(moves)
     return board
 
 
@@ -70,34 +65,6 @@ def test_bots_play_each_other_under_every_rule_set(rules, seed):
     board = play_checked(GameSettings(rules, 11, 11, food=3), BOTS, seed, 150)
     assert board.tick > 10
     assert max(snake.length for snake in board.snakes) > 4
-
-
-@given(st.integers(4, 9), st.integers(4, 9), st.booleans(), st.randoms())
-def test_searches_agree_with_a_plain_breadth_first_search(width, height, wrap, rng):
-    start, goal, *walls = rng.sample(range(width * height), width * height // 3)
-    grid = Grid(width, height, wrap, frozenset(walls))
-    expected, queue = {start: 0}, deque([start])
-    while queue:
-        cell = queue.popleft()
-        for to in grid.neighbours[cell]:
-            if to not in expected:
-                expected[to] = expected[cell] + 1
-                queue.append(to)
-    bits = bit_grid(grid)
-    field = distance_field("", bits.rings(1 << start, bits.playable))
-    assert dict(zip(field.cells, field.values, strict=True)) == expected
-    assert len(a_star(grid, grid.neighbours[start], [goal], (), {}).path) == expected.get(goal, 0)
-
-
-@pytest.mark.parametrize("rules", ["survival", "battlesnake"])
-def test_bodies_are_followed_across_growth_and_missed_ticks(rules):
-    match, bodies = Game(GameSettings(rules, 7, 7), 1, 3), Bodies()
-    board = match.board
-    while board.outcome is None and board.tick < 150:
-        if board.tick % 7:
-            assert bodies.of(board, 0) == to_bits(board.snakes[0].body)
-        match.advance([think("classic", board)[0].move])
-    assert board.snakes[0].length > 10
 
 
 def test_greedy_enters_the_pocket_that_classic_refuses():

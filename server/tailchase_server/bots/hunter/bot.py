@@ -4,17 +4,17 @@ import math
 from time import perf_counter
 
 from tailchase_server.bots.base import Bot, Decision, Limits
-from tailchase_server.bots.bitboard import bit_grid
-from tailchase_server.bots.hunter.deepening import Deepening, Findings
-from tailchase_server.bots.hunter.errand import plan_alone
-from tailchase_server.bots.hunter.judge import PROVEN
-from tailchase_server.bots.hunter.moves import open_ways
-from tailchase_server.bots.hunter.position import Position
-from tailchase_server.bots.hunter.race import Race
-from tailchase_server.bots.hunter.search import MAX_CHOOSERS
-from tailchase_server.bots.hunter.state import MAX_PLY, ME, NEAREST
-from tailchase_server.bots.hunter.telling import forecast, move_scores, territories
-from tailchase_server.bots.hunter.weights import blend, weights_for
+from tailchase_server.bots.hunter.explain import forecast, move_scores, territories
+from tailchase_server.bots.hunter.race import RacePlanner
+from tailchase_server.bots.hunter.solo import plan_alone
+from tailchase_server.search.bitboard import bit_grid
+from tailchase_server.search.hunter.alpha_beta import MAX_CHOOSERS
+from tailchase_server.search.hunter.deepening import IterativeDeepening, SearchResult
+from tailchase_server.search.hunter.evaluation import PROVEN
+from tailchase_server.search.hunter.moves import open_ways
+from tailchase_server.search.hunter.position import Position
+from tailchase_server.search.hunter.state import MAX_PLY, ME, NEAREST
+from tailchase_server.search.hunter.weights import blend, weights_for
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction
 from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
@@ -31,6 +31,11 @@ _NEAR = 6
 
 
 class Hunter(Bot):
+    """Chooses the move whose worst outcome is best, and stays within its limits.
+
+    Under a node limit, its move depends on the board and that limit alone.
+    """
+
     max_depth = MAX_PLY
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
@@ -38,7 +43,7 @@ class Hunter(Bot):
         self.weights = weights_for(board.settings.rules)
         self.position = Position(board)
         self.nodes = 0
-        self.findings = Findings(board.snakes[seat].heading)
+        self.result = SearchResult(board.snakes[seat].heading)
         self._lines: dict[int, list[Cell]] = {}
         grid = board.grid
         node_cost = self.position.layout.words * (grid.width + grid.height) + _NODE_OVERHEAD
@@ -58,11 +63,11 @@ class Hunter(Bot):
         seats = position.seats_from(board, self.seat)
         position.load(board, seats, _choosers(board, seats))
         moves = self._open_moves(board, ME)
-        self.nodes, self.findings, self._lines = 0, Findings(board.snakes[self.seat].heading), {}
+        self.nodes, self.result, self._lines = 0, SearchResult(board.snakes[self.seat].heading), {}
         if not moves:
-            return Decision(self.findings.best, "Trapped: every move is fatal")
-        deepening = Deepening(position.game, nodes, deadline)
-        think = self._run_errand if len(seats) == 1 else self._hunt
+            return Decision(self.result.best, "Trapped: every move is fatal")
+        deepening = IterativeDeepening(position.state, nodes, deadline)
+        think = self._follow_plan if len(seats) == 1 else self._search_against_rivals
         decision = think(board, deepening, moves)
         self.nodes = deepening.nodes
         return decision
@@ -73,25 +78,31 @@ class Hunter(Bot):
         for seat, line in self._lines.items():
             if seat != self.seat and line:
                 layers.append(Layer(LayerKind.TRAIL, "expected reply", tuple(line), seat=seat))
-        facts = ("depth", str(self.findings.depth)), ("nodes", f"{self.nodes:,}")
-        return Insight(tuple(layers), facts, move_scores(self.findings, alone))
+        facts = ("depth", str(self.result.depth)), ("nodes", f"{self.nodes:,}")
+        return Insight(tuple(layers), facts, move_scores(self.result, alone))
 
-    def _hunt(self, board: Board, deepening: Deepening, moves: list[Direction]) -> Decision:
+    def _search_against_rivals(
+        self, board: Board, deepening: IterativeDeepening, moves: list[Direction]
+    ) -> Decision:
         self.position.record["weights"] = blend(self.weights, board)
-        found = self.findings = deepening.best_move(moves, self.max_depth)
+        found = self.result = deepening.best_move(moves, self.max_depth)
         if found.score < -PROVEN:
             found.best = deepening.best_gamble(found, self._open_moves(board, NEAREST))
         self._lines, reason = forecast(self.position, board, found)
         return Decision(found.best, reason, self._lines[self.seat])
 
-    def _run_errand(self, board: Board, deepening: Deepening, moves: list[Direction]) -> Decision:
+    def _follow_plan(
+        self, board: Board, deepening: IterativeDeepening, moves: list[Direction]
+    ) -> Decision:
         exits = board.grid.exits(board.snakes[self.seat].head)
         move_to = {cell: move for move, cell in exits if move in moves}
         if len(board.living()) > 1:
-            steps, path, reason = Race(board, self.seat).plan(list(move_to), deepening.halfway)
+            steps, path, reason = RacePlanner(board, self.seat).plan(
+                list(move_to), deepening.halfway
+            )
         else:
             steps, path, reason = plan_alone(board, self.seat, list(move_to))
-        found = self.findings = deepening.first_safe_move([move_to[cell] for cell in steps])
+        found = self.result = deepening.first_safe_move([move_to[cell] for cell in steps])
         if found.best == move_to[steps[0]] and found.score > -PROVEN:
             return Decision(found.best, reason, path or steps[:1])
         lines, reason = forecast(self.position, board, found)
@@ -99,9 +110,15 @@ class Hunter(Bot):
 
     def _open_moves(self, board: Board, index: int) -> list[Direction]:
         """The moves that one of the kernels' snakes may survive, straight ahead first."""
-        seat, ways = self.position.seats[index], open_ways(self.position.game, 0, index)
+        seat, ways = self.position.seats[index], open_ways(self.position.state, 0, index)
         moves = [way for way in DIRECTIONS if ways >> way & 1 and not board.is_reversal(seat, way)]
         return sorted(moves, key=lambda way: way != board.snakes[seat].heading)
+
+
+class Hard(Hunter):
+    """The hunter, searching one move ahead whatever its limits allow."""
+
+    max_depth = 1
 
 
 def _choosers(board: Board, seats: list[int]) -> int:

@@ -11,9 +11,9 @@ from time import perf_counter
 
 import numpy as np
 
-from tailchase_server.bots.bitboard import Bits, bit_grid, to_bits, to_cells
-from tailchase_server.bots.hunter.errand import Errand
-from tailchase_server.bots.hunter.state import Array
+from tailchase_server.bots.hunter.solo import Plan
+from tailchase_server.search.bitboard import Bits, bit_grid, to_bits, to_cells
+from tailchase_server.search.hunter.state import Array
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Grid
 from tailchase_shared.game.rules import rule_set
@@ -31,8 +31,8 @@ _LARGEST_AREA_TRIED = 1600
 Rings = list[Bits]
 
 
-class Race:
-    """One racer's view of one tick."""
+class RacePlanner:
+    """Ranks one racer's moves on one tick, by who reaches which cells first."""
 
     def __init__(self, board: Board, seat: int) -> None:
         self._board, self._grid = board, board.grid
@@ -52,7 +52,7 @@ class Race:
         """The cells on which it would win a food outright."""
         return tuple(to_cells(_won(self._mine, self._theirs, ties=False)))
 
-    def plan(self, steps: Sequence[Cell], deadline: float) -> Errand:
+    def plan(self, steps: Sequence[Cell], deadline: float) -> Plan:
         food = to_bits(self._board.food)
         won = _won(self._mine, self._theirs, self._may_tie(self._their_score)) & food
         if (ring := _first_ring(self._mine, won)) is not None:
@@ -62,7 +62,7 @@ class Race:
             return self._concede(
                 next(to_cells(self._theirs[ring] & food)), ring + 1, steps, deadline
             )
-        return Errand(list(steps), [], "No way to food: keeping room to move")
+        return Plan(list(steps), [], "No way to food: keeping room to move")
 
     def _may_tie(self, their_score: int) -> bool:
         """Snakes that share a food start level for the next, and so tend to tie to the end."""
@@ -70,15 +70,15 @@ class Race:
         level = self._me.score == their_score
         return self._me.score > their_score or target - their_score <= (_COMEBACK if level else 1)
 
-    def _concede(self, food: Cell, moves: int, steps: Sequence[Cell], deadline: float) -> Errand:
+    def _concede(self, food: Cell, moves: int, steps: Sequence[Cell], deadline: float) -> Plan:
         ties = self._may_tie(self._their_score + 1)
         # A snake cannot stand still, so only every other ring can be stood on when the food goes.
         posts = sum(self._mine[(moves - 1) % 2 : moves : 2]) & ~(1 << food) or to_bits(steps)
         post, share = _best_post(self._grid, food, posts, ties)
         reason = f"That food is lost: moving to where {share:.0%} of next foods are mine"
-        errand = self._head_for(post, steps, reason)
+        plan = self._head_for(post, steps, reason)
         if moves > _LAST_STEPS or self._grid.area > _LARGEST_AREA_TRIED:
-            return errand
+            return plan
         theirs, body = self._rings([food]), list(self._me.body)
 
         def best_finish(line: list[Cell]) -> tuple[int, list[Cell]]:
@@ -91,18 +91,18 @@ class Race:
             onward = [to for to in self._bits.neighbours[line[-1]] if to not in moved]
             return max((best_finish([*line, to]) for to in onward), default=(0, line))
 
-        finishes = [best_finish([step]) for step in errand.steps]
+        finishes = [best_finish([step]) for step in plan.steps]
         if perf_counter() > deadline:
-            return errand
+            return plan
         finishes.sort(key=lambda finish: -finish[0])
-        return Errand([line[0] for _, line in finishes], finishes[0][1], reason)
+        return Plan([line[0] for _, line in finishes], finishes[0][1], reason)
 
-    def _head_for(self, goal: Cell, steps: Sequence[Cell], reason: str) -> Errand:
+    def _head_for(self, goal: Cell, steps: Sequence[Cell], reason: str) -> Plan:
         """A shortest way that ends on a long straight, since a straight body bars the least."""
         grid, ring = self._grid, _first_ring(self._mine, 1 << goal)
         goal_x, goal_y = grid.xy(goal)
 
-        def crookedness(cell: Cell) -> int:
+        def bend_score(cell: Cell) -> int:
             x, y = grid.xy(cell)
             across = grid.distance(cell, grid.cell(goal_x, y))
             return -abs(across - grid.distance(cell, grid.cell(x, goal_y)))
@@ -116,11 +116,11 @@ class Race:
             head = self._me.head
             for cells in reversed(useful):
                 head = min(
-                    (to for to in self._bits.neighbours[head] if cells >> to & 1), key=crookedness
+                    (to for to in self._bits.neighbours[head] if cells >> to & 1), key=bend_score
                 )
                 path.append(head)
         ranked = sorted(steps, key=lambda cell: ([cell] != path[:1], grid.distance(cell, goal)))
-        return Errand(ranked, path if path[:1] == ranked[:1] else [], reason)
+        return Plan(ranked, path if path[:1] == ranked[:1] else [], reason)
 
     def _rings(self, body: list[Cell]) -> Rings:
         """Where a racer can be, as its own tail clears. Other bodies are no obstacle."""

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from tailchase_server.arena.game import play_game
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
-from tailchase_server.bots.hunter import deepening
 from tailchase_server.bots.hunter.bot import Hunter
+from tailchase_server.search.hunter import deepening
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Ending
@@ -108,8 +108,8 @@ def test_in_a_race_it_leaves_a_lost_food_for_the_middle():
     ],
 )
 def test_every_decision_is_explained_and_explaining_changes_none(settings, snakes):
-    match = Game(settings, snakes, 1)
-    board = match.board
+    game = Game(settings, snakes, 1)
+    board = game.board
     bots = [Hunter(board, seat, 0) for seat in range(snakes)]
     unwatched = Hunter(board, 0, 0)
     while board.outcome is None and board.snakes[0].alive and board.tick < 60:
@@ -127,7 +127,7 @@ def test_every_decision_is_explained_and_explaining_changes_none(settings, snake
         areas = [layer for layer in insight.layers if layer.kind is LayerKind.AREA]
         assert [area.seat for area in areas] == (board.living() if snakes > 1 else [])
         assert [name for name, _ in insight.facts] == ["depth", "nodes"]
-        match.advance([decisions[s].move if s in decisions else None for s in range(snakes)])
+        game.advance([decisions[s].move if s in decisions else None for s in range(snakes)])
     assert board.tick >= 10
 
 
@@ -195,7 +195,7 @@ def test_weaker_levels_ignore_generous_limits(level):
 
 
 def test_it_keeps_eating_when_far_ahead():
-    # Guarding the food would win too, and makes a dull match.
+    # Guarding the food would win too, and makes a dull game.
     me = [*row(9, 20, 19, 18, 17, 16, 15), *row(10, *range(15, 30))]
     board = make_board(me, row(0, 2, 1, 0), food=[(23, 9)], size=(38, 18))
     assert decide(board).reason.startswith("Food is 3 away")

@@ -1,0 +1,1 @@
+"""Search algorithms, their state, and the compilation of their kernels. They know no bot."""
