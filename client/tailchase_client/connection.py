@@ -10,7 +10,7 @@ from enum import Enum, auto
 from websockets.exceptions import ConnectionClosed
 
 from tailchase_client.dialling import Call, Login, UnreachableError, dial
-from tailchase_client.local_server import local_failure
+from tailchase_client.local_server import failure_message
 from tailchase_client.refuge import Refuges
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol.codec import decode_from_server, encode
@@ -182,7 +182,7 @@ class Connection:
             return await dial(self.login, self.token)
         except UnreachableError:
             if self.login.private:
-                raise local_failure() from None
+                raise TailchaseError(failure_message()) from None
         except RefusedError as refusal:
             if refusal.code != Reason.SHUTDOWN or not self._refuges:
                 raise

@@ -31,7 +31,7 @@ class Launcher:
     ) -> None:
         self.preferences = preferences
         self._password, self._ca_file, self._record_to = password, ca_file, record_to
-        self._local_server = local_server
+        self._local_server = local_server or LocalServer()
         self._sessions: set[Session] = set()
 
     def save(self, key: str, value: object) -> None:
@@ -63,17 +63,15 @@ class Launcher:
     async def close(self) -> None:
         for session in list(self._sessions):
             await self._end(session)
-        if self._local_server is not None:
-            self._local_server.stop()
+        await self._local_server.stop()
 
     async def _login(self, address: Address | None, password: str | None) -> Login:
         name = self.preferences.name
         if address is not None:
             return Login(address, name, password or self._password, self._ca_file)
-        if self._local_server is None or self._local_server.has_died:
-            self._local_server = LocalServer()
         server = self._local_server
-        return Login(await server.ready(), name, server.password, private=True)
+        address = Address("127.0.0.1", (await server.ready()).port)
+        return Login(address, name, server.password, private=True)
 
     async def _end(self, session: Session) -> None:
         if session.recorder is not None:

@@ -1,22 +1,69 @@
-"""The private server behind local play. It ends when its input closes, so it cannot outlive us."""
+"""The server behind local play, which runs as a child process of the client."""
 
 import asyncio
-import json
 import secrets
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from tailchase_client.address import Address
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder
 from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.process import Child
+from tailchase_shared.protocol.local import SERVER_MODULE, Answer, Failed, Start, Started
 
 _MAX_LOG_BYTES = 1 << 20
 _STOP_SECONDS = 5
+
+
+class LocalServer:
+    """A server for this client alone. It starts when it is first needed, starts again if it has
+    died, and cannot outlive the client."""
+
+    def __init__(self, bots: Sequence[str] = (), timeout_ms: int | None = None) -> None:
+        """`bots` are names, files or URLs."""
+        self.password = secrets.token_urlsafe()
+        self._request = Start(self.password, tuple(bots), timeout_ms or DEFAULT_TIMEOUT_MS)
+        self._child: Child[Answer] | None = None
+
+    async def start(self) -> None:
+        """Start the process unless it is running, without waiting for it to listen."""
+        if self._child is not None and not self._child.has_ended:
+            return
+        with ExitStack() as files:
+            log: int = subprocess.DEVNULL
+            with suppress(OSError):
+                log = files.enter_context(_open_log()).fileno()
+            self._child = await Child.start(SERVER_MODULE, Answer, stderr=log)
+        self._child.send(self._request)
+        self._answer = asyncio.create_task(_read_answer(self._child))
+
+    async def ready(self) -> Started:
+        """Wait until the server listens. Raises TailchaseError if it could not start."""
+        await self.start()
+        # A caller that gives up must leave the answer for the next one.
+        answer = await asyncio.shield(self._answer)
+        if isinstance(answer, Failed):
+            raise TailchaseError(answer.message)
+        return answer
+
+    async def stop(self) -> None:
+        """The server gets a few seconds to store its result and stop its workers."""
+        if self._child is not None:
+            await self._child.stop(_STOP_SECONDS)
+
+
+def failure_message() -> str:
+    return f"The local server failed. See {_log_file()}."
+
+
+async def _read_answer(child: Child[Answer]) -> Answer:
+    try:
+        return await child.receive()
+    except EOFError:
+        return Failed(failure_message())
 
 
 def _log_file() -> Path:
@@ -24,64 +71,9 @@ def _log_file() -> Path:
 
 
 def _open_log() -> BinaryIO:
-    """For appending, since another game may be writing to it. A large one starts afresh."""
+    """Open it for appending, since another client may be using it. A large log is emptied."""
     _log_file().parent.mkdir(parents=True, exist_ok=True)
     log = _log_file().open("ab")
     if log.tell() > _MAX_LOG_BYTES:
         log.truncate(0)
     return log
-
-
-def local_failure() -> TailchaseError:
-    return TailchaseError(f"The local server failed. See {_log_file()}.")
-
-
-class LocalServer:
-    def __init__(self, bots: Sequence[str] = (), timeout_ms: int | None = None) -> None:
-        """Starts it. `bots` are names, files or URLs; `ready` sets `bot_names` to match."""
-        self.password = secrets.token_urlsafe()
-        self.bot_names: tuple[str, ...] = ()
-        self._answer: asyncio.Task[bytes] | None = None
-        with ExitStack() as files:
-            log: int = subprocess.DEVNULL
-            with suppress(OSError):
-                log = files.enter_context(_open_log()).fileno()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tailchase_server.practice"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                bufsize=0,
-                # A closing terminal must not kill it before it has stopped its workers.
-                start_new_session=True,
-            )
-        assert self._process.stdin is not None and self._process.stdout is not None
-        self._input, self._output = self._process.stdin, self._process.stdout
-        timeout_ms = timeout_ms or DEFAULT_TIMEOUT_MS
-        order = {"password": self.password, "bots": list(bots), "timeout_ms": timeout_ms}
-        self._input.write(json.dumps(order).encode() + b"\n")
-
-    @property
-    def has_died(self) -> bool:
-        """Whether it ended after giving its answer."""
-        return self._answer is not None and self._process.poll() is not None
-
-    async def ready(self) -> Address:
-        """Raises TailchaseError if it could not start."""
-        if self._answer is None:
-            self._answer = asyncio.create_task(asyncio.to_thread(self._output.readline))
-        line = await asyncio.shield(self._answer)
-        answer = json.loads(line or "{}")
-        if "port" not in answer:
-            raise TailchaseError(answer["error"]) if "error" in answer else local_failure()
-        self.bot_names = tuple(answer["bots"])
-        return Address("127.0.0.1", answer["port"])
-
-    def stop(self) -> None:
-        self._input.close()
-        try:
-            self._process.wait(_STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-        self._output.close()

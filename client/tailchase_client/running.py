@@ -29,7 +29,9 @@ _STOP_SIGNALS = _signals("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 _EXIT_SECONDS = 10
 
 
-def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
+def run(
+    launcher: Launcher, activity: Callable[[], Awaitable[None]], runner: Any = asyncio.run
+) -> None:
     async def main() -> None:
         try:
             await activity()
@@ -38,7 +40,7 @@ def run(launcher: Launcher, activity: Callable[[], Awaitable[None]]) -> None:
 
     gc.freeze()
     gc.enable()
-    asyncio.run(main())
+    runner(main())
 
 
 async def show(launcher: Launcher, first_screen: Callable[[], Screen[Any]]) -> None:

@@ -1,5 +1,6 @@
 """From checked flags to the first screen. The imports are late because start-up time is felt."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,20 +47,25 @@ def start_new_room(
     choose_scale(options.settings, terminal_size())
     if timeout_ms is not None and address is not None:
         raise SettingsError("A server sets its own time for bots, so leave out --timeout-ms.")
-    # It starts up while Textual is imported.
     server = LocalServer(options.bots, timeout_ms) if address is None else None
     launcher = new_launcher(common, record, server)
-    from tailchase_client import entrances
-    from tailchase_client.running import run, show_room
 
     async def enter(session: "Session", terminal: Terminal) -> "Room":
-        named = options if server is None else replace(options, bots=server.bot_names)
+        from tailchase_client import entrances
+
+        named = options if server is None else replace(options, bots=(await server.ready()).bots)
         entrance = entrances.create(named, seats)
         if anything and server is None:
             entrance = entrances.watch_anything(otherwise=entrance, described=described)
         return await entrance(session, terminal)
 
-    run(launcher, lambda: show_room(launcher, address, enter, explain=explain))
+    with asyncio.Runner() as runner:
+        if server is not None:
+            # It starts up while Textual is imported.
+            runner.run(server.start())
+        from tailchase_client.running import run, show_room
+
+        run(launcher, lambda: show_room(launcher, address, enter, explain=explain), runner.run)
 
 
 def start_in_room(

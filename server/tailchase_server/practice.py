@@ -1,17 +1,13 @@
 """The private server behind local play.
 
-The client writes one line of JSON to its input: {"password", "bots": [SPEC...], "timeout_ms"}.
-It answers with one line, {"port", "bots": [NAME...]} or {"error"}, and serves until its input
-closes. So it cannot outlive the client, however that ends.
+The client runs it as a child process and sends one `Start`. It answers, and then serves until its
+input closes, so it cannot outlive the client.
 """
 
 import asyncio
-import json
-import signal
-import sys
+from collections.abc import Iterator, Sequence
 from itertools import count
 
-import msgspec
 from rich.cells import set_cell_size
 
 from tailchase_server.bots.catalog import BUILT_IN
@@ -23,6 +19,8 @@ from tailchase_server.play.venue import Timing, Venue
 from tailchase_server.store.opening import open_store
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.process import Parent
+from tailchase_shared.protocol.local import Failed, Start, Started
 from tailchase_shared.protocol.names import MAX_NAME_WIDTH
 from tailchase_shared.protocol.rooms import MAX_SPEED
 
@@ -30,13 +28,7 @@ from tailchase_shared.protocol.rooms import MAX_SPEED
 _PATIENT = Timing(silence=86_400, player_silence=86_400)
 
 
-class _Order(msgspec.Struct):
-    password: str
-    bots: list[str]
-    timeout_ms: int
-
-
-def _name_bots(specs: list[str]) -> dict[str, str]:
+def _name_bots(specs: Sequence[str]) -> dict[str, str]:
     """A name for each spec, by which the client can then ask for it."""
     names: dict[str, str] = {}
     for spec in dict.fromkeys(specs):
@@ -49,7 +41,7 @@ def _name_bots(specs: list[str]) -> dict[str, str]:
     return names
 
 
-async def _serve(order: _Order) -> None:
+async def _serve(order: Start, parent: Parent, messages: Iterator[Start]) -> None:
     names = _name_bots(order.bots)
     options = Options(
         port=0,
@@ -60,25 +52,22 @@ async def _serve(order: _Order) -> None:
     )
     venue = Venue(options, _PATIENT, practice=True)
     async with open_store(venue), Server(venue) as server:
-        _answer(port=server.port, bots=[names[spec] for spec in order.bots])
-        await asyncio.to_thread(sys.stdin.buffer.read)
+        parent.send(Started(server.port, tuple(names[spec] for spec in order.bots)))
+        await asyncio.to_thread(next, messages, None)
         # It is the player who has gone, not the server, so an unfinished match is theirs to lose.
         for member in [one for room in server.lobby.rooms for one in room.members.values()]:
             server.lobby.leave(member)
 
 
-def _answer(**fields: object) -> None:
-    print(json.dumps(fields), flush=True)
-
-
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if order := sys.stdin.buffer.readline():
+    parent = Parent()
+    messages = parent.messages(Start)
+    if (order := next(messages, None)) is not None:
         try:
             with logging_to_stderr("warning", as_json=False):
-                asyncio.run(_serve(msgspec.json.decode(order, type=_Order)))
+                asyncio.run(_serve(order, parent, messages))
         except TailchaseError as error:
-            _answer(error=str(error))
+            parent.send(Failed(str(error)))
 
 
 if __name__ == "__main__":

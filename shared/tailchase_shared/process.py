@@ -70,6 +70,10 @@ class Child(Generic[Incoming]):
         return cls(process, incoming)
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def has_ended(self) -> bool:
         return self._process.returncode is not None
 

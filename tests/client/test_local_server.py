@@ -5,9 +5,11 @@ from tailchase_shared.files import data_folder
 
 
 @pytest.mark.parametrize(("size", "left"), [(10, 10), (2 << 20, 0)])
-def test_a_second_game_keeps_the_first_ones_log_unless_it_is_large(size, left):
+async def test_a_second_game_keeps_the_first_ones_log_unless_it_is_large(size, left):
     data_folder().mkdir()
     log = data_folder() / "local-server.log"
     log.write_bytes(b"x" * size)
-    LocalServer().stop()
+    server = LocalServer()
+    await server.start()
+    await server.stop()
     assert log.read_bytes().count(b"xxxxx") * 5 == left

@@ -1,7 +1,6 @@
 """Matches over real sockets, and what a server with a store makes of them."""
 
 import asyncio
-import json
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +12,8 @@ import pytest
 from tailchase_server.store import verdict
 from tailchase_server.store.database import Database
 from tailchase_server.store.standings import read_scores
+from tailchase_shared.process import Child
+from tailchase_shared.protocol import local
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.scores import Record
 from tests.stores import ADA, BOB, DRAWN, FEAST, Node, free_port, scores
@@ -206,19 +207,14 @@ async def test_two_local_games_share_a_new_database_and_exiting_loses(net, data_
     file.unlink()
 
     async def play_then_exit():
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "tailchase_server.practice"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        process.stdin.write(b'{"password": "", "bots": [], "timeout_ms": 500}\n')
-        ada = await net.client("ada", json.loads(await process.stdout.readline())["port"])
+        server = await Child.start(local.SERVER_MODULE, local.Answer)
+        server.send(local.Start("", (), timeout_ms=500))
+        ada = await net.client("ada", (await server.receive()).port)
         await ada.create(settings=ENDLESS, bots=("easy",))
         assert (await scores(ada)).problem is None
         await ada.phase("playing")
-        helpers = psutil.Process(process.pid).children()
-        process.stdin.close()
-        assert await process.wait() == 0
+        helpers = psutil.Process(server.pid).children()
+        assert await server.stop(PATIENCE) == 0
         await until(lambda: not any(helper.is_running() for helper in helpers))
 
     await asyncio.gather(play_then_exit(), play_then_exit())

@@ -1,8 +1,6 @@
 import json
 import socket
 import ssl
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -17,6 +15,8 @@ from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.process import Child
+from tailchase_shared.protocol import local
 from tests.boards import make_board
 from tests.referee import FOLDER, needs_referee_data
 
@@ -171,11 +171,12 @@ def test_an_absent_server_is_named_without_its_secrets():
     assert "secret" not in str(no.value)
 
 
-def test_local_play_accepts_a_url(snake, data_dir):
-    order = json.dumps({"password": "p", "bots": [f"{snake.url}/mine"], "timeout_ms": 500})
-    command = [sys.executable, "-m", "tailchase_server.practice"]
-    answer = subprocess.check_output(command, input=order + "\n", text=True, timeout=60)
-    assert json.loads(answer)["bots"] == ["mine"]
+async def test_local_play_accepts_a_url(snake, data_dir):
+    server = await Child.start(local.SERVER_MODULE, local.Answer)
+    server.send(local.Start("p", (f"{snake.url}/mine",), timeout_ms=500))
+    answer = await server.receive()
+    assert await server.stop(60) == 0
+    assert answer.bots == ("mine",)
     assert snake.calls == [("/mine", None)]
 
 
