@@ -20,10 +20,10 @@ def config_folder() -> Path:
     return _home() or platformdirs.user_config_path("tailchase", appauthor=False)
 
 
-def decode_text(data: bytes) -> str:
-    """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. Raises
-    UnicodeDecodeError."""
-    return data.decode(json.detect_encoding(data))
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. `errors` is
+    as for `bytes.decode`, so by default it raises UnicodeDecodeError."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o666) -> None:

@@ -4,7 +4,7 @@ import time
 
 
 class TokenBucket:
-    """A token bucket: `burst` tokens at once, refilled at `rate` a second."""
+    """Limits a rate: it grants at most `burst` tokens at once, and refills at `rate` a second."""
 
     __slots__ = ("_burst", "_counted_at", "_rate", "_tokens")
 

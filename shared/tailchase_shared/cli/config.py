@@ -1,6 +1,5 @@
 """Reading options that people type: TOML files, variables and flags."""
 
-import codecs
 import difflib
 import tomllib
 from collections.abc import Collection
@@ -10,6 +9,7 @@ from typing import Any
 import msgspec
 
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.files import decode_text
 from tailchase_shared.protocol.names import printable
 
 _KIND_WORDS = {
@@ -24,11 +24,10 @@ _KIND_WORDS = {
 
 
 def read_text(path: Path) -> str:
-    """A text file as editors save it: UTF-8, with or without a BOM, or UTF-16 with one."""
+    """A text file as editors save it, with its line ends made alike. Raises SettingsError."""
     try:
         data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = decode_text(data)
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:

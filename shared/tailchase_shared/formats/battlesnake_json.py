@@ -28,7 +28,7 @@ class Point(Struct, frozen=True):
     y: int
 
 
-class Looks(Struct, frozen=True):
+class CustomizationsJson(Struct, frozen=True):
     color: str = ""
     head: str = ""
     tail: str = ""
@@ -45,7 +45,7 @@ class SnakeJson(Struct, frozen=True):
     latency: str | float | None = "0"
     shout: str | None = ""
     squad: str | None = ""
-    customizations: Looks = Looks()
+    customizations: CustomizationsJson = CustomizationsJson()
 
 
 class BoardJson(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """Maps drawn in plain text: `#` is a wall, and `.` or a space is floor."""
 
-import codecs
 import os
 import re
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.files import decode_text
 from tailchase_shared.game.geometry import Grid
 from tailchase_shared.game.maps import MAPS
 from tailchase_shared.game.reach import walled_off
@@ -23,6 +23,8 @@ _MAX_BYTES = 1 << 20
 
 
 class _Row(NamedTuple):
+    """A row of the drawing, with its place in the file for error messages."""
+
     line: int
     # The file's column for the first of `cells`.
     column: int
@@ -56,8 +58,8 @@ def read_map(path: Path, wrap: bool) -> Grid:
     try:
         if len(data) > _MAX_BYTES:
             raise SettingsError("the file is far too large to be a map.")
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return _parse(data.decode("utf-16" if wide else "utf-8-sig", errors="replace"), wrap)
+        # A byte that is no text is then refused like any stray character, with its place.
+        return _parse(decode_text(data, "replace"), wrap)
     except SettingsError as error:
         raise SettingsError(f"In the map {str(path)!r}, {error}") from None
 
@@ -101,7 +103,7 @@ def _rows(text: str) -> list[_Row]:
         raise SettingsError("nothing is drawn. Use # for walls and . for floor.")
     bare = [_without_indent(row) for row in drawn]
     if DOT in text and not any(space in row.cells for row in bare for space in _SPACES):
-        # Every cell is drawn, so blank space means nothing and a short row is a slip.
+        # Every cell is drawn, so blank space means nothing and a short row is a mistake.
         _check_even(bare)
         return bare
     # Spaces are floor, and editors drop those at the ends of lines.

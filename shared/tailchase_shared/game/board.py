@@ -1,4 +1,4 @@
-"""The state of a match. `Board.apply` is the only code that changes it."""
+"""The state of a game. `Board.apply` is the only code that changes it."""
 
 import struct
 import zlib
@@ -46,6 +46,12 @@ class Snake:
 
 
 class Board:
+    """A game's position, which diffs advance. It knows no rules.
+
+    Boards that start from one snapshot and apply the same diffs are equal, and a snapshot or diff
+    that does not fit is refused whole. Everything but `apply` only reads it.
+    """
+
     def __init__(self, snapshot: Snapshot) -> None:
         """Raises BoardError if the snapshot is impossible."""
         snapshot.check()

@@ -20,7 +20,7 @@ class Cause(IntEnum):
 
 
 class Ending(IntEnum):
-    """Why a match ended. The first three are for a snake alone."""
+    """Why a game ended. The first three are for a snake alone."""
 
     FILLED = 0
     DIED = 1

@@ -31,6 +31,8 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True)
 class Map:
+    """A built-in map: a rule that says which cells are walls, at any board size."""
+
     name: str
     # One line for menus.
     summary: str
@@ -76,9 +78,9 @@ def _rooms(x: Axis, y: Axis) -> bool:
 
 
 def _fort(x: Axis, y: Axis) -> bool:
-    moat = max(2, min(x.side, y.side) // 5)
+    margin = max(2, min(x.side, y.side) // 5)
     gate = any(axis.from_middle < max(2, axis.side // 12) for axis in (x, y))
-    return min(x.from_edge, y.from_edge) == moat and not gate
+    return min(x.from_edge, y.from_edge) == margin and not gate
 
 
 def _lanes(x: Axis, y: Axis) -> bool:

@@ -1,4 +1,4 @@
-"""What decides a match, apart from its seats and its seed."""
+"""What decides a game, apart from its seats and its seed."""
 
 import re
 from functools import lru_cache
@@ -18,6 +18,8 @@ MAX_SEED = 2**63 - 1
 
 
 class GameSettings(Struct, frozen=True):
+    """The rules and the board of a game. Values are not known to be in range before `check`."""
+
     rules: str = "survival"
     width: int = 38
     height: int = 18

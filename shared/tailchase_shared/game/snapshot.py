@@ -19,6 +19,8 @@ class SnakeState(Struct, frozen=True, omit_defaults=True):
 
 
 class Snapshot(Struct, frozen=True, omit_defaults=True):
+    """All that is needed to build a board. It is not known to be possible before `check`."""
+
     settings: GameSettings
     snakes: tuple[SnakeState, ...]
     # Each food's cell, and the tick it appeared on.

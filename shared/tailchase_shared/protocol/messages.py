@@ -202,7 +202,7 @@ class Result(Message, frozen=True):
     saved: bool = False
     # Why it counts for less than usual, or not yet.
     note: str = ""
-    # The most food in one round, and their high score in this game, this match included.
+    # The most food in one round, and their high score in this category, this match included.
     score: int = 0
     best: int | None = None
     personal_best: bool = False

@@ -8,6 +8,8 @@ from tailchase_shared.game.geometry import Cell, Direction
 
 
 class LayerKind(StrEnum):
+    """How a layer's cells are to be drawn."""
+
     # A set of cells: those explored, or a snake's territory.
     AREA = "area"
     # Cells with one number each, such as distances.
@@ -35,7 +37,7 @@ class Insight(Struct, frozen=True, omit_defaults=True):
     """The data behind one decision."""
 
     layers: tuple[Layer, ...] = ()
-    # Short (name, value) pairs, most telling first: ("depth", "9").
+    # Short (name, value) pairs, most important first: ("depth", "9").
     facts: tuple[tuple[str, str], ...] = ()
     # What each move considered was worth, as short text: "+12", "wins", "dies".
     scores: tuple[tuple[Direction, str], ...] = ()

@@ -20,6 +20,8 @@ MAX_PLAYERS_PER_CLIENT = 2
 
 
 class RoomOptions(Struct, frozen=True, omit_defaults=True):
+    """What a room is opened with. They are not known to be playable before `check`."""
+
     settings: GameSettings = GameSettings()
     # Seats for people. With none, the room is AI-only.
     people: int = 1
@@ -56,6 +58,8 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
 
 
 class Phase(StrEnum):
+    """Where a room stands in its match."""
+
     WAITING = "waiting"
     # Bots are loading or compiling.
     PREPARING = "preparing"

@@ -1,4 +1,4 @@
-"""Scores as clients see them, and which games share a table of high scores."""
+"""Scores as clients see them, and which matches share a table of high scores."""
 
 import hashlib
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.rooms import RoomOptions
 
-_USUAL = GameSettings()
+_DEFAULTS = GameSettings()
 # These words are stored, as part of a table's name.
 _NUMBERS = ("start_length", "food", "hazard_damage", "food_chance", "shrink_every", "max_ticks")
 
@@ -102,9 +102,9 @@ def _differences(options: RoomOptions, rivals: tuple[str, ...]) -> Iterator[str]
     if settings.walls:
         yield f"map {_map_name(settings)}"
     # A snake alone has no time limit.
-    idle = rules.ignores if options.snakes > 1 else rules.ignores | {"max_ticks"}
+    ignored = rules.ignores if options.snakes > 1 else rules.ignores | {"max_ticks"}
     for name in _NUMBERS:
-        if name not in idle and getattr(settings, name) != getattr(_USUAL, name):
+        if name not in ignored and getattr(settings, name) != getattr(_DEFAULTS, name):
             yield f"{name.replace('_', ' ')} {getattr(settings, name)}"
 
 

@@ -38,6 +38,9 @@ def node_url(text: str) -> str:
 
 
 class Signer:
+    """Answers clients' challenges for one node. A proof holds for that challenge and that
+    node's address alone."""
+
     def __init__(self, private_key: bytes, url: str) -> None:
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 

@@ -17,17 +17,17 @@ UP, RIGHT, DOWN, LEFT = DIRECTIONS
 RESULT = '{"winnerId":"","winnerName":"","isDraw":true}'
 
 
-def logged(match, choose, you=0):
+def logged(game, choose, you=0):
     """A log's lines in the referee's layout, and what each board shows."""
-    board = match.board
-    game = write_game(board, "game", 500)
-    entries, boards = [game], []
+    board = game.board
+    header = write_game(board, "game", 500)
+    entries, boards = [header], []
     while True:
-        entries.append(write_request(board, you, game))
+        entries.append(write_request(board, you, header))
         boards.append(picture(board))
         if board.outcome is not None:
             return [msgspec.json.encode(entry).decode() for entry in entries] + [RESULT], boards
-        match.advance([choose(board, seat) for seat in range(len(board.snakes))])
+        game.advance([choose(board, seat) for seat in range(len(board.snakes))])
 
 
 def picture(board):
@@ -69,6 +69,14 @@ def test_a_log_cut_short_plays_up_to_the_cut(opened):
     assert (pictures(replay), replay.cut_short) == (boards[:3], True)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_log_cut_inside_a_character_plays_up_to_the_cut(tmp_path, encoding):
+    lines, boards = royale()
+    text = "\n".join([*lines[:4], '{"name": "é'])
+    (tmp_path / "log").write_bytes(text.encode(encoding)[:-1])
+    assert pictures(open_replay(tmp_path / "log")) == boards[:3]
+
+
 def test_names_stay_text(opened):
     text = "\n".join(royale()[0]).replace("Snake 1", "A\\u001b[2J very long name")
     assert opened(text).game.info.players[0].name == "A\ufffd[2J very long…"
@@ -90,12 +98,12 @@ def test_a_wrong_log_is_refused_by_its_line(opened):
 
 
 def test_a_death_is_read_from_you_or_else_the_likeliest_is_taken(opened):
-    match = Game(GameSettings("battlesnake", 10, 10), 2, 0)
+    game = Game(GameSettings("battlesnake", 10, 10), 2, 0)
     rival = [(5, 0), (6, 0), (7, 0), (8, 0)]
-    match.board = make_board([(3, 0), (2, 0), (1, 0)], rival, rules="battlesnake")
-    for snake in match.board.snakes:
+    game.board = make_board([(3, 0), (2, 0), (1, 0)], rival, rules="battlesnake")
+    for snake in game.board.snakes:
         snake.health = 50
-    lines, _ = logged(match, lambda board, seat: (UP, LEFT)[seat], you=1)
+    lines, _ = logged(game, lambda board, seat: (UP, LEFT)[seat], you=1)
     shown = json.loads(lines[2])
     shown["you"] |= {"id": "game-0", "body": [{"x": 3, "y": 10}]}
     for last, cause in ((lines[2], Cause.HEAD_ON), (json.dumps(shown), Cause.WALL)):

@@ -35,10 +35,10 @@ def test_built_in_maps_are_fair_open_and_safe_to_start_on(name, width, height, w
     grid = settings.grid
     assert grid.walls == {grid.area - 1 - wall for wall in grid.walls} != set()
     assert all(len(grid.exits(cell)) >= 2 for cell in grid.cells())
-    match = Game(settings, snakes, 0)
-    assert len({sum(grid.xy(snake.head)) % 2 for snake in match.board.snakes}) == 1
+    game = Game(settings, snakes, 0)
+    assert len({sum(grid.xy(snake.head)) % 2 for snake in game.board.snakes}) == 1
     for _ in range(3):
-        assert match.advance([snake.heading for snake in match.board.snakes]).deaths == ()
+        assert game.advance([snake.heading for snake in game.board.snakes]).deaths == ()
 
 
 def test_there_are_at_least_six_different_maps():
@@ -124,11 +124,11 @@ def test_walls_from_a_client_may_not_part_the_board_unless_it_wraps(walls, place
 
 @pytest.mark.parametrize("name", MAPS)
 def test_a_duel_on_a_map_starts_from_opposite_places_with_time_to_react(name):
-    match = Game(with_map(GameSettings(), name), 2, 0)
-    first, second = match.board.snakes
-    assert first.head + second.head == match.board.grid.area - 1
+    game = Game(with_map(GameSettings(), name), 2, 0)
+    first, second = game.board.snakes
+    assert first.head + second.head == game.board.grid.area - 1
     for _ in range(7):
-        assert match.advance([first.heading, second.heading]).deaths == ()
+        assert game.advance([first.heading, second.heading]).deaths == ()
 
 
 def test_no_snake_starts_facing_into_a_blind_alley(read):

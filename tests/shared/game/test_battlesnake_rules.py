@@ -125,19 +125,19 @@ def test_extra_food_comes_on_14_turns_in_100_and_never_beside_a_head():
 
 
 def test_wrapped_edges_join():
-    match = start("battlesnake-wrapped", snakes=1)
-    first = match.board.snakes[0].head
+    game = start("battlesnake-wrapped", snakes=1)
+    first = game.board.snakes[0].head
     for _ in range(11):
-        match.advance([UP])
-    assert (match.board.snakes[0].head, match.board.outcome) == (first, None)
+        game.advance([UP])
+    assert (game.board.snakes[0].head, game.board.outcome) == (first, None)
 
 
 def test_constrictors_grow_from_the_second_turn_and_never_hunger():
-    match, seen = start("battlesnake-constrictor"), []
+    game, seen = start("battlesnake-constrictor"), []
     for _ in range(5):
-        snake = match.board.snakes[0]
-        seen.append((snake.length, snake.health, len(match.board.food)))
-        match.advance([snake.heading for snake in match.board.snakes])
+        snake = game.board.snakes[0]
+        seen.append((snake.length, snake.health, len(game.board.food)))
+        game.advance([snake.heading for snake in game.board.snakes])
     assert seen == [(length, 100, 0) for length in (3, 3, 4, 5, 6)]
 
 
@@ -171,9 +171,9 @@ def test_the_official_opening():
 @pytest.mark.parametrize(("size", "snakes"), [("11x11", 8), ("7x7", 4), ("38x18", 8), ("5x5", 2)])
 def test_a_person_has_three_ticks_to_press_a_key(size, snakes):
     for seed in range(10):
-        match = start(snakes=snakes, seed=seed, size=size)
+        game = start(snakes=snakes, seed=seed, size=size)
         for _ in range(3):
-            assert match.advance([snake.heading for snake in match.board.snakes]).deaths == ()
+            assert game.advance([snake.heading for snake in game.board.snakes]).deaths == ()
 
 
 def test_a_short_start_is_refused():
@@ -184,12 +184,12 @@ def test_a_short_start_is_refused():
 @settings(max_examples=25)
 @given(st.sampled_from(NAMES), st.integers(1, 8), st.integers(0, 2**32))
 def test_copies_follow_by_diffs_and_seat_order_never_matters(rules, snakes, seed):
-    match = Game(GameSettings(rules, 7, 7, shrink_every=2), snakes, seed)
-    board, copy = match.board, Board(match.board.snapshot())
+    game = Game(GameSettings(rules, 7, 7, shrink_every=2), snakes, seed)
+    board, copy = game.board, Board(game.board.snapshot())
     while board.outcome is None:
         before = board.snapshot()
         moves = [safe_move(board, seat) for seat in range(snakes)]
-        copy.apply(match.advance(moves))
+        copy.apply(game.advance(moves))
         assert copy.snapshot() == board.snapshot()
         assert Board(board.snapshot()).covered == board.covered
         assert not any(board.occupied(cell) for cell in board.food)

@@ -144,14 +144,14 @@ def test_uneaten_food_moves_only_among_rivals(snakes, moved_on):
 
 @pytest.mark.parametrize(("bots_only", "outcome"), [(True, Outcome(Ending.STALLED)), (False, None)])
 def test_only_a_bot_stalls(bots_only, outcome):
-    match = Game(GameSettings(width=6, height=6, start_length=1), 1, 0, bots_only=bots_only)
-    move = next(m for m, cell in open_moves(match.board, 0) if cell not in match.board.food)
+    game = Game(GameSettings(width=6, height=6, start_length=1), 1, 0, bots_only=bots_only)
+    move = next(m for m, cell in open_moves(game.board, 0) if cell not in game.board.food)
     for tick in range(360):
-        match.advance([move.opposite if tick % 2 else move])
-    assert match.board.outcome == outcome
+        game.advance([move.opposite if tick % 2 else move])
+    assert game.board.outcome == outcome
 
 
-matches = st.tuples(
+games = st.tuples(
     st.builds(
         GameSettings,
         rules=st.sampled_from(["survival", "race"]),
@@ -168,18 +168,18 @@ matches = st.tuples(
 
 
 def wander(board, rng):
-    """Mostly careful moves, so that matches last and snakes meet."""
+    """Mostly careful moves, so that games last and snakes meet."""
     options = [[move for move, _ in open_moves(board, seat)] for seat in range(len(board.snakes))]
     return [rng.choice(moves if moves and rng.random() < 0.97 else DIRECTIONS) for moves in options]
 
 
-@given(matches)
+@given(games)
 def test_invariants_hold_and_a_copy_follows_by_diffs(case):
     settings, snakes, seed = case
-    match, rng = Game(settings, snakes, seed), Random(seed)
-    board, copy = match.board, Board(match.board.snapshot())
+    game, rng = Game(settings, snakes, seed), Random(seed)
+    board, copy = game.board, Board(game.board.snapshot())
     while board.outcome is None and board.tick < 120:
-        copy.apply(match.advance(wander(board, rng)))
+        copy.apply(game.advance(wander(board, rng)))
         assert copy.snapshot() == board.snapshot()
         assert Board(board.snapshot()).covered == board.covered
         cells = [cell for seat in board.living() for cell in board.snakes[seat].body]
@@ -189,7 +189,7 @@ def test_invariants_hold_and_a_copy_follows_by_diffs(case):
         assert all(s.length == settings.start_length + s.score for s in board.snakes)
 
 
-@given(matches)
+@given(games)
 def test_seat_order_never_matters(case):
     settings, snakes, seed = case
     board, rng = Game(settings, snakes, seed).board, Random(seed)

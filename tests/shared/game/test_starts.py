@@ -24,13 +24,13 @@ def test_starts_are_safe_or_refused_with_a_size_that_fits(width, height, snakes,
         check_playable(GameSettings(width=width, height=height, start_length=length), snakes)
     except SettingsError as error:
         width, height = parse_size(re.search(r"(\S+) fits", str(error))[1])
-    match = Game(GameSettings(width=width, height=height, start_length=length), snakes, 1)
-    board, grid = match.board, match.board.grid
+    game = Game(GameSettings(width=width, height=height, start_length=length), snakes, 1)
+    board, grid = game.board, game.board.grid
     assert len({cell for snake in board.snakes for cell in snake.body}) == snakes * length
     assert len({sum(grid.xy(snake.head)) % 2 for snake in board.snakes}) == 1
     assert all(grid.distance(a, b) == 1 for s in board.snakes for a, b in pairwise(s.body))
     for _ in range(3):
-        assert match.advance([snake.heading for snake in board.snakes]).deaths == ()
+        assert game.advance([snake.heading for snake in board.snakes]).deaths == ()
 
 
 @pytest.mark.parametrize("snakes", [1, 2])

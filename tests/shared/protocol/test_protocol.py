@@ -145,14 +145,14 @@ def test_unknown_fields_and_messages_are_ignored():
     assert ticks.diffs[0].moves == (Direction.RIGHT,)
 
 
-def wander(match, rng):
+def wander(game, rng):
     """A move for each snake: mostly to food or to safety, and now and then anywhere."""
-    board, moves = match.board, []
+    board, moves = game.board, []
     for seat in range(len(board.snakes)):
         options = open_moves(board, seat) if rng.random() > 0.01 else []
         meals = [move for move, cell in options if cell in board.food]
         moves.append(rng.choice(meals or [move for move, _ in options] or [*Direction, None]))
-    return match.advance(moves)
+    return game.advance(moves)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
@@ -160,15 +160,15 @@ def wander(match, rng):
 @given(st.integers(0, 2**32), st.integers(1, 4), st.booleans(), st.sampled_from([None, "pillars"]))
 def test_a_board_rebuilt_from_frames_is_the_servers(rules, seed, snakes, wrap, map_name):
     chosen = GameSettings(rules, 11, 11, food=4, max_ticks=50, wrap=wrap, shrink_every=6)
-    match = Game(with_map(chosen, map_name) if map_name else chosen, snakes, seed)
-    rng, truth = Random(seed), match.board
+    game = Game(with_map(chosen, map_name) if map_name else chosen, snakes, seed)
+    rng, truth = Random(seed), game.board
     for _ in range(rng.randrange(8)):
         if truth.outcome is None:
-            wander(match, rng)
+            wander(game, rng)
     frame = encode(m.BoardState(truth.snapshot()))
     ours, theirs = Board(decode_from_server(frame).snapshot), msgpack.unpackb(frame)[1]["snapshot"]
     while truth.outcome is None and truth.tick < 30:
-        diffs = [wander(match, rng) for _ in range(rng.randint(1, 6)) if truth.outcome is None]
+        diffs = [wander(game, rng) for _ in range(rng.randint(1, 6)) if truth.outcome is None]
         frame = encode(m.Ticks(truth.tick, tuple(diffs)))
         for diff in decode_from_server(frame).diffs:
             ours.apply(diff)
@@ -183,10 +183,10 @@ def test_a_board_rebuilt_from_frames_is_the_servers(rules, seed, snakes, wrap, m
 @pytest.mark.parametrize(("side", "length"), [(6, 3), (100, 3), (100, 1000)])
 def test_a_tick_of_two_snakes_takes_at_most_48_bytes(rules, side, length):
     for seed in range(3 if side == 100 else 40):
-        match, rng = Game(GameSettings(rules, side, side, length), 2, seed), Random(seed)
-        while match.board.outcome is None and match.board.tick < 450:
+        game, rng = Game(GameSettings(rules, side, side, length), 2, seed), Random(seed)
+        while game.board.outcome is None and game.board.tick < 450:
             # The widest tick number and checksum there can be.
-            frame = encode(m.Ticks(1_000_000, (wander(match, rng),), 2**32 - 1))
+            frame = encode(m.Ticks(1_000_000, (wander(game, rng),), 2**32 - 1))
             assert len(frame) <= 48
 
 

@@ -5,7 +5,6 @@ head. A dead snake's is taken from `you` if the log ever shows it there, and is 
 likeliest move under which the rules give the next board.
 """
 
-import codecs
 import io
 from itertools import islice, product
 from random import Random
@@ -13,6 +12,7 @@ from random import Random
 import msgspec
 
 from tailchase_shared.errors import BoardError
+from tailchase_shared.files import decode_text
 from tailchase_shared.formats.battlesnake_json import (
     GameJson,
     Point,
@@ -23,9 +23,10 @@ from tailchase_shared.formats.battlesnake_json import (
 from tailchase_shared.formats.replay.format import GameInfo, Player, ReplayError
 from tailchase_shared.formats.replay.writer import ReplayWriter
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
+from tailchase_shared.game.diff import Cause, Death, Diff
 from tailchase_shared.game.geometry import DIRECTIONS, Direction
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.base import outcome_by_survival
 from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.protocol.names import fit_name
 
@@ -33,8 +34,6 @@ MAX_LOG_BYTES = 64 << 20
 _SPEED = 8
 # Bounds the search when many snakes die on one turn.
 _MAX_GUESSES = 1024
-# PowerShell's redirection writes these.
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class _Result(msgspec.Struct, rename="camel"):
@@ -42,7 +41,7 @@ class _Result(msgspec.Struct, rename="camel"):
 
 
 def looks_like_log(data: bytes) -> bool:
-    return _text(data[:4096]).lstrip().startswith("{")
+    return decode_text(data[:4096], "replace").lstrip().startswith("{")
 
 
 def convert_log(data: bytes) -> bytes:
@@ -56,8 +55,8 @@ def convert_log(data: bytes) -> bytes:
     snakes = sorted(first.board.snakes, key=lambda snake: snake.name)
     ids = [snake.id for snake in snakes]
     players = (Player(fit_name(s.name) or f"Snake {n + 1}", n, True) for n, s in enumerate(snakes))
-    # Only the last sight of a dead snake is of use, and that is the same on every later line.
-    seen = {turn.you.id: turn.you.body[0] for turn in turns.values() if _shows_corpse(turn)}
+    # A dead snake that is shown as `you` looks the same on every later line.
+    seen = {turn.you.id: turn.you.body[0] for turn in turns.values() if _shows_own_death(turn)}
     last_heads = {seat: seen[snake_id] for seat, snake_id in enumerate(ids) if snake_id in seen}
     try:
         board = Board(read_snapshot(first, ids))
@@ -76,13 +75,10 @@ def convert_log(data: bytes) -> bytes:
     return file.getvalue()
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-16" if data.startswith(_UTF_16_MARKS) else "utf-8-sig", "replace")
-
-
 def _read_turns(data: bytes) -> tuple[dict[int, Request], bool]:
     """The turns by line number, and whether the result follows them."""
-    numbered = enumerate(_text(data).encode().splitlines(), start=1)
+    # A log may be cut short in the middle of a character.
+    numbered = enumerate(decode_text(data, "replace").encode().splitlines(), start=1)
     lines = [(number, line) for number, line in numbered if line.strip(b" \t\x1a")]
     try:
         msgspec.json.decode(lines[0][1], type=GameJson)
@@ -111,7 +107,7 @@ def _is_result(line: bytes) -> bool:
     return True
 
 
-def _shows_corpse(turn: Request) -> bool:
+def _shows_own_death(turn: Request) -> bool:
     return bool(turn.you.body) and all(snake.id != turn.you.id for snake in turn.board.snakes)
 
 
@@ -128,17 +124,11 @@ def _diff(board: Board, after: Snapshot, last_heads: dict[int, Point], *, ends: 
         food_gone=tuple(board.food.keys() - food),
         food_new=tuple(food - board.food.keys()),
         deaths=_deaths(board, moves, food, last_heads),
-        outcome=_outcome(len(moves), survivors) if ends else None,
+        outcome=outcome_by_survival(board, survivors) if ends else None,
         health=tuple(snake.health or 0 for snake in after.snakes),
         stacked=tuple(s for s in survivors if len(after.snakes[s].body) > board.snakes[s].length),
         hazards=None if after.hazards == board.hazards else after.hazards,
     )
-
-
-def _outcome(seats: int, survivors: list[int]) -> Outcome | None:
-    if not survivors:
-        return Outcome(Ending.DIED if seats == 1 else Ending.ALL_DIED)
-    return Outcome(Ending.LAST_ALIVE, survivors[0]) if len(survivors) == 1 < seats else None
 
 
 def _deaths(
@@ -162,13 +152,13 @@ def _last_moves(board: Board, seat: int, last_head: Point | None) -> list[Direct
     """Likeliest first: into a free cell, as a bot would go; then straight, as after a timeout."""
     snake, grid = board.snakes[seat], board.grid
 
-    def doubt(move: Direction) -> tuple[bool, ...]:
+    def unlikeliness(move: Direction) -> tuple[bool, ...]:
         cell = grid.step(snake.head, move)
         contradicted = last_head is not None and cell != read_cell(grid, last_head)
         blocked = cell is None or board.occupied(cell)
         return contradicted, blocked, move != snake.heading, board.is_reversal(seat, move)
 
-    return sorted(DIRECTIONS, key=doubt)
+    return sorted(DIRECTIONS, key=unlikeliness)
 
 
 def _check_same(board: Board, after: Snapshot) -> None:

@@ -51,6 +51,8 @@ class GameInfo(Struct, frozen=True, omit_defaults=True):
 
 
 class Kind(IntEnum):
+    """What a block holds."""
+
     GAME = 1
     SNAPSHOT = 2
     TICKS = 3
@@ -61,6 +63,8 @@ class Kind(IntEnum):
 
 
 class Block(NamedTuple):
+    """A block that passed its checksum. `read` inflates it, never beyond the size it states."""
+
     kind: int
     tick: int
     ticks: int

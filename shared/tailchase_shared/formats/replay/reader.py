@@ -22,7 +22,7 @@ from tailchase_shared.protocol.reasoning import Explanation
 
 @dataclass
 class RecordedGame:
-    """One round. `first` and `last` are positions in the replay."""
+    """One game of a replay. `first` and `last` are positions in the replay."""
 
     number: int
     first: int
@@ -36,7 +36,7 @@ class RecordedGame:
 
 
 @dataclass
-class _Stretch:
+class _Segment:
     """A snapshot and the ticks that follow it."""
 
     game: RecordedGame
@@ -47,8 +47,9 @@ class _Stretch:
 
 
 class Replay:
-    """All its games lie on one timeline, with a position for each board from 0 to `last`.
+    """Plays a recording back, forwards or backwards.
 
+    All its games lie on one timeline, with a position for each board from 0 to `last`.
     Blocks are inflated only when reached, so `seek` too may raise ReplayError.
     """
 
@@ -57,10 +58,10 @@ class Replay:
         # The positions that show a death or an ending.
         self.marks: list[int] = []
         self.cut_short = True
-        self._stretches: list[_Stretch] = []
+        self._segments: list[_Segment] = []
         self._reasoning_in = lru_cache(maxsize=4)(_read_reasoning)
         self._index(data)
-        self._enter(self._stretches[0])
+        self._enter(self._segments[0])
 
     @property
     def last(self) -> int:
@@ -68,11 +69,11 @@ class Replay:
 
     @property
     def position(self) -> int:
-        return self._stretch.position + self._applied
+        return self._segment.position + self._applied
 
     @property
     def game(self) -> RecordedGame:
-        return self._stretch.game
+        return self._segment.game
 
     @property
     def last_diff(self) -> Diff | None:
@@ -82,10 +83,10 @@ class Replay:
     def seek(self, position: int) -> None:
         """Make `board` the board at that position, or at the nearest end."""
         position = max(0, min(position, self.last))
-        found = bisect_right(self._stretches, position, key=lambda stretch: stretch.position)
-        stretch = self._stretches[found - 1]
-        if stretch is not self._stretch or position < self.position:
-            self._enter(stretch)
+        found = bisect_right(self._segments, position, key=lambda segment: segment.position)
+        segment = self._segments[found - 1]
+        if segment is not self._segment or position < self.position:
+            self._enter(segment)
         try:
             while self.position < position:
                 self.board.apply(self._diffs[self._applied])
@@ -107,18 +108,18 @@ class Replay:
             if explanation.tick == tick
         ]
 
-    def _enter(self, stretch: _Stretch) -> None:
+    def _enter(self, segment: _Segment) -> None:
         try:
-            board = Board(stretch.snapshot.read(Snapshot))
+            board = Board(segment.snapshot.read(Snapshot))
             rule_set(board.settings.rules)
         except BoardError as error:
             raise ReplayError(f"It is damaged. {error}") from None
         except SettingsError:
             raise ReplayError("It was played under newer rules: upgrade Tailchase.") from None
-        diffs = [diff for block in stretch.blocks for diff in _read_diffs(block)]
-        if len(stretch.game.info.players) != len(board.snakes):
+        diffs = [diff for block in segment.blocks for diff in _read_diffs(block)]
+        if len(segment.game.info.players) != len(board.snakes):
             raise ReplayError("It is damaged: its players do not match its snakes.")
-        self.board, self._stretch, self._diffs, self._applied = board, stretch, diffs, 0
+        self.board, self._segment, self._diffs, self._applied = board, segment, diffs, 0
 
     def _index(self, data: bytes) -> None:
         upcoming: Block | None = None
@@ -139,20 +140,20 @@ class Replay:
     def _add_game(self, info: Block, snapshot: Block) -> None:
         position = self.last + 1 if self.games else 0
         self.games.append(RecordedGame(len(self.games) + 1, position, position, info))
-        self._stretches.append(_Stretch(self.games[-1], position, snapshot))
+        self._segments.append(_Segment(self.games[-1], position, snapshot))
 
     def _add_to_game(self, block: Block) -> None:
-        game, stretch = self.games[-1], self._stretches[-1]
+        game, segment = self.games[-1], self._segments[-1]
         if block.kind == Kind.SNAPSHOT:
             # A snapshot of the board that the last diff made takes no position of its own.
-            if block.tick != stretch.snapshot.tick + stretch.ticks:
+            if block.tick != segment.snapshot.tick + segment.ticks:
                 game.last += 1
-            self._stretches.append(_Stretch(game, game.last, block))
+            self._segments.append(_Segment(game, game.last, block))
         elif block.kind in (Kind.TICKS, Kind.FATAL_TICKS):
-            stretch.blocks.append(block)
-            stretch.ticks += block.ticks
+            segment.blocks.append(block)
+            segment.ticks += block.ticks
             game.last += block.ticks
-            if not block.ticks or stretch.ticks > TICKS_PER_SNAPSHOT:
+            if not block.ticks or segment.ticks > TICKS_PER_SNAPSHOT:
                 raise ReplayError("It is damaged: it has an impossible number of ticks.")
             if block.kind == Kind.FATAL_TICKS:
                 self.marks.append(game.last)

@@ -22,7 +22,7 @@ def rule_set(name: str) -> RuleSet:
 
 
 def check_playable(settings: GameSettings, snakes: int) -> None:
-    """Raise SettingsError unless this many snakes can start a match with these settings."""
+    """Raise SettingsError unless this many snakes can start a game with these settings."""
     settings.check()
     check_range("The number of snakes", snakes, 1, MAX_SNAKES)
     opening = rule_set(settings.rules).start(settings, snakes, Random(0))

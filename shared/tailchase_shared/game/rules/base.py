@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.diff import Diff, Ending, Outcome
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import Snapshot
@@ -15,6 +15,12 @@ Moves = Sequence[Direction | None]
 
 
 class RuleSet(ABC):
+    """One way to play: how a game opens, and what each tick's moves lead to.
+
+    A rule set keeps no state and never changes a board. All its chance comes from the generator
+    it is given, so the same seed and moves give the same game.
+    """
+
     name: str
     # One line for menus.
     summary: str
@@ -32,7 +38,7 @@ class RuleSet(ABC):
 
     @abstractmethod
     def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
-        """Judge one tick, without changing the board."""
+        """Work out one tick, without changing the board."""
 
     def tick_limit(self, board: Board) -> int | None:
         """The tick on which time runs out, if there is one."""
@@ -41,3 +47,11 @@ class RuleSet(ABC):
     def food_target(self, board: Board) -> int | None:
         """The score that wins, if there is one."""
         return None
+
+
+def outcome_by_survival(board: Board, survivors: Sequence[int]) -> Outcome | None:
+    """The outcome when only these seats live: the last of several wins, and with none it ends."""
+    alone = len(board.snakes) == 1
+    if not survivors:
+        return Outcome(Ending.DIED if alone else Ending.ALL_DIED)
+    return Outcome(Ending.LAST_ALIVE, survivors[0]) if len(survivors) == 1 and not alone else None

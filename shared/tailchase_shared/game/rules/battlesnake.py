@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
+from tailchase_shared.game.diff import Cause, Death, Diff
 from tailchase_shared.game.geometry import Cell, Direction, Grid
-from tailchase_shared.game.rules.base import Moves, RuleSet
+from tailchase_shared.game.rules.base import Moves, RuleSet, outcome_by_survival
 from tailchase_shared.game.rules.battlesnake_starts import opening
 from tailchase_shared.game.rules.food import place_food
 from tailchase_shared.game.settings import GameSettings
@@ -16,7 +16,7 @@ from tailchase_shared.game.snapshot import MAX_HEALTH, Snapshot
 
 
 class Moved(NamedTuple):
-    """A snake that has moved and fed, and is still on the board, before collisions are judged."""
+    """A snake that has moved and fed, and is still on the board, before collisions are known."""
 
     seat: int
     move: Direction
@@ -29,7 +29,8 @@ class Moved(NamedTuple):
 
 
 class Battlesnake(RuleSet):
-    """A reversal is played as given, and hits the neck. There is no tick limit."""
+    """The official standard rules. A reversal is played as given, and hits the neck. There is no
+    tick limit."""
 
     name = "battlesnake"
     summary = "Last alive wins. Health drains every move, and food refills it."
@@ -42,10 +43,10 @@ class Battlesnake(RuleSet):
         return opening(replace(settings, wrap=settings.wrap or self.wraps), snakes, rng)
 
     def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
-        fates = [_move(board, seat, moves[seat]) for seat in board.living()]
-        moved = [fate for fate in fates if isinstance(fate, Moved)]
-        fates = [_collide(board, f, moved) if isinstance(f, Moved) else f for f in fates]
-        survivors = [fate for fate in fates if isinstance(fate, Moved)]
+        results = [_move(board, seat, moves[seat]) for seat in board.living()]
+        moved = [result for result in results if isinstance(result, Moved)]
+        results = [_collide(board, r, moved) if isinstance(r, Moved) else r for r in results]
+        survivors = [result for result in results if isinstance(result, Moved)]
 
         played: list[Direction | None] = [None] * len(board.snakes)
         health = [0] * len(board.snakes)
@@ -58,19 +59,21 @@ class Battlesnake(RuleSet):
             tuple(played),
             scored=fed,
             food_gone=eaten,
-            deaths=tuple(fate for fate in fates if isinstance(fate, Death)),
-            outcome=_outcome(board, survivors),
+            deaths=tuple(result for result in results if isinstance(result, Death)),
+            outcome=outcome_by_survival(board, [snake.seat for snake in survivors]),
             health=tuple(health),
             stacked=fed,
         )
-        return self._close_turn(board, diff, survivors, rng)
+        return self._finish_turn(board, diff, survivors, rng)
 
-    def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
-        """Add what happens once deaths are judged."""
+    def _finish_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
+        """Add what happens once deaths are known."""
         return replace(diff, food_new=_new_food(board, len(diff.food_gone), survivors, rng))
 
 
 class Wrapped(Battlesnake):
+    """Battlesnake with the edges always joined."""
+
     name = "battlesnake-wrapped"
     summary = "Battlesnake without walls: leave by one edge, enter by the other."
     official_name = "wrapped"
@@ -78,6 +81,8 @@ class Wrapped(Battlesnake):
 
 
 class Constrictor(Battlesnake):
+    """Battlesnake in which tails stay put and health stays full."""
+
     name = "battlesnake-constrictor"
     summary = "No food. Every snake grows on every move, until space runs out."
     official_name = "constrictor"
@@ -86,7 +91,7 @@ class Constrictor(Battlesnake):
     def start(self, settings: GameSettings, snakes: int, rng: Random) -> Snapshot:
         return replace(super().start(settings, snakes, rng), food=())
 
-    def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
+    def _finish_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
         # The official referee goes on placing food that it clears before anyone can reach it.
         # That would only mislead, so none is placed here.
         def doubles(snake: Moved) -> bool:
@@ -102,13 +107,15 @@ class Constrictor(Battlesnake):
 
 
 class Royale(Battlesnake):
+    """Battlesnake in which hazards take one more row or column every `shrink_every` ticks."""
+
     name = "battlesnake-royale"
     summary = "Battlesnake, with hazards that close in and drain health."
     official_name = "royale"
     ignores = frozenset({"max_ticks"})
 
-    def _close_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
-        diff = super()._close_turn(board, diff, survivors, rng)
+    def _finish_turn(self, board: Board, diff: Diff, survivors: list[Moved], rng: Random) -> Diff:
+        diff = super()._finish_turn(board, diff, survivors, rng)
         if (board.tick + 1) % board.settings.shrink_every:
             return diff
         return replace(diff, hazards=_shrunk(board, rng))
@@ -148,14 +155,6 @@ def _collide(board: Board, me: Moved, moved: list[Moved]) -> Moved | Death:
         if rivals:
             return Death(me.seat, cause, me.head, max(rivals, key=lambda s: s.length).seat)
     return me
-
-
-def _outcome(board: Board, survivors: list[Moved]) -> Outcome | None:
-    if len(board.snakes) == 1:
-        return None if survivors else Outcome(Ending.DIED)
-    if not survivors:
-        return Outcome(Ending.ALL_DIED)
-    return Outcome(Ending.LAST_ALIVE, survivors[0].seat) if len(survivors) == 1 else None
 
 
 def _new_food(board: Board, eaten: int, survivors: list[Moved], rng: Random) -> tuple[Cell, ...]:

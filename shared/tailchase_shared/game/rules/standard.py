@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
 from tailchase_shared.game.geometry import Cell, Direction, Grid
-from tailchase_shared.game.rules.base import Moves, RuleSet
+from tailchase_shared.game.rules.base import Moves, RuleSet, outcome_by_survival
 from tailchase_shared.game.rules.food import place_food
 from tailchase_shared.game.rules.starts import lay_out
 from tailchase_shared.game.settings import GameSettings
@@ -21,8 +21,8 @@ def food_lifetime(grid: Grid) -> int:
     return 2 * (grid.width + grid.height)
 
 
-class Stride(NamedTuple):
-    """One snake's move, before deaths are judged. `move` is None if its player left."""
+class Moved(NamedTuple):
+    """One snake's move, before deaths are known. `move` is None if its player left."""
 
     seat: int
     move: Direction | None
@@ -32,6 +32,9 @@ class Stride(NamedTuple):
 
 
 class Survival(RuleSet):
+    """The default rules. A reversal is played as straight on. With rivals, the longest snake
+    wins at the tick limit."""
+
     name = "survival"
     summary = "Last alive wins. Bodies kill; head-on, the longer one survives."
     ignores = frozenset({"hazard_damage", "food_chance", "shrink_every"})
@@ -45,18 +48,18 @@ class Survival(RuleSet):
         return Snapshot(settings, tuple(starts), tuple((cell, 0) for cell in food))
 
     def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
-        strides = [_stride(board, seat, moves[seat]) for seat in board.living()]
+        all_moved = [_move(board, seat, moves[seat]) for seat in board.living()]
         played: list[Direction | None] = [None] * len(board.snakes)
         survivors, deaths, fed = [], [], []
-        for stride in strides:
-            death = self._death(board, stride, strides)
+        for moved in all_moved:
+            death = self._death(board, moved, all_moved)
             if death is not None:
                 deaths.append(death)
                 continue
-            survivors.append(stride)
-            played[stride.seat] = stride.move
-            if stride.vacated is None:
-                fed.append(stride.seat)
+            survivors.append(moved)
+            played[moved.seat] = moved.move
+            if moved.vacated is None:
+                fed.append(moved.seat)
         outcome = self._outcome(board, survivors) if deaths or fed else None
         if outcome is None and board.tick + 1 == self.tick_limit(board):
             lengths = {s.seat: board.snakes[s.seat].length + (s.seat in fed) for s in survivors}
@@ -67,32 +70,30 @@ class Survival(RuleSet):
     def tick_limit(self, board: Board) -> int | None:
         return board.settings.max_ticks if len(board.snakes) > 1 else None
 
-    def _death(self, board: Board, me: Stride, strides: list[Stride]) -> Death | None:
+    def _death(self, board: Board, me: Moved, all_moved: list[Moved]) -> Death | None:
         if me.move is None:
             return Death(me.seat, Cause.LEFT)
         if me.head is None:
             return Death(me.seat, Cause.WALL)
         if me.head in board.covered[me.seat] and me.head != me.vacated:
             return Death(me.seat, Cause.SELF, me.head)
-        return _collision(board, me, strides) if self.solid else None
+        return _collision(board, me, all_moved) if self.solid else None
 
-    def _outcome(self, board: Board, survivors: list[Stride]) -> Outcome | None:
+    def _outcome(self, board: Board, survivors: list[Moved]) -> Outcome | None:
         """The ending, if any, that this tick's deaths and meals bring about."""
-        if len(board.snakes) == 1:
-            if not survivors:
-                return Outcome(Ending.DIED)
+        if survivors and len(board.snakes) == 1:
             filled = board.snakes[0].length + 1 == board.grid.playable
             return Outcome(Ending.FILLED, 0) if filled else None
-        if not survivors:
-            return Outcome(Ending.ALL_DIED)
         target = self.food_target(board)
         scores = {s.seat: board.snakes[s.seat].score + (s.vacated is None) for s in survivors}
-        if target is not None and max(scores.values()) >= target:
+        if survivors and target is not None and max(scores.values()) >= target:
             return Outcome(Ending.TARGET, _sole_best(scores))
-        return Outcome(Ending.LAST_ALIVE, survivors[0].seat) if len(survivors) == 1 else None
+        return outcome_by_survival(board, [snake.seat for snake in survivors])
 
 
 class Race(Survival):
+    """Survival in which only a snake's own body is solid, and a food target wins."""
+
     name = "race"
     summary = "First to 20 food wins. Snakes pass through each other."
     solid = False
@@ -101,20 +102,20 @@ class Race(Survival):
         return min(RACE_TARGET, board.grid.playable // 4) if len(board.snakes) > 1 else None
 
 
-def _stride(board: Board, seat: int, move: Direction | None) -> Stride:
+def _move(board: Board, seat: int, move: Direction | None) -> Moved:
     snake = board.snakes[seat]
     if move is None:
-        return Stride(seat, None, None, snake.tail)
+        return Moved(seat, None, None, snake.tail)
     if move != snake.heading and board.is_reversal(seat, move):
         move = snake.heading
     head = board.grid.step(snake.body[0], move)
-    return Stride(seat, move, head, None if head in board.food else snake.body[-1])
+    return Moved(seat, move, head, None if head in board.food else snake.body[-1])
 
 
-def _collision(board: Board, me: Stride, strides: list[Stride]) -> Death | None:
+def _collision(board: Board, me: Moved, all_moved: list[Moved]) -> Death | None:
     """A body in the way comes first; then the longest rival met head-on."""
     snakes, met = board.snakes, []
-    for other in strides:
+    for other in all_moved:
         if other is me:
             continue
         swapped = other.head == snakes[me.seat].body[0] and me.head == snakes[other.seat].body[0]
@@ -136,10 +137,10 @@ def _sole_best(values: dict[int, int]) -> int | None:
 
 
 def _food_changes(
-    board: Board, survivors: list[Stride], ended: bool, rng: Random
+    board: Board, survivors: list[Moved], ended: bool, rng: Random
 ) -> tuple[tuple[Cell, ...], tuple[Cell, ...]]:
     """The food that goes and the food that comes."""
-    eaten = [stride.head for stride in survivors if stride.vacated is None]
+    eaten = [moved.head for moved in survivors if moved.vacated is None]
     stale = [] if ended else _stale_food(board, eaten)
     if not eaten and not stale and len(board.food) >= board.settings.food:
         return (), ()
@@ -157,10 +158,10 @@ def _stale_food(board: Board, eaten: Iterable[Cell | None]) -> list[Cell]:
     return [cell for cell, since in board.food.items() if since <= oldest and cell not in eaten]
 
 
-def _free_after(board: Board, survivors: list[Stride]) -> Callable[[Cell], bool]:
+def _free_after(board: Board, survivors: list[Moved]) -> Callable[[Cell], bool]:
     """A test for cells that hold no snake or food once the survivors have moved."""
-    taken = {stride.head for stride in survivors} | board.food.keys()
-    bodies = [(board.covered[stride.seat], stride.vacated) for stride in survivors]
+    taken = {moved.head for moved in survivors} | board.food.keys()
+    bodies = [(board.covered[moved.seat], moved.vacated) for moved in survivors]
 
     def is_free(cell: Cell) -> bool:
         for covered, vacated in bodies:

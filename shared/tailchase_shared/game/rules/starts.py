@@ -79,7 +79,7 @@ def _spread(grid: Grid, snakes: int, length: int) -> tuple[SnakeState, ...] | No
         if start is None:
             return None
         starts.append(start)
-        taken.update(start.body, _runway(grid, start.body[0], start.heading))
+        taken.update(start.body, _cells_ahead(grid, start.body[0], start.heading))
     return tuple(starts)
 
 
@@ -96,7 +96,7 @@ def _start_near(
     for run in (_EASY_RUN, SAFE_TICKS) if grid.walls else (SAFE_TICKS,):
         heads = (cell for cell in _outward(grid, x, y) if colour in (None, _colour(grid, cell)))
         for head, way in ((head, way) for head in islice(heads, _CELLS_TRIED) for way in ways):
-            if len(_runway(grid, head, way, run)) < run:
+            if len(_cells_ahead(grid, head, way, run)) < run:
                 continue
             start = _try_start(grid, head, way, length, taken)
             if start is not None and (not grid.walls or _leads_on(grid, start)):
@@ -105,8 +105,8 @@ def _start_near(
 
 
 def _leads_on(grid: Grid, start: SnakeState) -> bool:
-    """Whether there is room beyond the runway, rather than a blind alley."""
-    *behind, end = _runway(grid, start.body[0], start.heading)
+    """Whether there is room beyond the first safe cells, rather than a dead end."""
+    *behind, end = _cells_ahead(grid, start.body[0], start.heading)
     seen, room = {behind[-1], end}, [end]
     for cell in room:
         if len(room) >= min(_ROOM_AHEAD, grid.playable // 2):
@@ -148,14 +148,14 @@ def _outward(grid: Grid, x: int, y: int) -> Iterator[Cell]:
 def _try_start(
     grid: Grid, head: Cell, heading: Direction, length: int, taken: set[Cell]
 ) -> SnakeState | None:
-    runway = _runway(grid, head, heading)
-    if head in taken or not taken.isdisjoint(runway):
+    ahead = _cells_ahead(grid, head, heading)
+    if head in taken or not taken.isdisjoint(ahead):
         return None
     # The neck may bend only against a wall, where turning back is impossible anyway.
     if length > 1 and grid.step(head, heading.opposite) in taken:
         return None
     body, way = [head], heading.opposite
-    used = {head, *runway}
+    used = {head, *ahead}
     while len(body) < length:
         for turn in (0, 3, 1):
             cell = grid.step(body[-1], DIRECTIONS[(way + turn) % 4])
@@ -196,8 +196,8 @@ def _along(
     while len(starts) < snakes and index + SAFE_TICKS < len(path):
         head, ahead = path[index], path[index + 1 : index + 1 + SAFE_TICKS]
         heading = grid.direction(head, ahead[0])
-        matches = not starts or _colour(grid, head) == _colour(grid, starts[0].body[0])
-        if heading is not None and matches and _runway(grid, head, heading) == ahead:
+        same_colour = not starts or _colour(grid, head) == _colour(grid, starts[0].body[0])
+        if heading is not None and same_colour and _cells_ahead(grid, head, heading) == ahead:
             body = path[index - length + 1 : index + 1]
             starts.append(SnakeState(tuple(reversed(body)), heading))
             index += SAFE_TICKS + length + gap
@@ -206,7 +206,7 @@ def _along(
     return tuple(starts) if len(starts) == snakes else None
 
 
-def _runway(grid: Grid, head: Cell, heading: Direction, ticks: int = SAFE_TICKS) -> list[Cell]:
+def _cells_ahead(grid: Grid, head: Cell, heading: Direction, ticks: int = SAFE_TICKS) -> list[Cell]:
     """The cells a snake crosses before its player must act. Shorter if a wall is in the way."""
     cells: list[Cell] = []
     cell: Cell | None = head
