@@ -28,7 +28,7 @@ def script(name):
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(80, 24), env=None, cwd=None):
+    def __init__(self, *arguments, command=None, size=(80, 24), env=None, cwd=None):
         self._master, self._slave = pty.openpty()
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
@@ -39,7 +39,7 @@ class Terminal:
         }
         self.output = bytearray()
         self.process = subprocess.Popen(
-            [script("tailchase"), *arguments],
+            [*(command or [script("tailchase")]), *arguments],
             stdin=self._slave,
             stdout=self._slave,
             stderr=self._slave,

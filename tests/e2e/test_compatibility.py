@@ -1,0 +1,105 @@
+"""The first release and this checkout play together, whichever of them is the server."""
+
+import os
+import signal
+import subprocess
+import sys
+import tomllib
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.diff import Cause
+from tailchase_shared.game.geometry import Direction
+from tests.terminal import CTRL_C, UP, Terminal
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+FIRST_RELEASE = "6272953a317736d998027a4a2cba79339e9a70d3"
+# What an installed command does, and a note of where each of the project's modules came from.
+LAUNCHER = """
+import pathlib, pkgutil, sys
+
+_, entry_point, note, *sys.argv = sys.argv
+main = pkgutil.resolve_name(entry_point)
+files = [module.__file__ for name, module in sys.modules.items() if name.startswith("tailchase")]
+pathlib.Path(note).write_text("\\n".join(files), "utf-8")
+sys.exit(main())
+"""
+
+
+class Command:
+    """One of a source tree's commands, started as that tree's pyproject.toml says."""
+
+    def __init__(self, tree, name, home):
+        project = tomllib.loads((tree / "pyproject.toml").read_text("utf-8"))
+        packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+        folders = sorted({str((tree / package).parent) for package in packages})
+        entry_point = project["project"]["scripts"][name]
+        home.mkdir()
+        self._tree, self._note = tree, home / "modules.txt"
+        self.argv = [sys.executable, "-P", "-c", LAUNCHER, entry_point, self._note, name]
+        # PYTHONPATH comes before the installed checkout, in child processes too.
+        self.env = {"PYTHONPATH": os.pathsep.join(folders), "TAILCHASE_HOME": str(home)}
+
+    def ran_its_own_tree(self):
+        files = self._note.read_text("utf-8").splitlines()
+        return {Path(file).is_relative_to(self._tree) for file in files} == {True}
+
+
+@pytest.fixture(scope="module")
+def trees(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    try:
+        archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", FIRST_RELEASE])
+    except (FileNotFoundError, subprocess.CalledProcessError):
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"needs git, and a history that holds the first release, {FIRST_RELEASE[:7]}")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return {"released": folder, "current": CHECKOUT}
+
+
+@contextmanager
+def serving(server):
+    """Yields the flags with which the server says that it can be joined."""
+    argv, env = [*server.argv, "--port", "0"], os.environ | server.env
+    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            line = next(line for line in process.stdout if "tailchase --server" in line)
+            yield line.split()[1:]
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize(
+    ("client_tree", "server_tree"), [("released", "current"), ("current", "released")]
+)
+def test_a_client_plays_a_match_on_the_other_versions_server(
+    trees, tmp_path, client_tree, server_tree
+):
+    client = Command(trees[client_tree], "tailchase", tmp_path / "client")
+    server = Command(trees[server_tree], "tailchase-server", tmp_path / "server")
+    # In a race the bot cannot get in the way, so the one key that is pressed decides the match.
+    flags = "--vs", "greedy", "--rules", "race", "--rounds", "1", "--seed", "1", "--name", "ada"
+    with (
+        serving(server) as joining,
+        Terminal("play", *flags, *joining, command=client.argv, env=client.env) as terminal,
+    ):
+        terminal.expect("YOU")
+        terminal.press(UP)
+        terminal.expect("You hit the wall.")
+        terminal.expect("greedy wins")
+        terminal.expect("saved")
+        terminal.press(CTRL_C)
+        assert terminal.wait() == 0
+    assert client.ran_its_own_tree()
+    assert server.ran_its_own_tree()
+
+    (recording,) = (tmp_path / "client").rglob("*.tailchase")
+    replay = open_replay(recording)
+    seat = replay.game.info.own_seat
+    assert replay.board.snakes[seat].heading is not Direction.UP
+    replay.seek(replay.last)
+    snake = replay.board.snakes[seat]
+    assert (snake.heading, snake.death.cause) == (Direction.UP, Cause.WALL)
