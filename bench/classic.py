@@ -6,6 +6,7 @@ this process's CPU over whole games, so it includes the rules' share of each tic
 
 from collections import Counter
 from time import process_time
+from typing import Annotated
 
 import typer
 
@@ -16,6 +17,8 @@ from tailchase_shared.game.settings import GameSettings
 
 LENGTH_TARGET = 59.5
 MILLISECONDS_TARGET = 0.1
+# A confidence interval needs two games.
+GameCount = Annotated[int, typer.Option(min=2)]
 
 
 def measure(width, height, seeds):
@@ -33,7 +36,7 @@ def measure(width, height, seeds):
     return length.value, milliseconds
 
 
-def main(small_games: int = 1000, large_games: int = 20, seed: int = 10_000):
+def main(small_games: GameCount = 1000, large_games: GameCount = 20, seed: int = 10_000):
     length, _ = measure(8, 8, range(seed, seed + small_games))
     _, milliseconds = measure(38, 18, range(seed, seed + large_games))
     if length < LENGTH_TARGET or milliseconds > MILLISECONDS_TARGET:
