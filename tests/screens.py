@@ -1,21 +1,42 @@
 """Driving the Textual client without a terminal."""
 
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
 
-from tailchase_client import entrances
-from tailchase_client.address import Address
-from tailchase_client.app import TailchaseApp
-from tailchase_client.fitting import Terminal
-from tailchase_client.launcher import Launcher
-from tailchase_client.preferences import Preferences
-from tailchase_client.screens.lobby import LobbyScreen
-from tailchase_client.screens.room import RoomScreen
+from tailchase_client.model.address import Address
+from tailchase_client.model.terminal import TerminalSize
+from tailchase_client.net.connector import Connector
+from tailchase_client.net.join import create_room, join_room
+from tailchase_client.net.local_server import LocalServer
+from tailchase_client.storage.preferences import Preferences, PreferenceStore
+from tailchase_client.tui.app import TailchaseApp
+from tailchase_client.tui.screens.lobby import LobbyScreen
+from tailchase_client.tui.screens.menu import MenuScreen
+from tailchase_client.tui.screens.room import RoomScreen
+from tailchase_shared.formats.replay import GameInfo, Player
 from tailchase_shared.protocol.rooms import RoomOptions
+from tests.games import wander
 from tests.wire import until
 
+REPLAYS = Path(__file__).parent / "client" / "replays"
 
-def launcher(**preferences):
-    return Launcher(Preferences(**{"name": "ada", "motion": False, **preferences}))
+
+def preferring(**preferences):
+    return PreferenceStore(Preferences(**{"name": "ada", "motion": False, **preferences}))
+
+
+def connector(store=None, **options):
+    return Connector(store or preferring(), LocalServer(), **options)
+
+
+def record_match(recorder, ticks=5):
+    recorder.begin_match(playing=True)
+    for diff, board in wander(ticks=ticks):
+        if diff is None:
+            recorder.start_game(GameInfo((Player("[/]", 0), Player("bob", 1)), 8), board)
+        else:
+            recorder.add(diff, board)
+    recorder.end_match()
 
 
 def screen_text(app):
@@ -66,36 +87,44 @@ class Seat:
 
 
 @asynccontextmanager
-async def opened(first_screen, size=(80, 24), owner=None, session=None):
-    owner = owner or launcher()
-    try:
-        async with TailchaseApp(owner, first_screen).run_test(size=size) as pilot:
-            yield Seat(pilot, session)
-    finally:
-        await owner.close()
+async def opened(first_screen, size=(80, 24), store=None, session=None):
+    async with TailchaseApp(store or preferring(), first_screen).run_test(size=size) as pilot:
+        yield Seat(pilot, session)
 
 
 @asynccontextmanager
-async def in_lobby(port, **preferences):
-    owner = launcher(**preferences)
+async def in_menu(size=(80, 24), password=None, **preferences):
+    store = preferring(**preferences)
     async with (
-        owner.visit(Address("127.0.0.1", port)) as session,
-        opened(lambda: LobbyScreen(session), owner=owner, session=session) as seat,
+        aclosing(connector(store, password=password)) as sessions,
+        opened(lambda: MenuScreen(sessions), size, store) as seat,
     ):
         yield seat
 
 
 @asynccontextmanager
-async def in_room(port, *, seats=1, code=None, size=(80, 24), owner=None, explain=False, **options):
-    owner = owner or launcher()
-    entrance = (
-        entrances.join(code, seats) if code else entrances.create(RoomOptions(**options), seats)
-    )
-    async with owner.visit(Address("127.0.0.1", port)) as session:
-        room = await entrance(session, Terminal(*size))
+async def in_lobby(port, **preferences):
+    store = preferring(**preferences)
+    async with (
+        connector(store).session(Address("127.0.0.1", port)) as session,
+        opened(lambda: LobbyScreen(session), store=store, session=session) as seat,
+    ):
+        yield seat
+
+
+@asynccontextmanager
+async def in_room(
+    port, *, seats=1, code=None, size=(80, 24), store=None, record_to=None, explain=False, **options
+):
+    store, terminal = store or preferring(), TerminalSize(*size)
+    async with connector(store, record_to=record_to).session(Address("127.0.0.1", port)) as session:
+        if code:
+            room = await join_room(session, terminal, code, seats)
+        else:
+            room = await create_room(session, terminal, RoomOptions(**options), seats)
 
         def first_screen():
             return RoomScreen(session, room, explain=explain)
 
-        async with opened(first_screen, size, owner, session) as seat:
+        async with opened(first_screen, size, store, session) as seat:
             yield seat

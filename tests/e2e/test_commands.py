@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from tailchase_client import library
+from tailchase_client.storage import replay_library
 from tailchase_shared.formats.replay import open_replay
 from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, PATIENCE, UP, Terminal, is_running, script
 
@@ -47,7 +47,7 @@ def test_one_enter_starts_a_match_and_escape_leads_back_and_out():
         assert terminal.is_restored()
         assert children
         assert not any(map(is_running, children))
-    assert len(library.all_replays()) == 1
+    assert len(replay_library.all_replays()) == 1
 
 
 @pytest.mark.parametrize("way", ["ctrl+c", "SIGTERM", "SIGHUP", "SIGKILL"])
@@ -82,7 +82,7 @@ def test_ctrl_c_before_the_first_screen_quits_without_a_word():
 
 
 def test_a_terminal_that_takes_no_more_output_cannot_keep_the_client_alive(tmp_path):
-    hurry = "import tailchase_client.running as running; running._EXIT_SECONDS = 0.2"
+    hurry = "import tailchase_client.tui.runner as runner; runner._EXIT_SECONDS = 0.2"
     (tmp_path / "sitecustomize.py").write_text(hurry)
     with Terminal("replay", REPLAY, env={"PYTHONPATH": str(tmp_path)}) as terminal:
         terminal.expect("tick ")

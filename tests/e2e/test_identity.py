@@ -7,10 +7,10 @@ from http import HTTPStatus
 import pytest
 from websockets.asyncio.server import serve
 
-from tailchase_client.address import parse_address
-from tailchase_client.dialling import Login
-from tailchase_client.identity import KEY_FILE, secret_for
-from tailchase_client.session import Session
+from tailchase_client.model.address import parse_address
+from tailchase_client.net.handshake import Login
+from tailchase_client.net.session import Session
+from tailchase_client.storage.identity import KEY_FILE, secret_for
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder
 from tailchase_shared.protocol import messages as m

@@ -9,15 +9,13 @@ import sys
 
 import pytest
 
-from tailchase_client.address import parse_address
-from tailchase_client.app import TailchaseApp
-from tailchase_client.drawing.scores import SECTIONS, Styles
-from tailchase_client.launcher import Launcher
-from tailchase_client.preferences import Preferences
-from tailchase_client.score_export import print_csv, print_json
-from tailchase_client.screens.lobby import LobbyScreen
-from tailchase_client.screens.room import RoomScreen
-from tailchase_client.screens.scores import ScoresScreen
+from tailchase_client.cli.score_export import print_csv, print_json
+from tailchase_client.drawing.score_text import SECTIONS, Styles
+from tailchase_client.model.address import parse_address
+from tailchase_client.tui.app import TailchaseApp
+from tailchase_client.tui.screens.lobby import LobbyScreen
+from tailchase_client.tui.screens.room import RoomScreen
+from tailchase_client.tui.screens.scores import ScoresScreen
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.standings import read_scores
@@ -25,6 +23,7 @@ from tailchase_server.store.verdict import LOCAL_IDENTITY
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 from tailchase_shared.protocol.scores import Category, PastMatch
+from tests.screens import connector, preferring
 from tests.stores import FEAST, Node, bot, free_port, new_postgres_database, person, result
 from tests.wire import ENDLESS, until
 
@@ -76,9 +75,9 @@ def test_impossible_scores_from_a_server_are_still_shown(capsys):
 
 async def test_a_personal_best_is_announced_and_reaches_the_lobbys_scores(net, data_dir):
     server = await net.serve(store=True)
-    launcher = Launcher(Preferences(name="[/]ada"))
-    async with launcher.visit(parse_address(f"127.0.0.1:{server.port}")) as session:
-        app = TailchaseApp(launcher, lambda: LobbyScreen(session))
+    store = preferring(name="[/]ada")
+    async with connector(store).session(parse_address(f"127.0.0.1:{server.port}")) as session:
+        app = TailchaseApp(store, lambda: LobbyScreen(session))
         async with app.run_test(size=(80, 24)) as pilot:
             room = await session.enter([m.Create(RoomOptions(FEAST, speed=60))])
             await app.push_screen(RoomScreen(session, room))
@@ -97,10 +96,9 @@ async def test_a_site_keeps_a_players_identity_and_takes_them_in_when_a_node_sto
         await net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
         for port in ports
     ]
-    launcher = Launcher(Preferences(name="ada"))
     async with (
-        launcher.visit(parse_address(f"localhost:{ports[0]}")) as first,
-        launcher.visit(parse_address(f"127.0.0.1:{ports[1]}")) as second,
+        connector().session(parse_address(f"localhost:{ports[0]}")) as first,
+        connector().session(parse_address(f"127.0.0.1:{ports[1]}")) as second,
     ):
         room = await second.enter([m.Create(DUEL, stay=True)])
         await first.enter([m.Join(room.code, seats=0)])
@@ -119,16 +117,15 @@ async def test_a_site_keeps_a_players_identity_and_takes_them_in_when_a_node_sto
 
 
 async def test_the_players_of_a_killed_node_land_in_the_lobby(tmp_path):
-    launcher = Launcher(Preferences(name="ada"))
     with new_postgres_database() as url:
         async with (
             Node("--database", url, "--data-dir", tmp_path) as other,
             Node("--database", url, "--data-dir", tmp_path) as doomed,
-            launcher.visit(parse_address(doomed.url)) as session,
+            connector().session(parse_address(doomed.url)) as session,
         ):
             endless = RoomOptions(ENDLESS, speed=10)
             room = await session.enter([m.Create(endless, stay=True)])
-            app = TailchaseApp(launcher, lambda: RoomScreen(session, room))
+            app = TailchaseApp(preferring(), lambda: RoomScreen(session, room))
             async with app.run_test(size=(120, 60)):
                 await until(lambda: room.board and room.board.tick)
                 await doomed.kill()

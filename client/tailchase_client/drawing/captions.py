@@ -4,11 +4,11 @@ import math
 
 from rich.text import Text
 
-from tailchase_client.drawing.looks import Looks
 from tailchase_client.drawing.overlay import ARROWS
+from tailchase_client.drawing.painter import rival
 from tailchase_client.drawing.palettes import Palette
-from tailchase_client.drawing.picture import rival
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.tiles import Tileset
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import rule_set
@@ -16,30 +16,26 @@ from tailchase_shared.protocol.names import MAX_NAME_WIDTH
 from tailchase_shared.protocol.reasoning import Explanation
 
 DOT = " · "
+# The scoreboard's layouts, widest first: the width of a name, and whether there is room for extras.
+_LAYOUTS = ((MAX_NAME_WIDTH + 3, True), (8, True), (7, False), (4, False), (1, False))
 _MAX_PIPS = 5
 _LOW_HEALTH = 25
 
 
-def scoreboard(scene: Scene, looks: Looks, width: int) -> Text:
+def scoreboard(scene: Scene, tileset: Tileset, width: int) -> Text:
     """Names shrink, and then the round wins go, until it fits."""
     snakes = range(len(scene.board.snakes))
-    for name_width, roomy in (
-        (MAX_NAME_WIDTH + 3, True),
-        (8, True),
-        (7, False),
-        (4, False),
-        (1, False),
-    ):
-        entries = [_entry(scene, seat, looks, name_width, roomy=roomy) for seat in snakes]
+    for name_width, roomy in _LAYOUTS:
+        entries = [_entry(scene, seat, tileset, name_width, roomy=roomy) for seat in snakes]
         line = Text("    " if roomy else " ").join(entries)
         if line.cell_len <= width:
             break
     return line
 
 
-def _entry(scene: Scene, index: int, looks: Looks, name_width: int, *, roomy: bool) -> Text:
-    palette, seat, snake = looks.palette, scene.seats[index], scene.board.snakes[index]
-    sample = looks.snake(seat.colour, rival(scene, index)).body[1 << Direction.RIGHT]
+def _entry(scene: Scene, index: int, tileset: Tileset, name_width: int, *, roomy: bool) -> Text:
+    palette, seat, snake = tileset.palette, scene.seats[index], scene.board.snakes[index]
+    sample = tileset.snake(seat.colour, rival(scene, index)).body[1 << Direction.RIGHT]
     name = Text(seat.name, palette.snake(seat.colour) if snake.alive else palette.muted)
     name.truncate(name_width, overflow="ellipsis" if name_width > 4 else "crop")
     name.stylize("underline" if index == scene.explained else "bold" if index in scene.own else "")
@@ -85,13 +81,11 @@ def rules_title(rules: str) -> str:
     return rules.replace("-", " ").capitalize()
 
 
-def minutes(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(math.ceil(seconds), 60))
-
-
 def time_left(board: Board, speed: int) -> str | None:
     limit = rule_set(board.settings.rules).tick_limit(board)
-    return None if limit is None else f"{minutes(max(0, limit - board.tick) / speed)} left"
+    if limit is None:
+        return None
+    return "{}:{:02} left".format(*divmod(math.ceil(max(0, limit - board.tick) / speed), 60))
 
 
 def thinking_time(explanation: Explanation) -> str:

@@ -2,12 +2,12 @@
 
 from rich.text import Text
 
+from tailchase_client.drawing.braille import length_chart
 from tailchase_client.drawing.captions import move_scores, thinking_time
-from tailchase_client.drawing.dots import length_chart
-from tailchase_client.drawing.looks import Looks
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.fitting import Scale
+from tailchase_client.drawing.tiles import Tileset
+from tailchase_client.model.terminal import Scale
 
 MIN_PANEL_WIDTH = 26
 MAX_PANEL_WIDTH = 44
@@ -16,9 +16,9 @@ _MAX_FACTS = 6
 
 
 def panel(
-    scene: Scene, seat: int, looks: Looks, scale: Scale, width: int, height: int
+    scene: Scene, seat: int, tileset: Tileset, scale: Scale, width: int, height: int
 ) -> list[Text]:
-    palette, explanation = looks.palette, scene.explanation
+    palette, explanation = tileset.palette, scene.explanation
     player = scene.seats[seat]
     lines = [Text.assemble((player.name, f"bold {palette.snake(player.colour)}"), " thinks")]
     if explanation is not None:
@@ -27,7 +27,7 @@ def panel(
         lines += [Text.assemble((name.ljust(indent), palette.muted), text) for name, text in facts]
         scores = move_scores(explanation, palette)
         lines += [Text("   ").join(scores[at : at + 2]) for at in range(0, len(scores), 2)]
-        lines += [Text(), *Overlay(scene, explanation, looks).legend(scale)]
+        lines += [Text(), *Overlay(scene, explanation, tileset).legend(scale)]
     # The chart keeps its place at the bottom, however much there is above it.
     rows = min(max(height // 3, _CHART_ROWS[0]), _CHART_ROWS[-1])
     colours = [palette.snake(seat.colour) for seat in scene.seats[: len(scene.board.snakes)]]

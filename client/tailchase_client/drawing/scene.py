@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tailchase_client.history import LengthHistory
+from tailchase_client.model.history import LengthHistory
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death
 from tailchase_shared.game.geometry import Direction

@@ -21,10 +21,12 @@ class Column(NamedTuple):
 
 
 class Table:
+    """Fits columns to a width, and gives each row as one line of text. Rich's table can neither
+    drop a column nor give the single rows that a list of choices needs."""
+
     def __init__(
         self, columns: Sequence[Column], rows: Sequence[Sequence[str]], width: int
     ) -> None:
-        """Lays the columns out for these rows."""
         self._columns = columns
         titles = [column.title for column in columns]
         self._widths = {
@@ -54,7 +56,7 @@ class Table:
                 del self._widths[optional]
 
     def _cut_elastic(self, width: int) -> None:
-        """The widest gives way first."""
+        """The widest column is cut first."""
         widths = self._widths
         elastic = [index for index in widths if self._columns[index].elastic]
         for index in elastic:

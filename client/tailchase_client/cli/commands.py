@@ -1,0 +1,222 @@
+"""The commands of `tailchase`."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tailchase_client.cli import flags as f
+from tailchase_client.cli import start
+from tailchase_client.cli.flags import CommonFlags, board_size
+from tailchase_client.model.speeds import watching_speed
+from tailchase_shared.cli import flags as shared
+from tailchase_shared.cli.flags import DEFAULTS, game_settings, new_command
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions
+
+command = new_command("Snake in the terminal. Without a command, opens the menu.")
+
+_BOT_HELP = f"A Python file, a Battlesnake's URL, or: {', '.join(f.BOTS)}."
+
+
+@command.callback(invoke_without_command=True)
+def menu(
+    context: typer.Context,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+    version: shared.Version = False,
+) -> None:
+    context.obj = CommonFlags(server, name, password, ca_file, theme, ascii)
+    if context.invoked_subcommand is None:
+        asyncio.run(start.menu(context.obj))
+
+
+@command.command()
+def play(
+    context: typer.Context,
+    vs: Annotated[
+        list[str] | None, typer.Option(metavar="BOT", help=_BOT_HELP, autocompletion=f.bot_names)
+    ] = None,
+    hotseat: Annotated[bool, typer.Option("--hotseat", help="Two at one keyboard.")] = False,
+    players: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MAX_SNAKES, help="Wait for N people, on a server."),
+    ] = None,
+    fill: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BOT", help="The bot that takes seats left empty.", autocompletion=f.bot_names
+        ),
+    ] = None,
+    room: f.RoomCode = None,
+    private: f.Private = False,
+    rounds: Annotated[int, typer.Option(metavar="N", help="Round wins needed.")] = DEFAULT_ROUNDS,
+    speed: f.Speed = None,
+    speed_up: Annotated[
+        bool, typer.Option("--speed-up", help="Alone: faster as you grow.")
+    ] = False,
+    rules: shared.Rules = DEFAULTS.rules,
+    size: f.Size = None,
+    wrap: shared.Wrap = False,
+    map_name: shared.Map = None,
+    start_length: shared.StartLength = DEFAULTS.start_length,
+    food: shared.Food = DEFAULTS.food,
+    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    seed: shared.Seed = None,
+    explain: f.Explain = False,
+    timeout_ms: f.TimeoutMs = None,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Play alone, against bots, or against people."""
+    common = CommonFlags(server, name, password, ca_file, theme, ascii).over(context.obj)
+    preferences, seats = common.preferences(), 2 if hotseat else 1
+    if room is not None:
+        _check_only_joining(context)
+        asyncio.run(start.room(common, room, seats, explain=explain))
+        return
+    people = players or seats
+    if people < seats:
+        raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
+    if fill is not None and people == seats:
+        raise SettingsError("--fill takes seats that --players leaves empty. For a rival: --vs.")
+    size = board_size(size, rules, map_name, preferences.size)
+    alone = not vs and people == 1
+    if alone and rounds != DEFAULT_ROUNDS:
+        shared.warn("--rounds has no effect on a snake that plays alone.")
+    options = RoomOptions(
+        game_settings(
+            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
+        ),
+        people=people,
+        bots=tuple(vs or ()),
+        substitute=fill,
+        speed=preferences.speed if speed is None else speed,
+        rounds=rounds,
+        seed=seed,
+        private=private,
+        speed_up=speed_up,
+    )
+    asyncio.run(start.room(common, options, seats, explain=explain, timeout_ms=timeout_ms))
+
+
+@command.command()
+def watch(
+    context: typer.Context,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BOT]...", help=_BOT_HELP, autocompletion=f.bot_names),
+    ] = None,
+    room: f.RoomCode = None,
+    private: f.Private = False,
+    explain: f.Explain = False,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record what you watch.")
+    ] = None,
+    speed: f.Speed = None,
+    rules: shared.Rules = DEFAULTS.rules,
+    size: f.Size = None,
+    wrap: shared.Wrap = False,
+    map_name: shared.Map = None,
+    start_length: shared.StartLength = DEFAULTS.start_length,
+    food: shared.Food = DEFAULTS.food,
+    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    seed: shared.Seed = None,
+    timeout_ms: f.TimeoutMs = None,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Watch one bot, several against each other, or a match on a server."""
+    common = CommonFlags(server, name, password, ca_file, theme, ascii).over(context.obj)
+    # If the path cannot be examined, the recorder will report that it cannot be written.
+    with suppress(OSError):
+        if record is not None and record.is_file() and record.stat().st_size:
+            raise SettingsError(f"{record} already exists. Record to a new file.")
+    watch_room = partial(start.room, common, seats=0, explain=explain, record=record)
+    if room is not None:
+        _check_only_joining(context)
+        asyncio.run(watch_room(room))
+        return
+    size = board_size(size, rules, map_name, common.preferences().size)
+    alone = len(bots or ()) < 2
+    options = RoomOptions(
+        game_settings(
+            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
+        ),
+        people=0,
+        bots=tuple(bots or ()),
+        speed=watching_speed(len(bots or ())) if speed is None else speed,
+        seed=seed,
+        private=private,
+    )
+    asyncio.run(watch_room(options, timeout_ms=timeout_ms, described=bool(_room_flags(context))))
+
+
+@command.command()
+def replay(
+    context: typer.Context,
+    file: Annotated[
+        Path | None, typer.Argument(help="A replay or a Battlesnake log. Without it, a list.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show recorded reasoning.")] = False,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Watch a recorded match."""
+    common = CommonFlags(theme=theme, ascii=ascii).over(context.obj)
+    asyncio.run(start.replay(common, file, explain=explain))
+
+
+@command.command()
+def scores(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print one CSV table.")] = False,
+    server: f.Server = None,
+    name: f.Name = None,
+    password: f.Password = None,
+    ca_file: f.CaFile = None,
+) -> None:
+    """Print high scores, ratings and recent matches."""
+    if as_json and as_csv:
+        raise SettingsError("Choose one of --json and --csv.")
+    from tailchase_client.cli import score_export as export
+
+    show = export.print_json if as_json else export.print_csv if as_csv else export.print_tables
+    common = CommonFlags(server, name, password, ca_file).over(context.obj)
+    show(asyncio.run(start.fetch_scores(common)))
+
+
+# The flags that mean something in a room that already exists.
+_JOINING = {"room", "hotseat", "explain", "record", *CommonFlags.__dataclass_fields__}
+
+
+def _room_flags(context: typer.Context) -> list[str]:
+    """The flags on the command line that describe a new room."""
+    given = []
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if parameter.name not in _JOINING and source is not None and source.name == "COMMANDLINE":
+            given.append(parameter.opts[0] if parameter.opts[0].startswith("-") else "a bot")
+    return given
+
+
+def _check_only_joining(context: typer.Context) -> None:
+    if given := _room_flags(context):
+        raise SettingsError(f"--room joins a room as it is, so leave out {given[0]}.")

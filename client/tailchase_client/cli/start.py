@@ -1,0 +1,122 @@
+"""Putting together what each command needs, and showing its first screen.
+
+Textual and websockets are slow to import, so they are imported only once the flags are checked.
+"""
+
+from contextlib import aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tailchase_client.cli.flags import CommonFlags, terminal_size
+from tailchase_client.model.terminal import choose_scale
+from tailchase_client.net.local_server import LocalServer
+from tailchase_client.storage.preferences import PreferenceStore
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.protocol.messages import Scores
+from tailchase_shared.protocol.rooms import RoomOptions
+
+if TYPE_CHECKING:
+    from tailchase_client.net.connector import Connector
+
+
+async def menu(flags: CommonFlags) -> None:
+    """The menu, or the lobby of the server that the flags name."""
+    address, store = flags.address(), PreferenceStore(flags.preferences())
+    from tailchase_client.tui.runner import run_app
+
+    async with _connector(flags, store) as connector:
+        if address is None:
+            from tailchase_client.tui.screens.menu import MenuScreen
+
+            await run_app(store, lambda: MenuScreen(connector))
+            return
+        from tailchase_client.tui.screens.lobby import LobbyScreen
+
+        async with connector.session(address) as session:
+            store.remember(address)
+            await run_app(store, lambda: LobbyScreen(session))
+
+
+async def room(
+    flags: CommonFlags,
+    wanted: RoomOptions | str,
+    seats: int,
+    *,
+    explain: bool,
+    timeout_ms: int | None = None,
+    record: Path | None = None,
+    described: bool = False,
+) -> None:
+    """Create a room with the options `wanted`, or join the room with that code.
+
+    Options without bots or people watch a running match, or else the default bot. `described` is
+    whether any flag asked for a particular kind of match.
+    """
+    address = flags.address(shared=isinstance(wanted, str) or wanted.people > seats)
+    store, local = PreferenceStore(flags.preferences()), None
+    if isinstance(wanted, RoomOptions):
+        (wanted if wanted.snakes else replace(wanted, bots=("",))).check()
+        choose_scale(wanted.settings, terminal_size())
+        if address is None:
+            # It starts up while Textual is imported.
+            await (local := LocalServer(wanted.bots, timeout_ms)).start()
+        elif timeout_ms is not None:
+            raise SettingsError("A server sets its own time for bots, so leave out --timeout-ms.")
+    from tailchase_client.net.join import create_room, join_room, watch_running_match
+    from tailchase_client.tui.runner import check_terminal, run_app
+    from tailchase_client.tui.screens.room import RoomScreen
+
+    async with (
+        _connector(flags, store, record, local) as connector,
+        connector.session(address) as session,
+    ):
+        check_terminal()
+        size = terminal_size()
+        if isinstance(wanted, str):
+            entered = await join_room(session, size, wanted, seats)
+        elif local is not None:
+            named = replace(wanted, bots=(await local.ready()).bots)
+            entered = await create_room(session, size, named, seats)
+        elif not wanted.snakes and (running := await watch_running_match(session, size)):
+            entered = running
+            if described:
+                session.tell("This match was already running. Name a bot to start your own.")
+        else:
+            entered = await create_room(session, size, wanted, seats)
+        await run_app(store, lambda: RoomScreen(session, entered, explain=explain))
+
+
+async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> None:
+    """The replay in that file, or the list of replays."""
+    opened, store = open_replay(file) if file else None, PreferenceStore(flags.preferences())
+    if opened is not None:
+        choose_scale(opened.board.settings, terminal_size())
+    from tailchase_client.tui.runner import run_app
+    from tailchase_client.tui.screens.replay import ReplayScreen
+    from tailchase_client.tui.screens.replay_list import ReplayListScreen
+
+    if opened is None:
+        await run_app(store, lambda: ReplayListScreen(explain=explain))
+    else:
+        await run_app(store, lambda: ReplayScreen(opened, explain=explain))
+
+
+async def fetch_scores(flags: CommonFlags) -> Scores:
+    address = flags.address()
+    async with _connector(flags, PreferenceStore(flags.preferences())) as connector:
+        return await connector.scores(address)
+
+
+def _connector(
+    flags: CommonFlags,
+    store: PreferenceStore,
+    record: Path | None = None,
+    local: LocalServer | None = None,
+) -> "aclosing[Connector]":
+    from tailchase_client.net.connector import Connector
+
+    local = local or LocalServer()
+    return aclosing(Connector(store, local, flags.password, flags.ca_file, record))

@@ -1,0 +1,79 @@
+"""Deaths and endings in words."""
+
+from collections.abc import Sequence
+
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Cause, Death, Ending
+
+YOU = "you"
+_ALONE = {
+    Cause.WALL: "hit the wall",
+    Cause.LEFT: "left the match",
+    Cause.STARVED: "starved",
+    Cause.HAZARD: "ran out of health in a hazard",
+}
+
+
+class OutcomeText:
+    """Words the deaths and the outcome of one game, and calls the player in seat `you` "you"."""
+
+    def __init__(self, board: Board, names: Sequence[str], you: int | None) -> None:
+        self._board, self._you = board, you
+        self._names = [YOU if seat == you else name for seat, name in enumerate(names)]
+
+    def winner(self, seat: int | None, what: str) -> str:
+        """A headline such as "You win the round"."""
+        if seat is None:
+            return "Draw"
+        return f"You win{what}" if seat == self._you else f"{self._names[seat]} wins{what}"
+
+    def headline(self, what: str = "") -> str:
+        outcome, snakes = self._board.outcome, self._board.snakes
+        assert outcome is not None
+        if len(snakes) > 1:
+            return self.winner(outcome.winner, what)
+        if outcome.ending is Ending.FILLED:
+            return "Board filled"
+        return "Stalled" if outcome.ending is Ending.STALLED else "Game over"
+
+    def cause(self, last_deaths: Sequence[Death]) -> str:
+        """Why the game ended as it did."""
+        board = self._board
+        assert board.outcome is not None
+        ending, winner, first = board.outcome.ending, board.outcome.winner, board.snakes[0]
+        own = None if self._you is None else board.snakes[self._you].death
+        if ending is Ending.FILLED:
+            return f"All {first.length:,} cells in {board.tick:,} steps."
+        if ending is Ending.STALLED:
+            return self._sentence(0, f"circled without eating, at length {first.length:,}")
+        if len(board.snakes) == 1 and first.death is not None:
+            return f"{self.death(first.death)} Score {first.score:,}, length {first.length:,}."
+        if own is not None and own not in last_deaths:
+            return self.death(own)
+        if ending is Ending.TARGET:
+            target = f"reached {max(snake.score for snake in board.snakes)} food"
+            return f"Both {target} together." if winner is None else self._sentence(winner, target)
+        if ending is Ending.TIME:
+            longest = "the longest were level" if winner is None else "the longest wins"
+            return f"Time ran out, and {longest}."
+        deaths = last_deaths or [snake.death for snake in board.snakes if snake.death is not None]
+        told = sorted(deaths, key=lambda death: death != own)[:2]
+        return " ".join(dict.fromkeys(map(self.death, told)))
+
+    def death(self, death: Death) -> str:
+        seat, by = death.seat, death.by
+        if death.cause in _ALONE:
+            return self._sentence(seat, _ALONE[death.cause])
+        if death.cause is Cause.SELF or by is None:
+            whose = "your" if seat == self._you else "their"
+            return self._sentence(seat, f"ran into {whose} own body")
+        if death.cause is Cause.BODY:
+            return self._sentence(seat, f"ran into {self._names[by]}")
+        snakes = self._board.snakes
+        if not snakes[by].alive and snakes[by].length == snakes[seat].length:
+            first, second = sorted((seat, by), key=lambda one: (one != self._you, one))
+            return self._sentence(first, f"and {self._names[second]} met head-on at equal length")
+        return self._sentence(seat, f"met {self._names[by]} head-on and lost on length")
+
+    def _sentence(self, seat: int, rest: str) -> str:
+        return f"{'You' if seat == self._you else self._names[seat]} {rest}."

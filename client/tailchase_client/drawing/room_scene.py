@@ -1,0 +1,61 @@
+"""The scene that shows a live room."""
+
+import math
+import time
+
+from tailchase_client.drawing.scene import Scene, fallen
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol.rooms import Phase
+
+_CRASH_SECONDS = 0.3
+# Faster than this, flashes would be a strobe.
+_MAX_FLASH_SPEED = 30
+
+
+class RoomScene:
+    """Builds a room's scene for each frame. It remembers whose reasoning is wanted, and when a
+    crash was first shown."""
+
+    def __init__(self, room: ClientRoom, *, practice: bool, explaining: bool) -> None:
+        self._room, self.explaining, self.bot_number = room, explaining, 0
+        self.plans_hidden = bool(room.options.people) and not practice
+        self._crash: tuple[int, ...] = ()
+        self._flash_ends = 0.0
+
+    @property
+    def explainable(self) -> tuple[int, ...]:
+        """The seats whose reasoning may be asked for."""
+        room = self._room
+        snakes = 0 if room.board is None or self.plans_hidden else len(room.board.snakes)
+        return tuple(seat for seat in range(snakes) if room.state.seats[seat].member is None)
+
+    @property
+    def flash_left(self) -> float:
+        """The seconds until the flash of a crash ends."""
+        return max(0.0, self._flash_ends - time.monotonic())
+
+    def compose(self, board: Board, layout: str, *, motion: bool) -> Scene:
+        room, state, own = self._room, self._room.state, self._room.own_snakes
+        scene = Scene(
+            board, state.seats, own, state.wins_needed, room.turning, history=room.history
+        )
+        scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
+        if state.phase is Phase.COUNTDOWN:
+            scene.countdown = max(1, math.ceil(room.seconds_left or 0))
+            scene.pointers = ("ARROWS", layout.upper()) if len(own) > 1 else ("YOU",)
+        if motion and state.speed <= _MAX_FLASH_SPEED:
+            scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
+            scene.crash = self._just_crashed()
+        if self.explaining and (bots := self.explainable):
+            living = tuple(seat for seat in bots if board.snakes[seat].alive) or bots
+            scene.explained = living[self.bot_number % len(living)]
+            scene.explanation = room.reasoning(scene.explained)
+        return scene
+
+    def _just_crashed(self) -> bool:
+        room = self._room
+        crash = (room.state.match, room.state.round, room.deaths_tick)
+        if room.deaths and crash != self._crash:
+            self._crash, self._flash_ends = crash, time.monotonic() + _CRASH_SECONDS
+        return self.flash_left > 0

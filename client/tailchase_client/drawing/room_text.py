@@ -1,0 +1,120 @@
+"""What the room screen says around a board."""
+
+import math
+
+from rich.text import Text
+
+from tailchase_client.drawing.captions import DOT, banner, rules_title, time_left
+from tailchase_client.drawing.outcomes import OutcomeText
+from tailchase_client.drawing.palettes import Palette
+from tailchase_client.drawing.score_text import PERSONAL_BEST, result_parts
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.rooms import Phase
+
+
+def start_timer(room: ClientRoom) -> str | None:
+    seconds, state = room.seconds_left, room.state
+    if seconds is None or state.paused or state.phase is Phase.ROUND_OVER:
+        return None
+    return f"Starting in {max(1, math.ceil(seconds))} s"
+
+
+class RoomText:
+    """Words the message and the status line for one frame of a room."""
+
+    def __init__(self, room: ClientRoom, palette: Palette) -> None:
+        self._room, self._state, self._palette = room, room.state, palette
+        self._you = room.you
+
+    def message(self, board: Board) -> Text | None:
+        """The line under the board, if the room has something to say."""
+        state, palette = self._state, self._palette
+        if state.phase is Phase.PREPARING:
+            seconds = int(self._room.state_age)
+            why = f" {seconds} s. A bot that needs compiling is slow only once."
+            return Text(f"Preparing the AI…{why if seconds else ''}")
+        if state.phase is Phase.COUNTDOWN:
+            round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"
+            return banner(round_, palette.accent, self._goal(board))
+        if board.outcome is not None:
+            return self._result(board)
+        if state.paused and self._room.options.people:
+            return banner("Paused", palette.accent, "Steer to go on." * self._room.is_steering)
+        if self._you is not None and (death := board.snakes[self._you].death) is not None:
+            return banner("Out", palette.bad, self._wording(board).death(death))
+        if self._room.own_seats and not self._room.own_snakes:
+            return Text("You have a seat in the next match.")
+        return None
+
+    def fault(self) -> Text | None:
+        for seat in self._state.seats:
+            if seat.fault:
+                return Text(f"{seat.name}: {seat.fault[-1]}", self._palette.bad)
+        return None
+
+    def status(self, board: Board, connection: str | None, width: int) -> Text:
+        """As many parts as fit. `connection` is the round trip, on a shared server."""
+        state, room = self._state, self._room
+        parts = [start_timer(room), self._rematch()]
+        if room.result is not None:
+            parts += result_parts(room.result)
+        if not room.options.people:
+            parts += ["paused" if state.paused else f"speed {state.speed}", f"tick {board.tick:,}"]
+        elif state.speed != room.options.speed:
+            parts.append(f"speed {state.speed}")
+        if board.outcome is None:
+            parts.append(time_left(board, state.speed))
+        if connection is not None:
+            watching = f"{state.spectators} watching" if state.spectators else None
+            parts += [connection, f"room {room.code}", watching, "locked" if state.locked else None]
+        parts.append(f"{rules_title(board.settings.rules)} {board.settings.size}")
+        line = ""
+        for part in filter(None, parts):
+            longer = f"{line}{DOT}{part}" if line else part
+            line = longer if len(longer) <= width else line
+        text = Text(line, self._palette.muted)
+        text.highlight_regex(rf"{PERSONAL_BEST}: \S+", f"bold {self._palette.good}")
+        return text
+
+    def _rematch(self) -> str | None:
+        """Who is waiting for whom to agree to a rematch."""
+        people = [seat for seat in self._state.seats if seat.member is not None and not seat.left]
+        ready = [seat for seat in people if seat.ready]
+        if self._state.phase is not Phase.FINISHED or not 0 < len(ready) < len(people):
+            return None
+        if any(seat.member == self._room.member for seat in ready):
+            return f"waiting for {', '.join(seat.name for seat in people if not seat.ready)}"
+        return f"{ready[0].name} wants a rematch"
+
+    def _goal(self, board: Board) -> str:
+        rules = rule_set(board.settings.rules)
+        if len(board.snakes) == 1:
+            return "Eat, grow, and fill the board."
+        if (target := rules.food_target(board)) is not None:
+            return f"First to {target} food wins. Snakes pass through each other."
+        return rules.summary
+
+    def _wording(self, board: Board) -> OutcomeText:
+        return OutcomeText(board, [seat.name for seat in self._state.seats], self._you)
+
+    def _result(self, board: Board) -> Text:
+        assert board.outcome is not None
+        state, wording, winner = self._state, self._wording(board), board.outcome.winner
+        headline = wording.headline(" the round" if state.wins_needed > 1 else "")
+        cause = wording.cause(self._room.deaths)
+        if state.phase is Phase.FINISHED and len(board.snakes) > 1:
+            winner, players = state.champion, state.seats[: len(board.snakes)]
+            wins = sorted((seat.wins for seat in players), reverse=True)
+            tally = f" the match {wins[0]}-{wins[1]}" if state.wins_needed > 1 else ""
+            drawn = winner is None and tally
+            headline = "The match is drawn" if drawn else wording.winner(winner, tally)
+            if gone := [seat.name for seat in players if seat.left]:
+                cause = f"{', '.join(gone)} left the match."
+        won = winner is not None and winner == self._you
+        lost = self._you is not None and not won and (winner is not None or len(board.snakes) == 1)
+        palette = self._palette
+        return banner(
+            headline, palette.good if won else palette.bad if lost else palette.accent, cause
+        )

@@ -1,0 +1,1 @@
+"""What the client knows and works out, with no socket, file or widget."""

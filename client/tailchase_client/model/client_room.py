@@ -1,0 +1,289 @@
+"""The client's copy of the room that it is in."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Protocol
+
+from tailchase_client.model.history import LengthHistory
+from tailchase_client.model.steering import Steering
+from tailchase_shared.errors import BoardError, SettingsError
+from tailchase_shared.formats.replay import GameInfo, Player
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Death, Diff
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.settings import MAX_SNAKES, check_range
+from tailchase_shared.game.turns import MAX_QUEUED_TURNS
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase
+
+
+class MatchRecorder(Protocol):
+    """What a room tells about its matches, so that they can be replayed."""
+
+    def begin_match(self, *, playing: bool) -> None: ...
+    def start_game(self, info: GameInfo, board: Board) -> None: ...
+    def skip_to(self, board: Board) -> None: ...
+    def add(self, diff: Diff, board: Board) -> None: ...
+    def explain(self, explanation: Explanation) -> None: ...
+    def end_match(self) -> None: ...
+
+
+class ClientRoom:
+    """A room's state and board, built from the server's messages, each of which is checked. It
+    does no I/O: it is given the means to send, to tell the time and to record."""
+
+    def __init__(
+        self,
+        joined: m.Joined,
+        send: Callable[[m.Message], None],
+        clock: Callable[[], float],
+        recorder: MatchRecorder | None = None,
+    ) -> None:
+        try:
+            joined.options.settings.check()
+            rule_set(joined.options.settings.rules)
+            check_range("The number of players", joined.options.people, 0, MAX_SNAKES)
+        except SettingsError as error:
+            raise MalformedError(str(error).rstrip(".")) from None
+        self.code, self.member, self.options = joined.code, joined.member, joined.options
+        self._send, self._clock, self._recorder = send, clock, recorder
+        self.state = m.RoomState(Phase.WAITING, (), owner=-1, speed=1)
+        self.board: Board | None = None
+        # Why this client is no longer in the room.
+        self.ended: str | None = None
+        self._result: m.Result | None = None
+        self.last_diff: Diff | None = None
+        # The latest deaths, and the tick they happened on.
+        self.deaths: tuple[Death, ...] = ()
+        self.deaths_tick = 0
+        self.explanations: dict[int, Explanation] = {}
+        self.history = LengthHistory()
+        self._steering: dict[int, Steering] = defaultdict(Steering)
+        # The numbers of the match and the round that the board belongs to.
+        self._round = (0, 0)
+        self._state_at = 0.0
+        self._in_sync = False
+        self._reasoning_asked: tuple[int, ...] = ()
+        self._speed_asked: int | None = None
+
+    @property
+    def own_seats(self) -> list[int]:
+        seats = enumerate(self.state.seats)
+        return [index for index, seat in seats if seat.member == self.member and not seat.left]
+
+    @property
+    def own_snakes(self) -> list[int]:
+        snakes = 0 if self.board is None else len(self.board.snakes)
+        return [seat for seat in self.own_seats if seat < snakes]
+
+    @property
+    def you(self) -> int | None:
+        """The seat that is called "you". With two people at one keyboard there is none."""
+        own = self.own_snakes
+        return own[0] if len(own) == 1 else None
+
+    @property
+    def is_running(self) -> bool:
+        return self.state.phase is Phase.PLAYING and not self.state.paused
+
+    @property
+    def is_steering(self) -> bool:
+        return bool(self.own_snakes) and self.state.phase not in (Phase.WAITING, Phase.FINISHED)
+
+    @property
+    def can_pause(self) -> bool:
+        if not self.options.people:
+            return self.is_owner
+        seats = self.state.seats[: len(self.board.snakes)] if self.board else ()
+        people = {seat.member for seat in seats if not seat.left} - {None}
+        return people == {self.member} and self.state.phase is not Phase.FINISHED
+
+    @property
+    def is_owner(self) -> bool:
+        return self.state.owner == self.member
+
+    @property
+    def free_seats(self) -> int:
+        taken = sum(seat.member is not None and not seat.left for seat in self.state.seats)
+        return self.options.people - taken
+
+    @property
+    def result(self) -> m.Result | None:
+        """The result of the match that has just finished, once the server has sent it."""
+        result, state = self._result, self.state
+        current = result is not None and (result.code, result.match) == (self.code, state.match)
+        return result if current and state.phase is Phase.FINISHED else None
+
+    @property
+    def seconds_left(self) -> float | None:
+        """The time left in this phase, if a timer is running."""
+        if self.state.wait_ms is None:
+            return None
+        return max(0.0, self.state.wait_ms / 1000 - self.state_age)
+
+    @property
+    def state_age(self) -> float:
+        return self._clock() - self._state_at
+
+    @property
+    def turning(self) -> dict[int, Direction]:
+        """The turn each own snake is about to make."""
+        turns = {seat: steering.turning for seat, steering in self._steering.items()}
+        return {seat: turn for seat, turn in turns.items() if turn is not None}
+
+    @property
+    def wanted_speed(self) -> int:
+        """The speed last asked for, which the room's state may not show yet."""
+        return self._speed_asked or self.state.speed
+
+    def send(self, message: m.Message) -> None:
+        """Nothing is sent once the room has ended, as the refusal would hide why it ended."""
+        if self.ended is None:
+            self._send(message)
+
+    def set_speed(self, speed: int) -> None:
+        self._speed_asked = speed if self.is_owner else None
+        self.send(m.Speed(speed))
+
+    def ask_reasoning(self, seats: tuple[int, ...]) -> None:
+        if seats != self._reasoning_asked:
+            self._reasoning_asked = seats
+            self.send(m.Explain(seats))
+
+    def reasoning(self, seat: int) -> Explanation | None:
+        """The bot's reasoning for this tick, or for the last until this one's arrives."""
+        board, explanation = self.board, self.explanations.get(seat)
+        if board is None or explanation is None or board.outcome is not None:
+            return None
+        return explanation if board.tick - explanation.tick <= 1 else None
+
+    def rejoin(self, joined: m.Joined) -> None:
+        """After a reconnection, the server may have missed or forgotten what was asked of it."""
+        self.member, self._speed_asked = joined.member, None
+        self.send(m.Explain(self._reasoning_asked))
+
+    def steer(self, player: int, turn: Direction, round_trip: float) -> None:
+        """A turn also ends a pause, since the first tick comes too soon to change keys."""
+        board, own, state = self.board, self.own_snakes, self.state
+        if board is None or player >= len(own):
+            return
+        if state.paused:
+            self.send(m.Pause(False))
+        steering = self._steering[own[player]]
+        if state.phase is Phase.COUNTDOWN:
+            steering.aim(board, own[player], turn)
+            self.send(m.Turn(turn, player))
+        elif state.phase is Phase.PLAYING:
+            expires = self._clock() + 2 * round_trip + (MAX_QUEUED_TURNS + 1) / state.speed
+            if steering.press(board, own[player], turn, expires=expires):
+                self.send(m.Turn(turn, player))
+
+    def follow(self, message: m.Message) -> None:
+        """Apply a message from the server. Raises MalformedError if it is impossible."""
+        match message:
+            case m.Ticks():
+                self._advance(message)
+            case m.RoomState():
+                self._set_state(message)
+            case m.BoardState():
+                self._set_board(message)
+            case m.Reasoning(explanation):
+                self._explain(explanation)
+            case m.Result():
+                self._result = message
+
+    def end(self, reason: str) -> None:
+        self.ended = reason
+        if self._recorder is not None:
+            self._recorder.end_match()
+
+    def _set_state(self, state: m.RoomState) -> None:
+        snakes = len(self.board.snakes) if self.board and self._is_same_round(state) else 0
+        if not (
+            snakes <= len(state.seats) <= 2 * MAX_SNAKES
+            and 1 <= state.speed <= MAX_SPEED
+            and 1 <= state.wins_needed <= MAX_ROUNDS
+            and state.champion in (None, *range(len(state.seats)))
+        ):
+            raise MalformedError("the room's state is impossible")
+        if not self._is_same_round(state):
+            # The seats may have moved, and the board that goes with them comes next.
+            self.board, self._in_sync = None, False
+        self.state, self._state_at = state, self._clock()
+        if self._recorder is not None and state.phase is Phase.FINISHED:
+            self._recorder.end_match()
+
+    def _is_same_round(self, state: m.RoomState) -> bool:
+        return (state.match, state.round) == self._round
+
+    def _set_board(self, message: m.BoardState) -> None:
+        try:
+            board = Board(message.snapshot)
+            rule_set(board.settings.rules)
+        except (BoardError, SettingsError) as error:
+            raise MalformedError(str(error).rstrip(".")) from None
+        if len(board.snakes) > len(self.state.seats):
+            raise MalformedError("the board has more snakes than the room has seats")
+        is_new = self.board is None or len(board.snakes) != len(self.board.snakes)
+        self.board, self._in_sync, self.last_diff = board, True, None
+        self._steering.clear()
+        if is_new:
+            self._begin_round(board)
+        elif self._recorder is not None:
+            self._recorder.skip_to(board)
+
+    def _begin_round(self, board: Board) -> None:
+        state = self.state
+        new_match = state.match != self._round[0]
+        self._round = (state.match, state.round)
+        self.deaths, self.explanations, self.history = (), {}, LengthHistory()
+        self.history.note(board)
+        if self._recorder is not None and state.phase is not Phase.FINISHED:
+            if new_match:
+                self._recorder.begin_match(playing=bool(self.own_snakes))
+            seats = state.seats[: len(board.snakes)]
+            players = tuple(Player(seat.name, seat.colour, seat.member is None) for seat in seats)
+            info = GameInfo(players, state.speed, own_seat=self.you)
+            self._recorder.start_game(info, board)
+
+    def _advance(self, ticks: m.Ticks) -> None:
+        board = self.board
+        if board is None or not self._in_sync:
+            return
+        try:
+            if board.tick + len(ticks.diffs) != ticks.tick:
+                raise BoardError("Ticks were missed.")
+            for diff in ticks.diffs:
+                board.apply(diff)
+                self._note(diff, board)
+            if ticks.checksum is not None and ticks.checksum != board.checksum():
+                raise BoardError("The checksum differs.")
+        except BoardError:
+            self._in_sync = False
+            self.resync()
+
+    def resync(self) -> None:
+        """Ask for a snapshot, if the board no longer agrees with the server's."""
+        if self.board is not None and not self._in_sync:
+            self.send(m.Resync())
+
+    def _note(self, diff: Diff, board: Board) -> None:
+        self.last_diff = diff
+        if diff.deaths:
+            self.deaths, self.deaths_tick = diff.deaths, board.tick
+        for seat, steering in self._steering.items():
+            steering.confirm(diff.moves[seat], self._clock())
+        self.history.note(board)
+        if self._recorder is not None:
+            self._recorder.add(diff, board)
+
+    def _explain(self, explanation: Explanation) -> None:
+        board, seat = self.board, explanation.seat
+        if board and 0 <= seat < len(board.snakes) and 0 <= explanation.tick <= board.tick:
+            repeated = self.explanations.get(seat) == explanation
+            self.explanations[seat] = explanation
+            if self._recorder is not None and not repeated:
+                self._recorder.explain(explanation)

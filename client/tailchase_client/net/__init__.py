@@ -1,0 +1,1 @@
+"""Talking to servers, the local one included."""

@@ -1,0 +1,196 @@
+"""A connection to a server that reconnects when it drops."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
+
+from websockets.exceptions import ConnectionClosed
+
+from tailchase_client.net.failover import Failover
+from tailchase_client.net.handshake import Handshake, Login, UnreachableError, connect
+from tailchase_client.net.local_server import failure_message
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import decode_from_server, encode
+from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Message, Reason, RefusedError
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.token_bucket import TokenBucket
+
+PING_SECONDS = 1.0
+# The limit is in pings, not seconds, so that a suspended client does not drop its connection.
+MISSED_PINGS = 4
+_RETRY_SECONDS = 0.5
+# This keeps a stuck key or a paste well inside the server's rate limit.
+_SENDS_PER_SECOND = 60
+_SEND_BURST = 100
+
+
+class Status(Enum):
+    CONNECTED = auto()
+    RECONNECTING = auto()
+    LOST = auto()
+
+
+class Connection:
+    """Keeps one websocket open, and reconnects or fails over when it drops. It reports every
+    message and every change of status through its callbacks, and sending never waits."""
+
+    def __init__(
+        self, login: Login, on_message: Callable[[Message], None], on_status: Callable[[], None]
+    ) -> None:
+        self.login = login
+        self._on_message, self._on_status = on_message, on_status
+        self.status = Status.LOST
+        # Why it was lost.
+        self.problem = ""
+        # This is sent when reconnecting, to get the same seat back.
+        self.token: str | None = None
+        self.round_trip: float | None = None
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
+        self._send_limit = TokenBucket(_SENDS_PER_SECOND, _SEND_BURST)
+        self._missed_pings = 0
+        self._failover = Failover()
+        # Whether the last reconnection ended on another node, because this one had gone.
+        self.failed_over = False
+
+    async def open(self) -> None:
+        self._begin(await connect(self.login))
+
+    async def move(self, url: str) -> None:
+        """Move to another node of the site. If that raises TailchaseError, nothing changes."""
+        if self.login.site is None:
+            raise UnreachableError("The server sent you elsewhere, but it is not part of a site.")
+        handshake = await connect(self.login.at(url))
+        await self._disconnect()
+        self.token, self._outbox = None, asyncio.Queue(_SEND_BURST)
+        self._begin(handshake)
+
+    def send(self, message: Message) -> None:
+        """A message is dropped while reconnecting, since a late turn is worse than none."""
+        if self.status is Status.CONNECTED and self._send_limit.take():
+            with suppress(asyncio.QueueFull):
+                self._outbox.put_nowait(encode(message))
+
+    async def close(self) -> None:
+        """A normal close tells the server that the seat is given up on purpose."""
+        self.status = Status.LOST
+        await self._disconnect()
+
+    def _begin(self, handshake: Handshake) -> None:
+        self._socket, self.welcome, self.login = handshake
+        self.status = Status.CONNECTED
+        self._task = asyncio.create_task(self._run())
+        self._closing: asyncio.Task[None] | None = None
+
+    async def _disconnect(self) -> None:
+        """This can run twice at once, if the player quits while a screen is closing."""
+        self._task.cancel()
+        self._closing = self._closing or asyncio.create_task(self._close_socket())
+        await asyncio.shield(self._closing)
+
+    async def _close_socket(self) -> None:
+        await asyncio.wait([self._task])
+        draining = asyncio.create_task(self._discard())
+        await self._socket.close()
+        await draining
+
+    async def _discard(self) -> None:
+        """Unread frames would hold up the server's answer to the close."""
+        with suppress(ConnectionClosed):
+            while True:
+                await self._socket.recv()
+
+    async def _run(self) -> None:
+        try:
+            while True:
+                await self._exchange()
+                self._set(Status.RECONNECTING)
+                await self._reconnect()
+                self._set(Status.CONNECTED)
+        except MalformedError as error:
+            self._give_up(f"The server sent a malformed message: {error}.")
+        except TailchaseError as error:
+            self._give_up(str(error))
+
+    async def _exchange(self) -> None:
+        """Send and receive until the connection drops."""
+        self._missed_pings = 0
+        tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._ping())]
+        try:
+            with suppress(ConnectionClosed):
+                while True:
+                    self._receive(decode_from_server(await self._socket.recv()))
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _receive(self, message: Message | None) -> None:
+        self._missed_pings = 0
+        if isinstance(message, m.Error) and message.fatal:
+            if message.code == Reason.SHUTDOWN and self._failover:
+                self._failover.node_left = True
+                return
+            raise TailchaseError(message.message)
+        if isinstance(message, m.Nodes) and self.login.site is not None:
+            self._failover = Failover(message.urls)
+        if isinstance(message, m.Pong):
+            self.round_trip = max(0, _microseconds() - message.id) / 1e6
+        if message is not None:
+            self._on_message(message)
+
+    async def _write(self) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                await self._socket.send(await self._outbox.get())
+
+    async def _ping(self) -> None:
+        while self._missed_pings < MISSED_PINGS:
+            self._missed_pings += 1
+            self.send(m.Ping(_microseconds()))
+            await asyncio.sleep(PING_SECONDS)
+        self._socket.transport.abort()
+
+    async def _reconnect(self) -> None:
+        self._outbox = asyncio.Queue(_SEND_BURST)
+        deadline = time.monotonic() + RECONNECT_SECONDS
+        pause = 0.1
+        while time.monotonic() < deadline:
+            # The jitter keeps all of a server's clients from reconnecting at the same moment.
+            await asyncio.sleep(pause * random.uniform(0.5, 1.5))
+            pause = _RETRY_SECONDS
+            if (handshake := await self._try_connecting()) is not None:
+                break
+        else:
+            handshake = await self._failover.find(self.login, at_once=True)
+        if handshake is None:
+            raise TailchaseError(f"The connection to {self.login.address} was lost.")
+        self.failed_over = handshake.login.address != self.login.address
+        self._socket, self.welcome, self.login = handshake
+
+    async def _try_connecting(self) -> Handshake | None:
+        try:
+            return await connect(self.login, self.token)
+        except UnreachableError:
+            if self.login.local:
+                raise TailchaseError(failure_message()) from None
+        except RefusedError as refusal:
+            if refusal.code != Reason.SHUTDOWN or not self._failover:
+                raise
+            self._failover.node_left = True
+        return await self._failover.find(self.login, at_once=self.token is None)
+
+    def _give_up(self, problem: str) -> None:
+        self._socket.transport.abort()
+        self.problem = problem
+        self._set(Status.LOST)
+
+    def _set(self, status: Status) -> None:
+        self.status = status
+        self._on_status()
+
+
+def _microseconds() -> int:
+    return time.perf_counter_ns() // 1000

@@ -1,0 +1,62 @@
+"""Opening and closing sessions."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from tailchase_client.model.address import Address
+from tailchase_client.net.handshake import Login
+from tailchase_client.net.local_server import LocalServer
+from tailchase_client.net.session import Session
+from tailchase_client.storage.preferences import PreferenceStore
+from tailchase_client.storage.recorder import Recorder
+from tailchase_shared.protocol.messages import Scores
+
+
+class Connector:
+    """Opens sessions under the player's current name. Closing it ends those that are still open
+    before it stops the local server, so no replay or result is lost."""
+
+    def __init__(
+        self,
+        store: PreferenceStore,
+        local_server: LocalServer,
+        password: str | None = None,
+        ca_file: Path | None = None,
+        record_to: Path | None = None,
+    ) -> None:
+        self._store, self._local_server = store, local_server
+        self._password, self._ca_file, self._record_to = password, ca_file, record_to
+        self._sessions: set[Session] = set()
+
+    @asynccontextmanager
+    async def session(
+        self, address: Address | None, password: str | None = None, *, record: bool = True
+    ) -> AsyncIterator[Session]:
+        """A session with that server, or with the local one if there is no address. `password`
+        takes the place of the one on the command line. Raises TailchaseError."""
+        session = await Session(await self._login(address, password)).open()
+        self._sessions.add(session)
+        try:
+            if record:
+                session.recorder = Recorder(self._store.current.replays, self._record_to)
+            yield session
+        finally:
+            await session.close()
+            self._sessions.discard(session)
+
+    async def scores(self, address: Address | None) -> Scores:
+        async with self.session(address, record=False) as session:
+            return await session.scores()
+
+    async def aclose(self) -> None:
+        for session in list(self._sessions):
+            await session.close()
+        await self._local_server.stop()
+
+    async def _login(self, address: Address | None, password: str | None) -> Login:
+        name, local = self._store.current.name, self._local_server
+        if address is not None:
+            return Login(address, name, password or self._password, self._ca_file)
+        address = Address("127.0.0.1", (await local.ready()).port)
+        return Login(address, name, local.password, local=True)

@@ -1,0 +1,219 @@
+"""A session with one server or site: its lobby, and the room that the client is in."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from typing import Self, TypeVar
+
+from msgspec.structs import replace
+
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_client.net.connection import Connection, Status
+from tailchase_client.net.handshake import Login
+from tailchase_client.storage.recorder import Recorder
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.messages import Reason, RefusedError
+
+Answer = TypeVar("Answer", bound=m.Message)
+
+_ANSWER_SECONDS = 10
+NODE_LOST = "Your room's server went down. Any unfinished match there is void."
+ROOM_GONE = "The room closed while you were disconnected."
+
+
+class Session:
+    """Matches answers to requests, follows redirects, and keeps `room` and `rooms` up to date
+    across reconnections. It waits for one answer at a time."""
+
+    def __init__(self, login: Login) -> None:
+        self.connection = Connection(login, self._receive, self._status_changed)
+        self.recorder: Recorder | None = None
+        self.room: ClientRoom | None = None
+        self.rooms: m.Rooms | None = None
+        # Each is called after every change, with a message for the player if there is one.
+        self.listeners: list[Callable[[str | None], None]] = []
+        self._awaited: tuple[type[m.Message], asyncio.Future[m.Message]] | None = None
+        self._browsing = self._rejoining = False
+        # Until the server confirms a leave, what it sends is about the room that was left.
+        self._leaving = 0
+        # News that came before any screen was listening.
+        self._pending_news: str | None = None
+
+    async def open(self) -> Self:
+        await self.connection.open()
+        return self
+
+    async def close(self) -> None:
+        self._end_room("")
+        if self.recorder is not None:
+            self.recorder.close()
+        await self.connection.close()
+
+    def listen(self, listener: Callable[[str | None], None]) -> None:
+        self.listeners.append(listener)
+        if self._pending_news is not None:
+            listener(self._pending_news)
+            self._pending_news = None
+
+    def tell(self, news: str | None) -> None:
+        if not self.listeners:
+            self._pending_news = news or self._pending_news
+        for listener in self.listeners:
+            listener(news)
+
+    async def scores(self) -> m.Scores:
+        """Raises TailchaseError."""
+        scores = await self.ask(m.AskScores(), m.Scores)
+        if scores.problem is not None:
+            raise TailchaseError(scores.problem)
+        return scores
+
+    def browse(self) -> None:
+        if not self._browsing:
+            self._browsing = True
+            self.connection.send(m.Browse())
+
+    async def ask(self, request: m.Message, kind: type[Answer]) -> Answer:
+        """Send a request and wait for its answer, from whichever node it is for. Raises
+        TailchaseError."""
+        reply = await self._ask_here(request, kind)
+        if isinstance(reply, m.Redirect):
+            reply = await self._ask_here(await self._follow(reply, request), kind)
+        if not isinstance(reply, kind):
+            raise TailchaseError("The site keeps sending you from one server to another.")
+        return reply
+
+    async def _follow(self, redirect: m.Redirect, request: m.Message) -> m.Message:
+        """Move to the other node and return the request to send next. If the move fails, a new
+        room is opened on this node."""
+        try:
+            await self.connection.move(redirect.url)
+        except TailchaseError:
+            if not isinstance(request, m.Create | m.Quick):
+                raise
+        else:
+            self._end_room("")
+            self._leaving, self._browsing = 0, False
+        return replace(request, stay=True) if isinstance(request, m.Create | m.Quick) else request
+
+    async def _ask_here(self, request: m.Message, kind: type[m.Message]) -> m.Message:
+        if self.connection.status is not Status.CONNECTED:
+            raise TailchaseError(self.connection.problem or "Still reconnecting.")
+        answer: asyncio.Future[m.Message] = asyncio.get_running_loop().create_future()
+        self._awaited = (kind, answer)
+        self.connection.send(request)
+        try:
+            return await asyncio.wait_for(answer, _ANSWER_SECONDS)
+        except TimeoutError:
+            raise TailchaseError("The server did not answer.") from None
+        finally:
+            self._awaited = None
+
+    async def enter(self, requests: Sequence[m.Message]) -> ClientRoom:
+        """Enter a room by the first of the requests whose settings the server accepts."""
+        for request in requests:
+            try:
+                await self.ask(request, m.Joined)
+                break
+            except RefusedError as refusal:
+                if refusal.code != Reason.SETTINGS or request is requests[-1]:
+                    raise
+        if self.room is None:
+            raise TailchaseError("The room has closed.")
+        return self.room
+
+    def leave(self) -> None:
+        if self.room is not None:
+            token = self.connection.token
+            self._end_room("")
+            self._give_up_place(token)
+
+    def _give_up_place(self, token: str | None) -> None:
+        """The token is kept until the server confirms, so that a reconnection can try again."""
+        self.connection.token = token
+        self._leaving += 1
+        self.connection.send(m.Leave())
+
+    def _receive(self, message: m.Message) -> None:
+        news = None
+        if isinstance(message, m.Left):
+            news = self._left(message)
+        elif isinstance(message, m.Error):
+            news = self._refused(message)
+        elif isinstance(message, m.Notice):
+            news = message.message
+        elif isinstance(message, m.Rooms):
+            self.rooms = message
+        elif isinstance(message, m.Joined) and not self._leaving:
+            self._joined(message)
+        elif self.room is not None:
+            self.room.follow(message)
+            if isinstance(message, m.Pong):
+                # The first request for a snapshot may have been refused.
+                self.room.resync()
+        if self._awaited and not self._awaited[1].done():
+            kind, answer = self._awaited
+            if isinstance(message, (kind, m.Redirect)):
+                answer.set_result(message)
+        # During a round, the next tick shows the new round trip soon enough.
+        if not (isinstance(message, m.Pong) and self.room is not None and self.room.is_running):
+            self.tell(news or (self.recorder.take_problem() if self.recorder else None))
+
+    def _joined(self, joined: m.Joined) -> None:
+        if self.room is None and not (self._awaited and self._awaited[0] is m.Joined):
+            # The player has left this room since, or has stopped waiting for it.
+            self._give_up_place(joined.token)
+            if self._browsing:
+                self.connection.send(m.Browse())
+            return
+        if self.room is not None and self.room.code == joined.code:
+            self.room.rejoin(joined)
+        else:
+            self._end_room("")
+            self.room = ClientRoom(joined, self.connection.send, time.monotonic, self.recorder)
+            if self.recorder is not None:
+                self.recorder.forget_match()
+        self.connection.token, self._browsing, self._rejoining = joined.token, False, False
+
+    def _left(self, left: m.Left) -> str | None:
+        if left.code is None:
+            self._leaving = max(0, self._leaving - 1)
+            if self.room is None:
+                self.connection.token = None
+        elif left.code == Reason.SEAT_GONE and self.room is not None:
+            # A spectator's place is never held, and a player who came too late can still watch.
+            self._rejoining = True
+            self.connection.send(m.Join(self.room.code, seats=0))
+            return "Your seat is gone." if self.room.own_seats else None
+        else:
+            self._end_room(left.message)
+        return None
+
+    def _refused(self, error: m.Error) -> str | None:
+        if self._rejoining:
+            self._rejoining = False
+            self._end_room(ROOM_GONE)
+        elif self._awaited and not self._awaited[1].done():
+            self._awaited[1].set_exception(RefusedError(error.code, error.message))
+        else:
+            return error.message
+        return None
+
+    def _status_changed(self) -> None:
+        connection = self.connection
+        self._leaving = 0
+        if connection.status is Status.CONNECTED and connection.failed_over:
+            self._end_room(NODE_LOST)
+        if connection.status is Status.CONNECTED and self._browsing:
+            connection.send(m.Browse())
+        elif connection.status is Status.LOST:
+            self._end_room(connection.problem)
+            if self._awaited and not self._awaited[1].done():
+                self._awaited[1].set_exception(TailchaseError(connection.problem))
+        self.tell(None)
+
+    def _end_room(self, reason: str) -> None:
+        if self.room is not None:
+            self.room.end(reason)
+        self.room = self.connection.token = None

@@ -1,0 +1,1 @@
+"""The player's files: settings, identity and replays."""

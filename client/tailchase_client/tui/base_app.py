@@ -1,0 +1,85 @@
+"""The part of the application that screens and widgets may use."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rich.color import Color
+from textual.app import App
+from textual.filter import LineFilter
+from textual.theme import BUILTIN_THEMES, Theme
+from textual.widget import Widget
+
+from tailchase_client.drawing.palettes import COLOURLESS, TERMINAL, THEMES, Palette
+from tailchase_client.drawing.tiles import Tileset
+from tailchase_client.model.terminal import TerminalSize
+from tailchase_client.storage.preferences import Preferences, PreferenceStore
+from tailchase_client.tui.ascii_filter import AsciiFilter
+
+
+class BaseApp(App[None]):
+    """Keeps the theme and the tileset in line with the player's settings and with what the terminal
+    can show. It knows no screen, so that every screen and widget can import it."""
+
+    def __init__(self, store: PreferenceStore) -> None:
+        # Without ansi_color, Textual would turn every short colour code into a long one.
+        super().__init__(ansi_color=True)
+        self.store, self.animation_level = store, "none"
+        # Each class in app.tcss applies from that many columns or rows.
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (58, "-broad")]
+        self.VERTICAL_BREAKPOINTS = [(0, "-short"), (21, "-tall")]
+        # These are printed once the terminal is restored. The traceback is that of a failed bot.
+        self.error: str | None = None
+        self.traceback: Sequence[str] = ()
+        self._ascii = AsciiFilter()
+        for palette in THEMES.values():
+            self.register_theme(_theme(palette))
+        self.apply_preferences()
+
+    @property
+    def preferences(self) -> Preferences:
+        return self.store.current
+
+    @property
+    def terminal(self) -> TerminalSize:
+        return TerminalSize(*self.size)
+
+    def apply_preferences(self) -> None:
+        palette = THEMES[self.preferences.theme]
+        if self.no_color:
+            palette = COLOURLESS
+        elif self.console.color_system not in ("256", "truecolor"):
+            palette = TERMINAL
+        unicode = "utf" in (getattr(sys.__stdout__, "encoding", None) or "utf-8").lower()
+        self.tileset = Tileset(palette, plain=self.preferences.ascii or not unicode)
+        self.theme = palette.name
+        for screen in self.screen_stack:
+            for widget in screen.walk_children(Widget, with_self=True):
+                widget.refresh()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [*filters, self._ascii] if self.tileset.plain else filters
+
+
+def _theme(palette: Palette) -> Theme:
+    """The palette for Textual's own widgets: $primary is muted, and $secondary faint."""
+    if palette.basic:
+        ansi, plain = BUILTIN_THEMES["ansi-dark"], "ansi_default"
+        return replace(
+            ansi, name=palette.name, primary=plain, secondary=plain, accent="ansi_yellow"
+        )
+
+    def rgb(colour: str) -> str:
+        return Color.parse(colour).get_truecolor().hex
+
+    return Theme(
+        palette.name,
+        primary=rgb(palette.muted),
+        secondary=rgb(palette.faint),
+        accent=rgb(palette.accent),
+        foreground=rgb(palette.text),
+        background=rgb(palette.background),
+        dark=palette.dark,
+        variables={"block-cursor-foreground": rgb(palette.background)},
+    )

@@ -1,0 +1,67 @@
+"""Running the interface, so that every way out restores the terminal."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from textual.screen import Screen
+
+from tailchase_client.storage.preferences import PreferenceStore
+from tailchase_client.tui.app import TailchaseApp
+from tailchase_shared.errors import TailchaseError
+
+
+def _signals(*names: str) -> list[int]:
+    """Those of the named signals that this system has."""
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
+
+
+_STOP_SIGNALS = _signals("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_EXIT_SECONDS = 10
+
+
+async def run_app(store: PreferenceStore, first_screen: Callable[[], Screen[Any]]) -> None:
+    """Raises TailchaseError if the interface ended because of one."""
+    check_terminal()
+    # What has been imported so far lives until the end, so the collector need not visit it.
+    gc.freeze()
+    gc.enable()
+
+    def start() -> Screen[Any]:
+        # On SIGCONT, which a closing terminal also sends, Textual would start a second reader of
+        # the keyboard. Nothing stops that one, so the process would spin for ever.
+        for number in _signals("SIGCONT", "SIGTSTP"):
+            signal.signal(number, signal.SIG_DFL)
+        return first_screen()
+
+    app, loop = TailchaseApp(store, start), asyncio.get_running_loop()
+
+    def stop(*_: object) -> None:
+        loop.call_soon_threadsafe(app.exit)
+        # Textual can wait for ever to write to a terminal that has gone.
+        deadline = threading.Timer(_EXIT_SECONDS, os._exit, [1])
+        deadline.daemon = True
+        deadline.start()
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    await app.run_async()
+    # Closing sessions takes a moment, and a second Ctrl+C must not lose a result or a replay.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    for line in app.traceback:
+        print(line, file=sys.stderr)
+    if app.error is not None:
+        raise TailchaseError(app.error)
+    if app.return_code:
+        sys.exit(app.return_code)
+
+
+def check_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise TailchaseError("Tailchase needs a terminal. For headless matches: tailchase-arena.")

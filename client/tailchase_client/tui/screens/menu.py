@@ -1,0 +1,201 @@
+"""The first screen."""
+
+from enum import Enum
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+
+from tailchase_client.drawing.hints import Hints
+from tailchase_client.model.speeds import watching_speed
+from tailchase_client.net.connector import Connector
+from tailchase_client.net.join import create_room
+from tailchase_client.storage.preferences import Preferences
+from tailchase_client.tui.screens.fields import BoardFields, difficulty_field, speed_field
+from tailchase_client.tui.screens.page import Page, card
+from tailchase_client.tui.widgets.backdrop import Backdrop
+from tailchase_client.tui.widgets.choices import Choices
+from tailchase_client.tui.widgets.form import Field, Form
+from tailchase_client.tui.widgets.lines import Lines
+from tailchase_client.tui.widgets.rules_switch import RulesSwitch
+from tailchase_shared.protocol.rooms import RoomOptions
+
+_LOGO = ("▀█▀ ▄▀▄ █ █   ▄▀▀ █ █ ▄▀▄ ▄▀▀ █▀▀", " █  █▀█ █ █▄▄ ▀▄▄ █▀█ █▀█ ▄██ ██▄")
+_PREVIEW_COLUMNS = 24
+_LONE_BOTS = {
+    None: "The best bot for this board. Press E to see it think.",
+    "classic": "Eats only when it could still reach its tail.",
+    "greedy": "Heads straight for the food, whatever follows.",
+}
+_CONTESTS = (
+    ("hunter", "classic"),
+    ("classic", "greedy"),
+    ("hunter", "hunter"),
+    ("hunter", "classic", "greedy", "easy"),
+)
+
+
+class Mode(Enum):
+    VERSUS = "Play against the AI", "First to three rounds wins."
+    ALONE = "Play alone", "Grow for as long as you can."
+    SPEED_UP = "Play alone, speeding up", "The longer you get, the faster you go."
+    HOTSEAT = "Two at one keyboard", "One takes the arrows, and the other the letters."
+    ONLINE = "Play online", "Join a server that a friend runs with tailchase-server."
+    WATCH_ONE = "Watch one AI", "See a bot try to fill the board. E shows how it thinks."
+    WATCH_MANY = "Watch AIs compete", "Match after match. E shows how they think."
+    SCORES = "Scores", "High scores, your record against the AI, and ratings."
+    REPLAYS = "Replays", "Your recent matches, and those you kept."
+    SETTINGS = "Settings", "Name, keys, theme and more."
+
+
+class MenuScreen(Page[None]):
+    """Offers each mode with its options, and opens the one that is chosen."""
+
+    BINDINGS: ClassVar = [Binding("left", "rules(0)"), Binding("right", "rules(1)")]
+
+    def __init__(self, connector: Connector) -> None:
+        super().__init__()
+        self._connector = connector
+
+    def content(self) -> ComposeResult:
+        self._reset_fields(self.app.preferences)
+        self._modes = Choices(*(Text(f" {mode.value[0]}") for mode in Mode), id="modes")
+        self._form, self._rules = Form(), RulesSwitch()
+        self._logo, self._preview = Lines(id="logo", centred=True), Lines(id="preview")
+        self._note, self._backdrop = Lines(id="note"), Backdrop(self._connector)
+        columns = Horizontal(self._modes, Vertical(self._form, self._preview, id="options"))
+        self._card = card("", self._logo, self._rules, columns, self._note)
+        yield self._backdrop
+        yield self._card
+
+    @property
+    def _mode(self) -> Mode:
+        return list(Mode)[self._modes.highlighted or 0]
+
+    def hints(self) -> Hints:
+        if self._form.has_focus:
+            return [("Enter", "start"), ("Tab", "modes"), ("↑↓", "choose"), ("←→", "change")]
+        if not self._form.fields:
+            return [("Enter", "open"), ("↑↓", "choose")]
+        return [("Enter", "start"), ("Tab", "setup"), ("↑↓", "choose"), ("←→", "rules")]
+
+    def draw(self) -> None:
+        fields, palette, app = self._fields(), self.palette, self.app
+        if fields != self._form.fields:
+            self._form.set_fields(*fields)
+            self._form.disabled = not fields
+        logo = ("", "T A I L C H A S E") if app.tileset.plain else _LOGO
+        self._logo.show(*(Text(line, f"bold {palette.snake(0)}") for line in logo))
+        self._rules.draw()
+        size = self._preview.size
+        columns, rows = min(size.width - 1, _PREVIEW_COLUMNS), size.height
+        preview = self._board.preview(app.terminal, columns, rows, palette) if fields else ()
+        self._preview.show(*(Text(" ") + line for line in preview))
+        field = self._form.current if self._form.has_focus and fields else None
+        note = self._mode.value[1] if field is None else field.about(field.value)
+        # A problem may need more than the note's one line, and the logo can spare two.
+        if (news := self.news) is not None:
+            self._logo.show(*news.wrap(self.app.console, max(1, self._logo.size.width)))
+        self._note.show(Text(f" {self.awaited or note}", "bold" if self.awaited else palette.muted))
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._start_backdrop)
+
+    on_resize = on_screen_resume
+
+    def on_screen_suspend(self) -> None:
+        self._backdrop.stop()
+
+    def on_descendant_focus(self) -> None:
+        self.draw_now()
+
+    on_option_list_option_highlighted = on_descendant_focus
+    on_form_changed = on_rules_switch_changed = on_descendant_focus
+
+    def on_option_list_option_selected(self) -> None:
+        self.attempt(self._start)
+
+    on_form_submitted = on_option_list_option_selected
+
+    def action_rules(self, index: int) -> None:
+        self._rules.choose(index)
+
+    def _start_backdrop(self) -> None:
+        if self.is_active and self.app.preferences.motion:
+            self._backdrop.play_around(self._card.region)
+
+    def _reset_fields(self, preferences: Preferences) -> None:
+        self._board = BoardFields(preferences)
+        self._opponent = difficulty_field("Opponent", preferences.difficulty)
+        self._speed = speed_field(preferences.speed)
+        self._lone_bot = Field(
+            "Bot", list(_LONE_BOTS), None, _LONE_BOTS.__getitem__, lambda bot: bot or "best"
+        )
+        self._contest = Field(
+            "Bots",
+            _CONTESTS,
+            _CONTESTS[0],
+            " against ".join,
+            lambda bots: " v ".join(bots) if len(bots) == 2 else "all four",
+        )
+
+    def _fields(self) -> tuple[Field, ...]:
+        board = self._board
+        match self._mode:
+            case Mode.VERSUS:
+                return self._opponent, board.size, self._speed, board.map, board.wrap
+            case Mode.ALONE | Mode.SPEED_UP | Mode.HOTSEAT:
+                return board.size, self._speed, board.map, board.wrap
+            case Mode.WATCH_ONE:
+                return self._lone_bot, board.size, board.map, board.wrap
+            case Mode.WATCH_MANY:
+                return self._contest, board.size, board.map, board.wrap
+        return ()
+
+    def _room_options(self) -> RoomOptions:
+        settings = self._board.settings(self._rules.chosen, self.app.terminal)
+        mode, speed, lone = self._mode, self._speed.value, self._lone_bot.value
+        if mode in (Mode.WATCH_ONE, Mode.WATCH_MANY):
+            bots = self._contest.value if mode is Mode.WATCH_MANY else (lone,) if lone else ()
+            return RoomOptions(settings, 0, bots, speed=watching_speed(len(bots)))
+        bots = (self._opponent.value,) if mode is Mode.VERSUS else ()
+        people = 2 if mode is Mode.HOTSEAT else 1
+        return RoomOptions(settings, people, bots, speed=speed, speed_up=mode is Mode.SPEED_UP)
+
+    async def _start(self) -> None:
+        """Other screens are imported when they are needed, so that this one appears sooner."""
+        app = self.app
+        match self._mode:
+            case Mode.ONLINE:
+                from tailchase_client.tui.screens.online import go_online
+
+                await go_online(self, self._connector)
+            case Mode.SCORES:
+                from tailchase_client.tui.screens.scores import ScoresScreen
+
+                self.wait_for("Reading the scores…")
+                scores = await self._connector.scores(None)
+                await self.open(ScoresScreen("Scores on this computer", scores))
+            case Mode.REPLAYS:
+                from tailchase_client.tui.screens.replay_list import ReplayListScreen
+
+                await self.open(ReplayListScreen())
+            case Mode.SETTINGS:
+                from tailchase_client.tui.screens.settings import SettingsScreen
+
+                before = app.preferences
+                await self.open(SettingsScreen())
+                if app.preferences != before:
+                    self._reset_fields(app.preferences)
+                    self.draw_now()
+            case _:
+                from tailchase_client.tui.screens.room import RoomScreen
+
+                options = self._room_options()
+                self.wait_for("Starting…")
+                async with self._connector.session(None) as session:
+                    room = await create_room(session, app.terminal, options, options.people)
+                    if problem := await self.open(RoomScreen(session, room)):
+                        self.say(problem)

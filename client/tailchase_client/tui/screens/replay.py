@@ -1,0 +1,189 @@
+"""Watching a replay."""
+
+import time
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.geometry import Region
+
+from tailchase_client.drawing.captions import DOT, banner
+from tailchase_client.drawing.hints import Hints
+from tailchase_client.drawing.outcomes import OutcomeText
+from tailchase_client.drawing.scene import Scene, fallen
+from tailchase_client.model.playback import Playback
+from tailchase_client.model.speeds import next_speed
+from tailchase_client.tui.screens.page import Page
+from tailchase_client.tui.widgets.game_view import GameView
+from tailchase_shared.formats.replay import Replay, ReplayError
+from tailchase_shared.protocol.rooms import SeatView
+
+_JUMP_SECONDS = 5
+_STATUS_WIDTH = 78
+_LABEL_WIDTH = 32
+_RECAP_MAX_SPEED = 15
+
+
+class ReplayScreen(Page[None]):
+    """Plays a replay, with keys and a bar for seeking. `last_seconds` starts it near the end."""
+
+    BINDINGS: ClassVar = [
+        Binding("p,P,space,enter", "play"),
+        Binding("right,full_stop", "step(1)"),
+        Binding("left,comma", "step(-1)"),
+        Binding("up,pagedown", "jump(1)"),
+        Binding("down,pageup", "jump(-1)"),
+        Binding("home", "seek(0)"),
+        Binding("end", "seek(10)"),
+        *(Binding(str(tenths), f"seek({tenths})") for tenths in range(10)),
+        Binding("plus,equals_sign", "speed(1)"),
+        Binding("minus,underscore", "speed(-1)"),
+        Binding("n,N", "next_death"),
+        Binding("e,E", "explain"),
+        Binding("c,C", "next_bot"),
+    ]
+
+    def __init__(self, replay: Replay, *, last_seconds: int = 0, explain: bool = False) -> None:
+        super().__init__()
+        self._replay, self._playback, self._view = (
+            replay,
+            Playback(replay, time.monotonic),
+            GameView(),
+        )
+        self._explaining, self._bot_number = explain, 0
+        self._bar = Region()
+        if last_seconds:
+            self._playback.speed = min(self._playback.speed, _RECAP_MAX_SPEED)
+            ticks = last_seconds * self._playback.speed
+            self._playback.seek(max(replay.games[-1].first, replay.last - ticks))
+
+    def content(self) -> ComposeResult:
+        yield self._view
+
+    def on_screen_resume(self) -> None:
+        self._playback.seek(self._replay.position)
+        if self._replay.cut_short:
+            self.say("This replay was cut short. It plays up to the cut.")
+
+    def hints(self) -> Hints:
+        yield "P", "pause" if self._playback.playing else "play"
+        yield "←→", "step"
+        if self._replay.game.reasoning:
+            yield "E", "hide AI" if self._explaining else "explain"
+            if self._explaining and sum(one.bot for one in self._replay.game.info.players) > 1:
+                yield "C", "next bot"
+        yield from (("N", "next death"), ("+ -", "speed"), ("0-9", "seek"))
+
+    def draw(self) -> None:
+        if (wait := self._playback.advance()) is not None:
+            self.redraw(wait)
+        scene, self._bar = self._scene(), Region()
+        self._view.show(scene, self.news or self._message(scene), self._status, self._bar_in_frame)
+
+    def _scene(self) -> Scene:
+        replay, info = self._replay, self._replay.game.info
+        explaining = self._explaining and bool(replay.game.reasoning)
+        history = self._playback.history() if explaining else None
+        board, seats = replay.board, [SeatView(one.name, one.colour) for one in info.players]
+        own = [seat for seat in range(len(seats)) if seat == info.own_seat]
+        scene = Scene(
+            board, seats, own, fallen=fallen(board, self._playback.deaths, board.tick, ())
+        )
+        if history is not None:
+            try:
+                thoughts = {one.seat: one for one in replay.explanations()}
+            except ReplayError as error:
+                self._playback.problem, thoughts = str(error), {}
+            recorded = [seat for seat in range(len(seats)) if seat in thoughts] or [0]
+            scene.explained, scene.history = recorded[self._bot_number % len(recorded)], history
+            scene.explanation = thoughts.get(scene.explained)
+        return scene
+
+    def _message(self, scene: Scene) -> Text:
+        replay, palette, deaths = self._replay, self.palette, self._playback.deaths
+        you = scene.own[0] if scene.own else None
+        wording = OutcomeText(scene.board, [seat.name for seat in scene.seats], you)
+        if self._playback.problem is not None:
+            return banner("Stopped", palette.bad, self._playback.problem)
+        if scene.board.outcome is not None:
+            return banner(wording.headline(), palette.accent, wording.cause(deaths))
+        if replay.position == replay.last:
+            cut = "The file was cut short here." if replay.cut_short else "The recording ends here."
+            return banner("End", palette.accent, cut)
+        if deaths:
+            return Text(wording.death(deaths[0]))
+        return Text(scene.explanation.reason if scene.explanation else "")
+
+    def _status(self, width: int) -> Text:
+        replay, palette = self._replay, self.palette
+        label, width = f"tick {replay.board.tick:,}", min(width, _STATUS_WIDTH)
+        if width <= _LABEL_WIDTH:
+            return Text(label, palette.muted)
+        if len(replay.games) > 1:
+            label = f"{replay.game.number}/{len(replay.games)}{DOT}{label}"
+        label += f"{DOT}speed {self._playback.speed}"
+        left, row = (self.size.width - width) // 2, self._view.region.bottom - 1
+        bar = self._seek_bar(Region(left, row, width - _LABEL_WIDTH, 1))
+        return bar.append(label.rjust(_LABEL_WIDTH), palette.muted)
+
+    def _bar_in_frame(self, width: int) -> Text:
+        frame = self._view.frame
+        return self._seek_bar(Region(frame.x + 1, frame.y, width, 1))
+
+    def _seek_bar(self, place: Region) -> Text:
+        replay, palette, self._bar = self._replay, self.palette, place
+
+        def column(position: int) -> int:
+            return position * (place.width - 1) // max(1, replay.last)
+
+        here, deaths = column(replay.position), {column(mark) for mark in replay.marks}
+        bar = Text()
+        for at in range(place.width):
+            glyph = "●" if at == here else "×" if at in deaths else "━" if at < here else "─"
+            bar.append(glyph, palette.accent if at <= here else palette.muted)
+        return bar
+
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        """A click seeks, and so does a drag."""
+        if event.button and self._bar.contains_point(event.screen_offset):
+            share = (event.screen_offset.x - self._bar.x) / max(1, self._bar.width - 1)
+            self._seek(round(share * self._replay.last))
+
+    on_mouse_move = on_mouse_down
+
+    def action_play(self) -> None:
+        self._playback.toggle()
+        self.redraw()
+
+    def action_step(self, step: int) -> None:
+        self._playback.playing = False
+        self._seek(self._replay.position + step)
+
+    def action_jump(self, step: int) -> None:
+        self._seek(self._replay.position + step * _JUMP_SECONDS * self._playback.speed)
+
+    def action_seek(self, tenths: int) -> None:
+        self._seek(self._replay.last * tenths // 10)
+
+    def action_speed(self, step: int) -> None:
+        self._playback.speed = next_speed(self._playback.speed, step)
+        self._seek(self._replay.position)
+
+    def action_next_death(self) -> None:
+        self._playback.next_death()
+        self.say("")
+
+    def action_explain(self) -> None:
+        self._explaining = not self._explaining
+        missing = "This game was recorded without reasoning. Record with --explain."
+        self.say("" if self._replay.game.reasoning else missing)
+
+    def action_next_bot(self) -> None:
+        self._bot_number += 1
+        self.redraw()
+
+    def _seek(self, position: int) -> None:
+        self._playback.seek(position)
+        self.say("")

@@ -1,0 +1,245 @@
+"""Playing and watching."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.message import Message
+
+from tailchase_client.drawing.captions import banner
+from tailchase_client.drawing.hints import Hints, room_hints
+from tailchase_client.drawing.room_scene import RoomScene
+from tailchase_client.drawing.room_text import RoomText
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_client.model.keys import steering_keys
+from tailchase_client.model.speeds import next_speed
+from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
+from tailchase_client.tui.screens.owner import OwnerScreen
+from tailchase_client.tui.screens.page import card
+from tailchase_client.tui.screens.replay import ReplayScreen
+from tailchase_client.tui.screens.session_page import SessionPage
+from tailchase_client.tui.screens.text import TextScreen
+from tailchase_client.tui.widgets.game_view import GameView
+from tailchase_client.tui.widgets.waiting_room import WaitingRoom
+from tailchase_shared.formats.replay import ReplayError
+from tailchase_shared.game.board import Board
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import Phase
+
+_TIMER_SECONDS = 0.1
+_RECAP_SECONDS = 5
+_COMMAND_LETTERS = frozenset("ecox")
+# For this long after a match, a steering key is a turn that came too late.
+_LATE_TURN_SECONDS = 0.6
+_PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
+
+
+class RoomScreen(SessionPage):
+    """Shows a room from its waiting card to its result, and turns keys into requests. It pauses
+    for a lone player who cannot see the board."""
+
+    BINDINGS: ClassVar = [
+        Binding("enter", "ready"),
+        Binding("p,P,space", "pause"),
+        Binding("full_stop", "step"),
+        Binding("plus,equals_sign", "speed(1)"),
+        Binding("minus,underscore", "speed(-1)"),
+        Binding("e,E", "explain"),
+        Binding("c,C", "next_bot"),
+        Binding("r,R", "recap"),
+        Binding("f,F", "keep"),
+        Binding("o,O", "manage"),
+        Binding("t,T", "sit"),
+        Binding("x,X", "traceback"),
+    ]
+
+    @dataclass
+    class Lost(Message):
+        """The room's node has failed, and there is no screen below this one to go back to."""
+
+        screen: "RoomScreen"
+        reason: str
+
+    def __init__(self, session: Session, room: ClientRoom, *, explain: bool = False) -> None:
+        """With `explain`, every bot's reasoning is fetched for the recording, shown or not."""
+        super().__init__(session)
+        self._room, self._practice = room, session.connection.welcome.practice
+        self._view, self._seats = GameView(), WaitingRoom(room)
+        self._waiting = card("Waiting for players", self._seats)
+        self._waiting.id = "waiting"
+        self._scene = RoomScene(room, practice=self._practice, explaining=explain)
+        self._explain_all = explain
+        # Whether another screen was opened on top before the match began.
+        self._covered_early = False
+
+    def content(self) -> ComposeResult:
+        self._waiting.display = False
+        yield self._view
+        yield self._waiting
+
+    def hints(self) -> Hints:
+        layout = self.app.preferences.keys
+        return room_hints(self._room, self._scene, layout, practice=self._practice)
+
+    def draw(self) -> None:
+        room, board = self._room, self._room.board
+        # On a site, a node that has restarted has lost its rooms, just as a dead one has.
+        if self.session.connection.login.site and room.ended in (NODE_LOST, ROOM_GONE):
+            if self.is_first:
+                self.post_message(self.Lost(self, room.ended))
+            else:
+                self.go_back(room.ended)
+            return
+        # A result stays in view, and so does the screen that the program started on.
+        if room.ended and (board is None or not (self.is_first or board.outcome)):
+            self.go_back(room.ended)
+            return
+        if room.seconds_left is not None or room.state.phase is Phase.PREPARING:
+            self.redraw(_TIMER_SECONDS)
+        if room.state.phase is Phase.WAITING and room.options.people:
+            self._view.display, self._waiting.display = False, True
+            self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
+        elif board is not None:
+            self._view.display, self._waiting.display = True, False
+            self._draw_round(board)
+
+    def _draw_round(self, board: Board) -> None:
+        room, preferences = self._room, self.app.preferences
+        text = RoomText(room, self.palette)
+        scene = self._scene.compose(board, preferences.keys, motion=preferences.motion)
+        if scene.crash:
+            self.redraw(self._scene.flash_left)
+        wanted = () if scene.explained is None else (scene.explained,)
+        room.ask_reasoning(self._scene.explainable if self._explain_all else wanted)
+        ended = banner("Ended", self.palette.bad, room.ended) if room.ended else None
+        reason = Text(scene.explanation.reason) if scene.explanation else None
+        said = text.message(board)
+        if room.state.paused and reason and board.outcome is None:
+            said = None
+        message = self.trouble or self.news or said or text.fault() or reason or Text()
+        connection = None if self._practice else self.round_trip
+        self._view.show(
+            scene,
+            message if board.outcome or ended is None else ended,
+            lambda width: (
+                ended if ended and board.outcome else text.status(board, connection, width)
+            ),
+        )
+        if not (self._view.fits and self.app.app_focus):
+            self._pause_for_player()
+        self.app.traceback = self._fault() or self.app.traceback
+
+    def _fault(self) -> tuple[str, ...]:
+        return next((seat.fault for seat in self._room.state.seats if len(seat.fault) > 1), ())
+
+    def _pause_for_player(self) -> None:
+        """Someone playing alone should not die while they cannot see or steer."""
+        room = self._room
+        if room.own_snakes and room.can_pause and not room.state.paused:
+            room.send(m.Pause(True))
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "app_focus", lambda: self.redraw(), init=False)
+        if self._explain_all and self._scene.plans_hidden:
+            self.say(_PLANS_HIDDEN)
+
+    def on_screen_suspend(self) -> None:
+        self._covered_early = not self._room.is_steering
+        self._pause_for_player()
+
+    def on_screen_resume(self) -> None:
+        self._covered_early = False
+
+    def session_changed(self, news: str | None) -> None:
+        """A match that starts while its player reads the help, say, comes to the front."""
+        if self._covered_early and self._room.is_steering:
+            self._covered_early = False
+            self.call_later(self.come_to_front)
+        super().session_changed(news)
+
+    def on_key(self, event: events.Key) -> None:
+        room = self._room
+        pressed = event.character.lower() if event.is_printable and event.character else event.key
+        keys = steering_keys(self.app.preferences.keys, len(room.own_snakes))
+        # A pause frees the letters that also have another job, such as E in ESDF.
+        if pressed not in keys or (room.state.paused and pressed in _COMMAND_LETTERS):
+            return
+        if room.is_steering:
+            event.stop()
+            room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
+            self.redraw()
+        elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
+            event.stop()
+
+    def action_back(self) -> None:
+        self.go_back(self._room.ended or None)
+
+    def action_ready(self) -> None:
+        room, phase = self._room, self._room.state.phase
+        if phase in (Phase.WAITING, Phase.FINISHED):
+            # For a rematch, an owner who plays asks like anyone else.
+            starts = room.is_owner and (phase is Phase.WAITING or not room.own_seats)
+            room.send(m.Start() if starts else m.Ready())
+
+    def action_pause(self) -> None:
+        if self._room.can_pause or not self._room.options.people:
+            self._room.send(m.Pause(not self._room.state.paused))
+
+    def action_step(self) -> None:
+        if not self._room.options.people:
+            self._room.send(m.Step())
+
+    def action_speed(self, step: int) -> None:
+        if not self._room.options.people:
+            self._room.set_speed(next_speed(self._room.wanted_speed, step))
+
+    def action_explain(self) -> None:
+        if self._scene.explainable:
+            self._show_reasoning(not self._scene.explaining)
+        elif not self._room.is_steering and self._scene.plans_hidden:
+            self.say(_PLANS_HIDDEN)
+
+    def action_next_bot(self) -> None:
+        self._scene.bot_number += self._scene.explaining
+        self._show_reasoning(bool(self._scene.explainable))
+
+    def _show_reasoning(self, shown: bool) -> None:
+        if self._room.own_seats and shown != self._scene.explaining:
+            self.say("A match with the overlay on does not count for scores." * shown)
+        self._scene.explaining = shown
+        self.redraw()
+
+    def action_recap(self) -> None:
+        if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
+            try:
+                replay = self.session.recorder.last_match()
+            except ReplayError as error:
+                self.say(str(error))
+            else:
+                explain = self._scene.explaining
+                recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain)
+                self.app.push_screen(recap)
+
+    def action_keep(self) -> None:
+        if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
+            try:
+                self.say(f"Kept as {self.session.recorder.keep_last_match()}", good=True)
+            except ReplayError as error:
+                self.say(str(error))
+
+    def action_manage(self) -> None:
+        if self._room.is_owner and not self._practice:
+            self.app.push_screen(OwnerScreen(self._room))
+
+    def action_sit(self) -> None:
+        if self._room.options.people and not self._room.own_seats:
+            self._room.send(m.Join(self._room.code))
+
+    def action_traceback(self) -> None:
+        for seat in self._room.state.seats:
+            if seat.fault:
+                self.app.push_screen(TextScreen(seat.name, Text("\n".join(seat.fault))))
+                return

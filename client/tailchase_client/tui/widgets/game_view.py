@@ -1,0 +1,112 @@
+"""A game on screen: scoreboard, board, side panel and two lines of text."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.geometry import Region
+
+from tailchase_client.drawing.captions import figures, scoreboard
+from tailchase_client.drawing.overlay import Overlay
+from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.model.terminal import FRAME, TEXT_ROWS, Scale, choose_scale
+from tailchase_client.tui.widgets.board import BoardView
+from tailchase_client.tui.widgets.lines import Lines
+from tailchase_client.tui.widgets.rows import Blank
+from tailchase_shared.errors import SettingsError
+
+# A function that gives a text for that many columns.
+Fitted = Callable[[int], Text]
+
+_PANEL_GAP = 2
+_PANEL_ROWS = 20
+# What the status line keeps when it shares its row with a bot's figures.
+_SHORT_STATUS = 14
+
+
+class GameView(Blank):
+    """Lays out a live or replayed game for the terminal's size. If the board cannot fit, it shows
+    the size that is needed, and `fits` is false."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scoreboard, self._text = Lines(centred=True), Lines(centred=True)
+        self._board, self._panel = BoardView(), Lines(id="panel")
+        self._layout_for: tuple[int, ...] = ()
+        self.fits = True
+
+    def compose(self) -> ComposeResult:
+        yield self._scoreboard
+        yield Blank(self._board, self._panel)
+        yield self._text
+
+    @property
+    def frame(self) -> Region:
+        return self._board.region
+
+    def show(self, scene: Scene, message: Text, status: Fitted, top: Fitted | None = None) -> None:
+        """A long message takes the place of `status`. When a bot's figures crowd the status line,
+        `top` is drawn along the top of the frame."""
+        app, grid = self.app, scene.board.grid
+        terminal, tileset = app.terminal, app.tileset
+        try:
+            scale = choose_scale(scene.board.settings, terminal)
+        except SettingsError as error:
+            self._show_too_small(str(error))
+            return
+        self.fits = True
+        columns, rows = scale.span(grid.width, grid.height)
+        spare = min(terminal.columns - columns - _PANEL_GAP, MAX_PANEL_WIDTH)
+        panel_rows = max(rows, min(_PANEL_ROWS, terminal.rows - TEXT_ROWS))
+        panel_width = spare if scene.explained is not None and spare >= MIN_PANEL_WIDTH else 0
+        self._arrange(columns, rows, panel_width, panel_rows, text_rows=2)
+        self._scoreboard.show(scoreboard(scene, tileset, terminal.columns))
+        if scene.explained is not None and panel_width:
+            self._panel.show(
+                *panel(scene, scene.explained, tileset, scale, panel_width, panel_rows)
+            )
+        if scene.explanation is not None and not panel_width:
+            upper = None if top is None else top(columns - FRAME)
+            self._show_crowded(scene, scale, message, status, upper)
+        else:
+            self._board.show(scene, scale)
+            self._show_text(message, status(terminal.columns))
+
+    def _show_crowded(
+        self, scene: Scene, scale: Scale, message: Text, status: Fitted, top: Text | None
+    ) -> None:
+        """Without a panel, the legend goes in the frame and the figures on the status line."""
+        assert scene.explanation is not None
+        tileset, columns = self.app.tileset, self.app.terminal.columns
+        legend = Overlay(scene, scene.explanation, tileset).legend(scale)
+        self._board.show(scene, scale, legend, top)
+        left = figures(scene.explanation, tileset.palette, columns - _SHORT_STATUS - 2)
+        right = status(_SHORT_STATUS)
+        gap = " " * (min(columns, 80) - left.cell_len - right.cell_len - 2)
+        self._show_text(message, Text.assemble(left, gap or "  ", right))
+
+    def _show_text(self, message: Text, status: Text) -> None:
+        columns = self.app.terminal.columns
+        lines = (
+            [message] if message.cell_len <= columns else message.wrap(self.app.console, columns)
+        )
+        self._text.show(*[*lines, status][:2])
+
+    def _show_too_small(self, problem: str) -> None:
+        self.fits = False
+        lines = Text(problem).wrap(self.app.console, max(1, self.app.terminal.columns))
+        self._arrange(0, 0, 0, 0, text_rows=len(lines))
+        self._scoreboard.show()
+        self._text.show(*lines)
+
+    def _arrange(
+        self, columns: int, rows: int, panel_width: int, panel_rows: int, *, text_rows: int
+    ) -> None:
+        wanted = (columns, rows, panel_width, panel_rows, text_rows)
+        if wanted != self._layout_for:
+            self._layout_for = wanted
+            self._board.styles.width, self._board.styles.height = columns, rows
+            self._panel.styles.width, self._panel.styles.height = panel_width, panel_rows
+            self._board.display, self._panel.display = bool(columns), bool(panel_width)
+            self._text.styles.height = text_rows

@@ -1,0 +1,43 @@
+import pytest
+
+from tailchase_client.model.address import parse_address
+from tailchase_shared.errors import SettingsError
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("localhost", "ws://localhost:8765"),
+        (" Example.ORG:9000 ", "ws://example.org:9000"),
+        ("::1", "ws://[::1]:8765"),
+        ("[::1]:9000", "ws://[::1]:9000"),
+        ("ws://example.org:9000/", "ws://example.org:9000"),
+        ("ws://example.org", "ws://example.org:80"),
+        ("WSS://example.org/snake/", "wss://example.org:443/snake"),
+        ("https://example.org", "wss://example.org:443"),
+    ],
+)
+def test_addresses_are_read_and_read_back_as_shown(typed, url):
+    address = parse_address(typed)
+    assert address.url == url
+    assert parse_address(str(address)) == address
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        ":80",
+        "host:port",
+        "host:0",
+        "host:70000",
+        "ftp://host",
+        "a b",
+        "u:p@host",
+        "[",
+        "a\x1bb",
+    ],
+)
+def test_anything_else_is_refused(typed):
+    with pytest.raises(SettingsError, match="not a server's address"):
+        parse_address(typed)

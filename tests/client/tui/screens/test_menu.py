@@ -1,0 +1,78 @@
+"""The menu, and the way from it to a server."""
+
+import socket
+
+import pytest
+
+from tailchase_client.storage.preferences import load_preferences
+from tests.screens import in_menu
+
+ONLINE = ["down"] * 4
+
+
+async def test_the_mouse_works_in_the_menu():
+    async with in_menu() as ada:
+        await ada.click("Race")
+        await ada.see("● Race")
+        await ada.click("Easy")
+        await ada.click("‹ Normal ›")
+        await ada.see("‹ Easy ›")
+        await ada.click("Settings")
+        await ada.click("Difficulty")
+        await ada.see("A fair fight")
+    assert load_preferences().difficulty == "normal"
+
+
+@pytest.mark.parametrize("size", [(40, 15), (60, 18)])
+async def test_a_small_terminal_shows_whatever_is_chosen_and_its_note(size):
+    async with in_menu(size) as ada:
+        await ada.press("right", "tab")
+        for words in ("● Race", "First to 20 food", "‹ Easy ›", "Notices food late"):
+            await ada.see(words)
+        await ada.press("tab", "end")
+        await ada.see("Settings")
+        await ada.press("enter")
+        await ada.see("Enter changes it.")
+        await ada.press("end")
+        await ada.see("0 remembered")
+        await ada.see("Those you joined")
+
+
+async def test_an_address_that_fails_can_be_mended_and_a_password_tried_again(net):
+    server = await net.serve(password="sesame")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        wrong = str(deaf.getsockname()[1])
+        async with in_menu(servers=(f"127.0.0.1:{wrong}",)) as ada:
+            await ada.press(*ONLINE, "enter")
+            await ada.see("The server's address")
+            await ada.press("enter")
+            await ada.see("no server is listening")
+            await ada.press(*["backspace"] * len(wrong), *str(server.port), "enter")
+            await ada.see("asks for a password")
+            await ada.press("x", "enter")
+            await ada.see("That password is wrong.")
+            await ada.press(*"sesame", "enter")
+            await ada.see("No public rooms yet")
+
+
+async def test_escape_gives_up_on_a_server_that_does_not_answer():
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        async with in_menu(servers=(f"127.0.0.1:{mute.getsockname()[1]}",)) as ada:
+            await ada.press(*ONLINE, "enter")
+            await ada.see("The server's address")
+            await ada.press("enter")
+            await ada.see("Esc cancel")
+            await ada.press("escape")
+            await ada.see("Esc quit")
+            await ada.press("end", "enter")
+            await ada.see("Theme")
+
+
+async def test_a_password_from_the_command_line_is_not_asked_for_again(net):
+    server = await net.serve(password="sesame")
+    async with in_menu(password="sesame", servers=(f"127.0.0.1:{server.port}",)) as ada:
+        await ada.press(*ONLINE, "enter")
+        await ada.see("The server's address")
+        await ada.press("enter")
+        await ada.see("No public rooms yet")

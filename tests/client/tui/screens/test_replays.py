@@ -1,0 +1,78 @@
+"""The replay viewer and list. The files in REPLAYS are format version 1, and never change."""
+
+import os
+
+import pytest
+
+from tailchase_client.storage import replay_library
+from tailchase_client.storage.recorder import Recorder
+from tailchase_client.tui.screens.replay import ReplayScreen
+from tailchase_client.tui.screens.replay_list import ReplayListScreen
+from tailchase_shared.formats.replay import Replay, open_replay
+from tests.screens import REPLAYS, opened, record_match
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "checksum"),
+    [
+        ("classic", 150, 693547191),
+        ("filler", 791, 1133494663),
+        ("four", 84, 4272202946),
+        ("greedy", 90, 302703163),
+        ("hunter", 60, 3950843862),
+    ],
+)
+def test_version_1_files_open_whole(name, last, checksum):
+    replay = open_replay(REPLAYS / f"{name}.tailchase")
+    assert replay.explanations()
+    replay.seek(replay.last)
+    assert (replay.cut_short, replay.last, replay.board.checksum()) == (False, last, checksum)
+
+
+async def test_the_viewer_steps_seeks_and_finds_deaths():
+    replay = open_replay(REPLAYS / "four.tailchase")
+    async with opened(lambda: ReplayScreen(replay)) as ada:
+        await ada.press("p", "home", "right", "right", "right", "left", "plus")
+        await ada.see("tick 2 · speed 30")
+        await ada.press("n")
+        assert replay.position == replay.marks[0]
+        await ada.see("><")
+        await ada.press("5")
+        assert replay.position == replay.last // 2
+        await ada.pilot.click(offset=(1 + 45, ada.app.screen._view.region.bottom - 1))
+        assert replay.position == replay.last
+        await ada.press("left", "left", "p")
+        await ada.see(" wins ")
+
+
+async def test_a_file_cut_short_plays_and_says_so():
+    data = (REPLAYS / "filler.tailchase").read_bytes()
+    async with opened(lambda: ReplayScreen(Replay(data[: len(data) // 2]))) as ada:
+        await ada.see("cut short")
+        await ada.press("end")
+        await ada.see("The file was cut short here.")
+
+
+async def test_the_list_opens_and_keeps_replays_and_survives_a_wrong_file():
+    replay_library.recent_folder().mkdir(parents=True)
+    (wrong := replay_library.recent_folder() / "wrong.tailchase").write_text("not a replay")
+    os.utime(wrong, (0, 0))
+    record_match(Recorder(recent_limit=3))
+    async with opened(ReplayListScreen) as ada:
+        await ada.see("[/] v bob")
+        await ada.press("f")
+        await ada.see(" kept")
+        await ada.press("enter")
+        await ada.see("The recording ends here.")
+        await ada.press("escape", "down", "enter")
+        await ada.see("Cannot play")
+
+
+async def test_the_seek_bar_moves_into_the_frame_when_reasoning_takes_its_line():
+    replay = open_replay(REPLAYS / "hunter.tailchase")
+    async with opened(lambda: ReplayScreen(replay, explain=True)) as ada:
+        await ada.press("p", "home")
+        await ada.see("took")
+        await ada.click("╭●", beside=39)
+        assert replay.position == replay.last // 2
+        await ada.see("╭━━")
