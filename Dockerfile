@@ -15,5 +15,5 @@ ENV PATH=/opt/tailchase/bin:$PATH \
     NUMBA_CACHE_DIR=/data/kernels
 EXPOSE 8765
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
-    CMD ["python", "-m", "tailchase_server.health"]
+    CMD ["python", "-m", "tailchase_server.cli.health"]
 CMD ["tailchase-server"]

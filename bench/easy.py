@@ -3,6 +3,9 @@
 Against `easy`, the player must score at least 60% under both rule sets.
 """
 
+import os
+from pathlib import Path
+
 import typer
 
 from bench.late_player import LATE_PLAYER
@@ -16,6 +19,8 @@ TARGET = 0.6
 
 
 def main(bot: str = typer.Argument("easy"), games: int = 400, seed: int = 10_000, jobs: int = 1):
+    # The processes that play the games load the player from this package.
+    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
     scores = []
     for rules in ("survival", "race"):
         batch = Batch(GameSettings(rules), [LATE_PLAYER, resolve(bot)], series(2, games, seed))

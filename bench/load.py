@@ -20,7 +20,7 @@ import typer
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench.crowd import Client, Crowd, Listener
-from tailchase_server.hosting import allow_open_files
+from tailchase_server.cli.hosting import allow_open_files
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 
@@ -57,7 +57,7 @@ class Served(NamedTuple):
 @contextmanager
 def serving():
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-c", "from tailchase_server.cli import main; main()"]
+        command = [sys.executable, "-c", "from tailchase_server.cli.server import main; main()"]
         command += ["--port=0", f"--data-dir={folder}", "--log-level=warning", "--drain-seconds=0"]
         command += [f"--max-{limit}={_PLENTY}" for limit in _LIMITS]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -3,7 +3,7 @@
 python bench/site_load.py EMPTY_POSTGRES_URL
 
 First a real node, idle and then full of duels. Then single beats and results against a directory
-the size of a site with 100,000 players, since each beat reads every node.
+the size of a site with 100,000 players, since each heartbeat reads every node.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ from websockets.asyncio.client import connect
 from tailchase_server.store import directory
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.requests import Beat, Status
+from tailchase_server.store.messages import Heartbeat, Status
 from tailchase_server.store.results import Entrant, MatchResult
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
@@ -114,15 +114,17 @@ def large_site(url, meter):
     rooms = tuple(replace(room, code=f"R{number}") for number in range(ROOMS_PER_NODE))
     nodes = [directory.enrol(database, f"ws://node{number}:1") for number in range(SITE_NODES)]
     for node in nodes:
-        directory.beat(database, Beat(node, "run", status, rooms, whole=True, first=True))
+        directory.heartbeat(database, Heartbeat(node, "run", status, rooms, whole=True, first=True))
     with database.writing() as db:
         db.exec_driver_sql("ANALYZE")
     # A duel changes phase three times in a round of 14 s.
     changed = ROOMS_PER_NODE * 3 // 14
     for what, count in (("no room", 0), (f"{changed} rooms", changed)):
-        with meter.over(f"A beat among {SITE_NODES} nodes, with {what} changed", 2 * SITE_NODES):
+        with meter.over(
+            f"A heartbeat among {SITE_NODES} nodes, with {what} changed", 2 * SITE_NODES
+        ):
             for node in 2 * nodes:
-                directory.beat(database, Beat(node, "run", status, rooms[:count]))
+                directory.heartbeat(database, Heartbeat(node, "run", status, rooms[:count]))
     began = time.perf_counter()
     with meter.over("A result", REPEATS):
         for number in range(REPEATS):

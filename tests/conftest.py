@@ -1,4 +1,6 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -14,6 +16,8 @@ settings.load_profile("seeded")
 def own_folders(tmp_path, monkeypatch):
     """No test reads or writes the real user's settings, identity or replays."""
     monkeypatch.setenv("TAILCHASE_HOME", str(tmp_path / "home"))
+    # Child processes load the bots in tests/faulty_bots.py.
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
     # Where this is set, each of the many processes that tests start would compile every module.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 

@@ -1,7 +1,6 @@
 """Bots that go wrong, in a module that worker processes can import."""
 
 import os
-import threading
 import time
 
 from tailchase_server.bots.catalog import BotKind
@@ -38,13 +37,3 @@ class Crashes(Classic):
 class NeverStarts(Classic):
     def __init__(self, board, seat, seed):
         raise RuntimeError("no engine")
-
-
-class WaitsForItsRival(Classic):
-    """Two of these fail unless they are asked together."""
-
-    both_asked = threading.Barrier(2, timeout=5)
-
-    def decide(self, board, limits):
-        self.both_asked.wait()
-        return super().decide(board, limits)

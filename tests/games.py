@@ -9,12 +9,12 @@ from tailchase_shared.game.settings import GameSettings
 
 def wander(snakes=2, seed=1, ticks=10_000, **settings):
     """Yield (None, board) for the opening, then (diff, board) for each tick."""
-    match = Game(GameSettings(**settings), snakes, seed, bots_only=False)
-    board, rng = match.board, Random(seed)
+    game = Game(GameSettings(**settings), snakes, seed, bots_only=False)
+    board, rng = game.board, Random(seed)
     yield None, board
     while board.outcome is None and board.tick < ticks:
         moves = []
         for seat, snake in enumerate(board.snakes):
             options = open_moves(board, seat) if snake.alive else []
             moves.append(rng.choice(options)[0] if options else snake.heading)
-        yield match.advance(moves), board
+        yield game.advance(moves), board

@@ -28,10 +28,10 @@ DRAWN = GameSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1
 FEAST = GameSettings(width=8, height=8, food=100)
 
 _BRISK_SERVER = f"""
-from tailchase_server import cli, hosting
-from tailchase_server.play.venue import Timing, Venue
-hosting.Venue = lambda options: Venue(options, Timing(**{BRISK!r}))
-cli.main()
+from tailchase_server.cli import hosting, server
+from tailchase_server.room.policy import RoomPolicy
+hosting.RoomPolicy = lambda: RoomPolicy(**{BRISK!r})
+server.main()
 """
 
 

@@ -4,14 +4,18 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 
 import psutil
+from msgspec.structs import replace
 from prometheus_client import REGISTRY
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from tailchase_server.net.server import Server
-from tailchase_server.options import Options
-from tailchase_server.play.venue import Timing, Venue
-from tailchase_server.store.opening import open_store
+from tailchase_server.bots.roster import Roster
+from tailchase_server.cli import local
+from tailchase_server.cli.assembly import open_host_store, open_local_store, run_server
+from tailchase_server.cli.options import Options
+from tailchase_server.net.session import SessionPolicy
+from tailchase_server.room.policy import RoomPolicy
+from tailchase_server.workers.worker import BUILT_IN_MODULE, SCRIPT_MODULE
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
@@ -44,7 +48,7 @@ def workers(parent=None):
     found = []
     for child in psutil.Process(parent).children():
         with suppress(psutil.Error):
-            found += [child] if "tailchase_server.bots.worker" in child.cmdline() else []
+            found += [child] if {BUILT_IN_MODULE, SCRIPT_MODULE} & set(child.cmdline()) else []
     return found
 
 
@@ -141,19 +145,48 @@ class Client:
         self.unread.append(message)
 
 
+class NoScores:
+    """For the many tests that have no use for the store's process."""
+
+    def greet(self, client):
+        pass
+
+    def send_scores(self, client):
+        client.send(m.Scores(problem="This server keeps no scores."))
+
+    def record(self, match, clients):
+        pass
+
+    async def settle(self):
+        pass
+
+
 class Network:
     """Opens servers and clients, and closes them all after the test."""
 
     def __init__(self):
         self.stack = AsyncExitStack()
         self.server = None
+        self._stacks = {}
 
     async def serve(self, *, timing=None, practice=False, store=False, **options):
-        venue = Venue(Options(**{"port": 0, **options}), Timing(**BRISK | (timing or {})), practice)
-        if store:
-            await self.stack.enter_async_context(open_store(venue))
-        self.server = await self.stack.enter_async_context(Server(venue))
+        stack = await self.stack.enter_async_context(AsyncExitStack())
+        options, enter = Options(**{"port": 0, **options}), stack.enter_async_context
+        timing = BRISK | (timing or {})
+        silences = {name: timing.pop(name) for name in list(timing) if "silence" in name}
+        rooms = replace(local.ROOM_POLICY if practice else RoomPolicy(), **timing)
+        sessions = SessionPolicy(practice=practice, **silences)
+        roster, scores, site = Roster(options.bot, options.timeout_ms), NoScores(), None
+        if store and practice:
+            scores = await enter(open_local_store(options, roster))
+        elif store:
+            scores, site = await enter(open_host_store(options))
+        self.server = await enter(run_server(options, roster, scores, site, rooms, sessions))
+        self._stacks[self.server.port] = stack
         return self.server
+
+    async def stop(self, server):
+        await self._stacks[server.port].aclose()
 
     async def dial(self, port=None, scheme="ws", **extra):
         """A connection that has not said hello."""

@@ -8,8 +8,8 @@ import pytest
 import trustme
 import yaml
 
-from tailchase_server import health
-from tailchase_server.options import load_options
+from tailchase_server.cli import health
+from tailchase_server.cli.options import load_options
 from tailchase_shared.protocol.sites import node_url
 
 COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -54,5 +54,5 @@ async def test_the_health_check_follows_the_server(net, monkeypatch, tmp_path, s
         return None
 
     assert await asyncio.to_thread(complaint) is None
-    server.venue.draining = True
+    server.lobby.draining = True
     assert "503" in await asyncio.to_thread(complaint)

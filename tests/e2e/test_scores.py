@@ -16,10 +16,10 @@ from tailchase_client.tui.app import TailchaseApp
 from tailchase_client.tui.screens.lobby import LobbyScreen
 from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_client.tui.screens.scores import ScoresScreen
+from tailchase_server.scores.counting import LOCAL_IDENTITY
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.standings import read_scores
-from tailchase_server.store.verdict import LOCAL_IDENTITY
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 from tailchase_shared.protocol.scores import Category, PastMatch
@@ -110,7 +110,7 @@ async def test_a_site_keeps_a_players_identity_and_takes_them_in_when_a_node_sto
         await first.enter([m.Create(DUEL)])
         assert len(one.lobby.rooms) == len(two.lobby.rooms) == 1
 
-        await two.__aexit__()
+        await net.stop(two)
         await until(lambda: second.connection.login.address.port == ports[0])
         assert (room.ended, second.room) == ("The server is shutting down.", None)
         assert (await second.ask(m.Browse(), m.Rooms)).rooms

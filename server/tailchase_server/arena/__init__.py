@@ -1,1 +1,1 @@
-"""Headless matches, their statistics and reports: the `tailchase-arena` command."""
+"""Headless games between bots, with their statistics and reports."""

@@ -1,10 +1,10 @@
 """A batch of games as a command plays it: with progress, faults shown, and Ctrl+C."""
 
-import signal
-import threading
+import asyncio
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,23 +13,28 @@ from rich.console import Console
 
 from tailchase_server.arena.fixture import Fixture
 from tailchase_server.arena.game import OWN_BUDGET
+from tailchase_server.arena.jobs import HANG_SECONDS, play_all
 from tailchase_server.arena.record import ReplayFolder
 from tailchase_server.arena.report import plain_console
-from tailchase_server.arena.results import FAULTS_KEPT
+from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.schedule import Schedule
 from tailchase_server.arena.summary import CrossTable, Played, Summary
 from tailchase_server.arena.trace import TraceParts, joined_trace
-from tailchase_server.arena.workers import HANG_SECONDS, play_all
-from tailchase_server.bots.base import FaultsSeen, Limits
+from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
+from tailchase_server.bots.faults import keep_if_new
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.game.rules import check_playable
 from tailchase_shared.game.settings import MAX_SEED, GameSettings
 from tailchase_shared.protocol.names import printable
 
+_FAULTS_SHOWN = 3
+
 
 @dataclass(frozen=True)
 class Batch:
+    """The games that one command plays, and the files that they should leave."""
+
     settings: GameSettings
     bots: Sequence[BotKind]
     schedule: Schedule
@@ -95,21 +100,24 @@ def play_batch(batch: Batch, jobs: int) -> list[Played]:
 
 def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
     with ExitStack() as stack:
-        interrupted = stack.enter_context(_deferred_interrupt())
         replays = stack.enter_context(closing(ReplayFolder(batch.record))) if batch.record else None
         parts = stack.enter_context(joined_trace(batch.trace)) if batch.trace else None
         bar = stack.enter_context(_progress_bar())
         task = bar.add_task("", total=len(batch.schedule))
         faults = _FaultLog(bar.console, batch.names)
-        playing = play_all(_fixtures(batch, parts, replays), jobs, batch.hang_seconds, interrupted)
-        for fixture, result in stack.enter_context(closing(playing)):
+
+        def keep(fixture: Fixture, result: GameResult) -> None:
             game = games[fixture.number] = Played(batch.schedule[fixture.number][1], result)
             faults.show_new(game)
             bar.advance(task)
             if replays and fixture.replay:
-                replays.keep(fixture.replay)
+                replays.keep(Path(os.fsdecode(fixture.replay)))
             if parts:
                 parts.add(fixture.number)
+
+        # asyncio lets Ctrl+C in only between steps, so it never lands in a result or a file.
+        with suppress(KeyboardInterrupt):
+            asyncio.run(play_all(_fixtures(batch, parts, replays), jobs, keep))
 
 
 def _fixtures(
@@ -117,14 +125,16 @@ def _fixtures(
 ) -> Iterator[Fixture]:
     names = batch.names
     for number, (seed, lineup) in enumerate(batch.schedule):
+        replay = replays.reserve([names[bot] for bot in lineup], seed) if replays else None
         yield Fixture(
             number,
             batch.settings,
             tuple(batch.bots[bot] for bot in lineup),
             seed,
             batch.limits,
-            trace=parts.path(number) if parts else None,
-            replay=replays.reserve([names[bot] for bot in lineup], seed) if replays else None,
+            batch.hang_seconds,
+            trace=bytes(parts.path(number)) if parts else None,
+            replay=bytes(replay) if replay else None,
             explain=batch.explain,
         )
 
@@ -135,27 +145,16 @@ class _FaultLog:
     def __init__(self, console: Console, names: Sequence[str]) -> None:
         self._console = console
         self._names = names
-        self._seen: defaultdict[int, FaultsSeen] = defaultdict(lambda: FaultsSeen(FAULTS_KEPT))
+        self._seen: defaultdict[int, list[str]] = defaultdict(list)
 
     def show_new(self, game: Played) -> None:
         for bot, seat in zip(game.lineup, game.result.seats, strict=True):
             for fault in seat.effort.faults:
-                if self._seen[bot].admit(fault):
+                if keep_if_new(self._seen[bot], fault, _FAULTS_SHOWN):
                     heading = f"{self._names[bot]} failed in the game with seed {game.result.seed}:"
                     self._console.print(heading, style="bold red", soft_wrap=True)
-                    for line in (*fault.expandtabs().splitlines(), ""):
-                        self._console.print(printable(line), soft_wrap=True)
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[Callable[[], bool]]:
-    """Turn Ctrl+C into a flag, so that it never lands in the middle of a result or a file."""
-    pressed = threading.Event()
-    before = signal.signal(signal.SIGINT, lambda number, frame: pressed.set())
-    try:
-        yield pressed.is_set
-    finally:
-        signal.signal(signal.SIGINT, before)
+                    for line in (*fault.splitlines(), ""):
+                        self._console.print(line, soft_wrap=True)
 
 
 def _progress_bar() -> progress.Progress:

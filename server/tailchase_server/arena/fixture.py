@@ -1,42 +1,49 @@
 """A game waiting to be played, with the files it should leave."""
 
-from collections.abc import Mapping
+import os
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from tailchase_server.arena.game import OWN_BUDGET, Absence, Heartbeat, Watcher, play_game
+from msgspec import Struct
+
+from tailchase_server.arena.game import Watcher, play_game
 from tailchase_server.arena.record import Recorder
 from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.trace import Tracer
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
+from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.formats.replay import ReplayWriter
 from tailchase_shared.game.settings import GameSettings
 
 
-@dataclass(frozen=True)
-class Fixture:
+class Fixture(Struct, frozen=True):
+    """All that a child process needs to play one game of a batch."""
+
     # Its place in the batch, from 0.
     number: int
     settings: GameSettings
     bots: tuple[BotKind, ...]
     seed: int
-    limits: Limits = OWN_BUDGET
-    trace: Path | None = None
-    replay: Path | None = None
+    limits: Limits
+    # A built-in bot that takes this long over a move has hung.
+    hang_seconds: float
+    # Paths, as bytes because they may be no text.
+    trace: bytes | None = None
+    replay: bytes | None = None
     explain: bool = False
-    # Bots that hung or crashed when this game was tried before, by seat.
-    absences: Mapping[int, Absence] = field(default_factory=dict)
+    # Each built-in bot thinks in a worker, as in a room. That is slower, and survives a crash.
+    isolated: bool = False
 
-    def play(self, heartbeat: Heartbeat) -> GameResult:
+    def play(self, *watchers: Watcher) -> GameResult:
         with ExitStack() as files:
-            watchers: list[Watcher] = []
             if self.trace is not None:
-                watchers.append(Tracer(files.enter_context(self.trace.open("wb")), self.number))
+                trace = files.enter_context(Path(os.fsdecode(self.trace)).open("wb"))
+                watchers += (Tracer(trace, self.number),)
             if self.replay is not None:
-                writer = files.enter_context(ReplayWriter.create(self.replay))
-                watchers.append(Recorder(writer, [bot.name for bot in self.bots], self.seed))
+                writer = files.enter_context(ReplayWriter.create(Path(os.fsdecode(self.replay))))
+                watchers += (Recorder(writer, [bot.name for bot in self.bots], self.seed),)
+            pool = WorkerPool(len(self.bots), hang_seconds=self.hang_seconds)
             return play_game(
                 self.settings,
                 self.bots,
@@ -44,6 +51,11 @@ class Fixture:
                 self.limits,
                 watchers=watchers,
                 explain=self.explain,
-                absences=self.absences,
-                heartbeat=heartbeat,
+                isolate_in=pool if self.isolated else None,
             )
+
+
+class Failure(Struct, frozen=True, tag=True):
+    """Why a fixture could not be played."""
+
+    message: str

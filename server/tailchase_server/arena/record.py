@@ -18,6 +18,8 @@ _MAX_NAMES_LENGTH = 80
 
 
 class Recorder:
+    """Writes the game that it watches as a replay."""
+
     def __init__(self, writer: ReplayWriter, names: Sequence[str], seed: int) -> None:
         self._writer = writer
         players = tuple(Player(name, seat, bot=True) for seat, name in enumerate(names))

@@ -83,6 +83,8 @@ class CrossTable:
 
 @dataclass(frozen=True)
 class Summary:
+    """The finished games of a batch, from which every report is made."""
+
     settings: GameSettings
     names: Sequence[str]
     seats: int

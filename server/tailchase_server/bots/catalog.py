@@ -1,17 +1,15 @@
 """The bots there are. Listing them imports none, because some load a compiler."""
 
 import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tailchase_server.bots.base import Bot
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.settings import GameSettings
 
-
-def _plays_anything(settings: GameSettings, snakes: int) -> str | None:
-    return None
+_FILLER = "tailchase_server.bots.filler:Filler"
 
 
 def _filler_refusal(settings: GameSettings, snakes: int) -> str | None:
@@ -26,29 +24,39 @@ def _filler_refusal(settings: GameSettings, snakes: int) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
-class BotKind:
+class BotKind(Struct, frozen=True):
+    """A bot that can be given a seat. It is plain data, so that a child process can be sent it."""
+
     name: str
     summary: str
-    # "module:Class"
-    target: str
+    # Exactly one of these three is set: "module:Class" for a built-in bot, the path of a Python
+    # file, or the URL of a Battlesnake.
+    target: str | None = None
+    file: bytes | None = None
+    url: str | None = None
     # Bots with one kernel share workers, so that compiling it stalls no other bot.
     kernel: str | None = None
-    # Given the settings and the number of snakes, why it cannot play, or None.
-    refusal: Callable[[GameSettings, int], str | None] = _plays_anything
-    # Someone else's code or server. It may block, so it needs a worker of its own.
-    external: bool = False
-    # What its class is given after the board, the seat and the seed.
-    arguments: tuple[object, ...] = ()
+    # The most that a file or URL may take over a move.
+    timeout_ms: int | None = None
+
+    @property
+    def external(self) -> bool:
+        """Whether it is someone else's code or server."""
+        return self.target is None
+
+    def refusal(self, settings: GameSettings, snakes: int) -> str | None:
+        """Why it cannot play such a game, if it cannot."""
+        return _filler_refusal(settings, snakes) if self.target == _FILLER else None
 
     def check(self, settings: GameSettings, snakes: int) -> None:
-        """Raise SettingsError if it cannot play such a match."""
-        reason = self.refusal(settings, snakes)
-        if reason is not None:
+        """Raise SettingsError if it cannot play such a game."""
+        if (reason := self.refusal(settings, snakes)) is not None:
             raise SettingsError(f"{self.name} cannot play this match: {reason}.")
 
     def create(self, board: Board, seat: int, seed: int) -> Bot:
-        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed, *self.arguments)
+        """A built-in bot, in this process."""
+        assert self.target is not None
+        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed)
         return bot
 
 
@@ -71,9 +79,8 @@ _KINDS = [
     BotKind(
         "filler",
         "Plays alone and fills the whole board, in very few steps.",
-        "tailchase_server.bots.filler:Filler",
+        _FILLER,
         kernel="filler",
-        refusal=_filler_refusal,
     ),
     BotKind(
         "hunter",

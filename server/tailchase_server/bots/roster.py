@@ -1,7 +1,8 @@
-"""The bots that a server offers. Clients choose among them by name, and by name only."""
+"""The bots that a server offers."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from tailchase_server.bots.catalog import BUILT_IN, BotKind
 from tailchase_server.bots.specs import resolve
@@ -10,18 +11,12 @@ from tailchase_shared.protocol.names import clean_name
 from tailchase_shared.protocol.rooms import BotInfo
 
 
-class Offer(NamedTuple):
-    name: str
-    # What a worker resolves again, to make the bot.
-    spec: str
-    timeout_ms: int
-    kind: BotKind
-
-
 class Roster:
+    """Finds a bot by name, and by name only, so that no client can name a file or a URL."""
+
     def __init__(self, listed: Iterable[str], timeout_ms: int) -> None:
         """The built-in bots, and those listed as NAME=SPEC. Raises SettingsError."""
-        self._offers = {name: Offer(name, name, timeout_ms, BUILT_IN[name]) for name in BUILT_IN}
+        self._kinds = dict(BUILT_IN)
         for entry in listed:
             name, _, spec = entry.partition("=")
             try:
@@ -29,21 +24,22 @@ class Roster:
             except TailchaseError as error:
                 raise SettingsError(f"--bot {entry!r}: {error}") from None
 
-    def __getitem__(self, name: str) -> Offer:
-        offer = self._offers.get(name.lower())
-        if offer is None:
-            names = ", ".join(offer.name for offer in self._offers.values())
+    def __getitem__(self, name: str) -> BotKind:
+        if name not in self:
+            names = ", ".join(kind.name for kind in self)
             raise SettingsError(f"There is no bot called {name[:40]!r} here. Try {names}.")
-        return offer
+        return self._kinds[name.lower()]
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._offers
+        return name.lower() in self._kinds
+
+    def __iter__(self) -> Iterator[BotKind]:
+        return iter(self._kinds.values())
 
     def describe(self) -> tuple[BotInfo, ...]:
-        # An external bot's own summary may hold a path or URL, which is the host's business.
         return tuple(
-            BotInfo(offer.name, "The host's own." if offer.kind.external else offer.kind.summary)
-            for offer in self._offers.values()
+            BotInfo(kind.name, "The host's own." if kind.external else kind.summary)
+            for kind in self
         )
 
     def _add(self, name: str, spec: str, timeout_ms: int) -> None:
@@ -52,4 +48,4 @@ class Roster:
         name = clean_name(name)
         if name in self:
             raise SettingsError(f"There is already a bot called {name}.")
-        self._offers[name.lower()] = Offer(name, spec, timeout_ms, resolve(spec, timeout_ms))
+        self._kinds[name.lower()] = replace(resolve(spec, timeout_ms), name=name)

@@ -64,11 +64,6 @@ def safe_move(board: Board, seat: int) -> Direction:
     return max(options, key=appeal)[0] if options else heading
 
 
-def stand_in_move(board: Board, seat: int, *, external: bool) -> Direction:
-    """The move for a bot that failed. Someone else's bot gets no help, and goes straight."""
-    return board.snakes[seat].heading if external else safe_move(board, seat)
-
-
 def obstacles(board: Board, seat: int) -> Collection[Cell]:
     """The cells now covered by bodies that this snake cannot pass through."""
     if len(board.snakes) == 1 or not rule_set(board.settings.rules).solid:

@@ -4,6 +4,7 @@ A spec runs code or opens a connection, so it must come from this machine's own 
 a client's message.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,8 +16,6 @@ from tailchase_shared.game.settings import check_range
 from tailchase_shared.protocol.names import fit_name, printable
 
 MAX_TIMEOUT_MS = 600_000
-_URL_BOT = "tailchase_server.bots.external.url_bot:UrlBot"
-_PYTHON_BOT = "tailchase_server.bots.external.python_bot:PythonBot"
 
 
 def resolve(spec: str, timeout_ms: int = DEFAULT_TIMEOUT_MS) -> BotKind:
@@ -32,15 +31,6 @@ def resolve(spec: str, timeout_ms: int = DEFAULT_TIMEOUT_MS) -> BotKind:
     if spec.lower() not in BUILT_IN:
         raise SettingsError(f"There is no bot called {spec!r}. {_advice(spec)}")
     return built_in(spec)
-
-
-def probe(kind: BotKind) -> BotKind:
-    """The same bot, unless it is a URL at which nothing answers: that raises TailchaseError."""
-    if kind.target == _URL_BOT:
-        from tailchase_server.bots.external.url_bot import greet
-
-        greet(str(kind.arguments[0]))
-    return kind
 
 
 def _advice(spec: str) -> str:
@@ -61,8 +51,7 @@ def _url_kind(url: str, timeout_ms: int) -> BotKind:
         raise SettingsError(f"{url!r} is not a bot's URL. Write one like http://localhost:8000.")
     # Passwords and queries stay out of the name, which others may see.
     name = parts.path.rstrip("/").rpartition("/")[2] or parts.netloc.rpartition("@")[2]
-    summary = "A Battlesnake server."
-    return BotKind(fit_name(name), summary, _URL_BOT, external=True, arguments=(url, timeout_ms))
+    return BotKind(fit_name(name), "A Battlesnake server.", url=url, timeout_ms=timeout_ms)
 
 
 def _file_kind(spec: str, timeout_ms: int) -> BotKind:
@@ -77,4 +66,4 @@ def _file_kind(spec: str, timeout_ms: int) -> BotKind:
         reason = getattr(error, "strerror", None) or error
         raise SettingsError(f"Cannot read {printable(spec)}: {reason}.") from None
     name = fit_name(Path(spec).name)
-    return BotKind(name, "A Python file.", _PYTHON_BOT, external=True, arguments=(path, timeout_ms))
+    return BotKind(name, "A Python file.", file=os.fsencode(path), timeout_ms=timeout_ms)

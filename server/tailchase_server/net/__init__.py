@@ -1,1 +1,1 @@
-"""Sockets: admission, the handshake, bounded sending, health and metrics."""
+"""Sockets: admission, HTTP routes, the greeting, and handing requests to the lobby."""

@@ -13,6 +13,8 @@ _ADDRESSES_REMEMBERED = 10_000
 
 
 class Proxies:
+    """The proxies whose word is taken for where a connection comes from."""
+
     def __init__(self, trusted: Iterable[str]) -> None:
         try:
             self._networks = [ip_network(entry, strict=False) for entry in trusted]
@@ -35,7 +37,7 @@ class Proxies:
 
 
 class TokenBuckets:
-    """An allowance for each address. The longest unused is forgotten first."""
+    """A token bucket for each address. The longest unused is forgotten first."""
 
     def __init__(self, rate: float, burst: float) -> None:
         self._rate, self._burst = rate, burst

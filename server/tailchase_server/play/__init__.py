@@ -1,1 +1,1 @@
-"""Matches, rooms and the lobby. Nothing here touches a socket."""
+"""Running rooms on a clock, and the lobby that holds them. Nothing here touches a socket."""

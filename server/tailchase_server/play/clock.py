@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 
 class Clock:
-    """Absolute deadlines, so that the time spent on a tick does not add up."""
+    """Paces ticks by absolute deadlines, so that the time spent on each does not add up."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()

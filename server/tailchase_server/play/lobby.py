@@ -1,19 +1,24 @@
-"""A server's rooms, and members' comings and goings."""
+"""A server's rooms, and clients' comings and goings."""
 
 import asyncio
 import logging
 import secrets
-from collections.abc import Iterator
-from functools import partial
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Protocol
 
 from tailchase_server import metrics
+from tailchase_server.play.client import Client, Connection
 from tailchase_server.play.codes import random_code
+from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
-from tailchase_server.play.member import Line, Member
-from tailchase_server.play.quotas import check_capacity, check_options
-from tailchase_server.play.room import Room
-from tailchase_server.play.runner import Runner
-from tailchase_server.play.venue import Venue
+from tailchase_server.play.quotas import Quotas
+from tailchase_server.play.seat_controllers import SeatControllers
+from tailchase_server.play.tick_loop import AiBudget
+from tailchase_server.room.policy import RoomPolicy
+from tailchase_server.room.result import FinishedMatch, take_result
+from tailchase_server.room.room import Room
+from tailchase_server.room.views import room_summary
 from tailchase_shared.protocol.messages import Joined, Left, Reason, RefusedError
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
@@ -23,176 +28,244 @@ QUICK_MATCH = RoomOptions(people=2, substitute="easy")
 SHUTTING_DOWN = "The server is shutting down."
 
 
+class Results(Protocol):
+    """Where finished matches go."""
+
+    def record(self, match: FinishedMatch, clients: Mapping[int, Client]) -> None:
+        """Keep the result, and report it to those of its players who are among `clients`."""
+
+    async def settle(self) -> None:
+        """Wait until every result so far has been reported."""
+
+
 class Lobby:
-    def __init__(self, venue: Venue) -> None:
-        self.venue = venue
-        self._runners: dict[str, Runner] = {}
+    """Opens, finds and closes rooms, and moves clients in and out of them.
+
+    A client is in one room at most. A request that is refused leaves it where it was, and a fault
+    in one room closes that room alone.
+    """
+
+    def __init__(
+        self,
+        policy: RoomPolicy,
+        quotas: Quotas,
+        controllers: SeatControllers,
+        budget: AiBudget,
+        results: Results,
+    ) -> None:
+        self._policy, self._quotas, self._results = policy, quotas, results
+        self._controllers, self.budget = controllers, budget
+        self.draining = False
+        # On a site: what ends this node's codes, and who hears when a public room changes.
+        self.code_suffix = ""
+        self.on_listed_change: Callable[[Room], None] = lambda room: None
+        self.listing = Listing(self.public_rooms)
+        self._drivers: dict[str, RoomDriver] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._by_token: dict[str, Member] = {}
-        self._held: dict[Member, asyncio.TimerHandle] = {}
+        # Those who are connected, or whose place is held.
+        self.clients: dict[int, Client] = {}
+        self._by_token: dict[str, Client] = {}
+        self._expiries: dict[Client, asyncio.TimerHandle] = {}
         # Of the public rooms that have not changed since they were last listed.
         self._summaries: dict[str, RoomSummary] = {}
-        self.listing = Listing(self.public_rooms)
 
     @property
     def rooms(self) -> list[Room]:
-        return [runner.room for runner in self._runners.values()]
+        return [driver.room for driver in self._drivers.values()]
 
     def public_rooms(self) -> Iterator[RoomSummary]:
         for room in self.rooms:
             if not room.options.private:
                 if room.code not in self._summaries:
-                    self._summaries[room.code] = room.summary()
+                    self._summaries[room.code] = room_summary(room)
                 yield self._summaries[room.code]
 
     def quick_rooms(self) -> Iterator[Room]:
-        """The quick matches that have not begun."""
-        rooms = self.rooms
-        return (one for one in rooms if one.options is QUICK_MATCH and one.phase is Phase.WAITING)
+        """The quick matches that wait for a second person."""
+        waiting = (room for room in self.rooms if room.phase is Phase.WAITING)
+        return (room for room in waiting if room.options is QUICK_MATCH and room.free_seats)
 
     def find(self, code: str) -> Room | None:
-        runner = self._runners.get(code.strip().upper())
-        return None if runner is None else runner.room
+        driver = self._drivers.get(code.strip().upper())
+        return None if driver is None else driver.room
 
-    def runner(self, room: Room) -> Runner:
-        return self._runners[room.code]
+    def driver(self, room: Room) -> RoomDriver:
+        return self._drivers[room.code]
 
-    def create(self, member: Member, options: RoomOptions, seats: int) -> Room:
-        self._check_open()
-        check_options(self.venue, options)
-        check_capacity(self.venue, self.rooms, member, options)
-        room = Room(self._new_code(), options, member)
-        room.check_entry(member, seats)
-        runner = self._runners[room.code] = Runner(self.venue, room, partial(self._changed, room))
-        self._tasks[room.code] = asyncio.create_task(self._run(runner))
-        metrics.ROOMS.inc()
-        log.info("Room %s opened by %s from %s.", room.code, member.name, member.address)
-        self.join(member, room, seats)
-        return room
+    def connect(self, client: Client) -> None:
+        self.check_open()
+        self.clients[client.id] = client
 
-    def quick_match(self, member: Member) -> None:
-        """Meet whoever else asked for one. Failing that, a bot steps in after a short wait."""
-        for room in self.quick_rooms():
-            if room is not member.room and room.admits(member):
-                self.join(member, room, 1)
-                return
-        self.create(member, QUICK_MATCH, 1).set_ready(member, True)
-
-    def join(self, member: Member, room: Room, seats: int) -> None:
-        """Also how a spectator takes a seat. If refused, the member stays where they were."""
-        self._check_open()
-        room.check_entry(member, seats)
-        if member.room is not room:
-            self.leave(member)
-            member.token = secrets.token_urlsafe(24)
-            self._by_token[member.token] = member
-        room.admit(member, seats)
-        self.listing.remove(member)
-        self.welcome_back(member)
-
-    def welcome_back(self, member: Member) -> None:
-        """Tell a member which room they are in, and how things stand there."""
-        if (room := member.room) is not None:
-            member.send(Joined(room.code, member.id, member.token, room.options))
-            self.runner(room).audience.catch_up(member)
-            if (last := member.result) and (last.code, last.match) == (room.code, room.matches):
-                member.send(last)
-
-    def leave(self, member: Member, farewell: Left | None = None) -> None:
-        room = member.room
+    def disconnect(self, client: Client, *, on_purpose: bool) -> None:
+        """Unless it was on purpose, the room may hold the client's place."""
+        self.listing.remove(client)
+        client.connection, room = None, client.room
         if room is None:
-            return
-        self._release(member)
-        self.runner(room).audience.forget(member)
-        room.remove(member)
-        if farewell is not None:
-            member.send(farewell)
-        if not room.members:
-            self._close(room, Left())
-
-    def kick(self, owner: Member, room: Room, member_id: int) -> None:
-        target = room.ban(owner, member_id)
-        self.leave(target, Left(Reason.KICKED, "The room's owner removed you."))
-
-    def drop(self, member: Member) -> None:
-        """The member's connection is lost. A seat, or a room's ownership, waits for them."""
-        member.line, room = None, member.room
-        if room is not None and (room.seating.of(member) or room.owner is member):
-            loop = asyncio.get_running_loop()
-            self._held[member] = loop.call_later(self.venue.timing.seat_held, self.leave, member)
-            room.on_change()
+            del self.clients[client.id]
+        elif on_purpose:
+            self.leave(client)
         else:
-            self.leave(member)
+            room.drop(client.id, time.monotonic())
+            self._watch_hold(client, room)
 
     def holds(self, token: str | None) -> bool:
         return token in self._by_token
 
-    def resume(self, token: str, line: Line) -> Member | None:
+    def resume(self, token: str, connection: Connection) -> Client | None:
         """Give the token's place to a new connection, even if the old one still looks open."""
-        member = self._by_token.get(token)
-        if member is None or member.room is None:
+        client = self._by_token.get(token)
+        if client is None or client.room is None:
             return None
-        if (timer := self._held.pop(member, None)) is not None:
-            timer.cancel()
-        old, member.line = member.line, line
+        self._cancel_expiry(client)
+        old, client.connection = client.connection, connection
         if old is not None:
             old.refuse(RefusedError(Reason.REPLACED, "Your seat was resumed from elsewhere."))
-        member.room.on_change()
-        return member
+        client.room.resume(client.id)
+        self.driver(client.room).changed()
+        return client
+
+    def create(self, client: Client, options: RoomOptions, seats: int) -> Room:
+        self.check_open()
+        self._quotas.check_options(options)
+        self._quotas.check_capacity(self.rooms, client.member, options)
+        member = client.member
+        room = Room.open(self._new_code(), options, self._policy, secrets.randbits(63), member)
+        room.check_entry(member, seats)
+        driver = RoomDriver(room, self._controllers, self.budget, self._changed)
+        self._drivers[room.code] = driver
+        self._tasks[room.code] = asyncio.create_task(self._run(driver))
+        metrics.ROOMS.inc()
+        log.info("Room %s opened by %s from %s.", room.code, member.name, member.address)
+        self.join(client, room, seats)
+        return room
+
+    def quick_match(self, client: Client) -> None:
+        """Meet whoever else asked for one. Failing that, a bot steps in after a short wait."""
+        for room in self.quick_rooms():
+            if room is not client.room and room.admits(client.member):
+                self.join(client, room, 1)
+                return
+        self.create(client, QUICK_MATCH, 1).set_ready(client.id, True, time.monotonic())
+
+    def join(self, client: Client, room: Room, seats: int) -> None:
+        """Also how a spectator takes a seat."""
+        self.check_open()
+        room.join(client.member, seats)
+        if client.room is not room:
+            self.leave(client)
+            client.room, client.token = room, secrets.token_urlsafe(24)
+            self._by_token[client.token] = client
+        self.driver(room).changed()
+        self.listing.remove(client)
+        self.show_room(client)
+
+    def show_room(self, client: Client) -> None:
+        """Tell a client which room it is in, and how things stand there."""
+        if (room := client.room) is not None:
+            client.send(Joined(room.code, client.id, client.token, room.options))
+            self.driver(room).broadcaster.catch_up(client)
+            last, match = client.result, room.match
+            if last and match and (last.code, last.match) == (room.code, match.number):
+                client.send(last)
+
+    def leave(self, client: Client) -> None:
+        if (room := client.room) is not None:
+            room.leave(client.id, time.monotonic())
+            self._see_off(client, room)
+
+    def kick(self, owner: Client, room: Room, member: int) -> None:
+        room.kick(owner.id, member, time.monotonic())
+        target = self.clients[member]
+        self._see_off(target, room)
+        target.send(Left(Reason.KICKED, "The room's owner removed you."))
+
+    def check_open(self) -> None:
+        if self.draining:
+            raise RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN)
 
     async def drain(self) -> None:
         """Open no more rooms and start no more matches. Returns when all have ended."""
-        self.venue.draining = True
-        for runner in self._runners.values():
-            runner.wake()
+        self.draining = True
+        for driver in self._drivers.values():
+            driver.drain()
         if self._tasks:
             await asyncio.wait(self._tasks.values())
 
     async def close(self) -> None:
+        self.draining = True
         tasks = list(self._tasks.values())
         for room in self.rooms:
             self._close(room, Left(Reason.SHUTDOWN, SHUTTING_DOWN))
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _run(self, runner: Runner) -> None:
+    async def _run(self, driver: RoomDriver) -> None:
         farewell = Left(Reason.SHUTDOWN, SHUTTING_DOWN)
         try:
-            await runner.run()
+            await driver.run()
+            # A result that came after the room had closed would not be shown.
+            await self._results.settle()
         except Exception:
-            log.exception("Room %s failed.", runner.room.code)
+            log.exception("Room %s failed.", driver.room.code)
             metrics.ROOM_FAILURES.inc()
             farewell = Left(Reason.FAILED, "The room ended because of a fault in the server.")
-        self._close(runner.room, farewell)
+        self._close(driver.room, farewell)
+
+    def _watch_hold(self, client: Client, room: Room) -> None:
+        now = time.monotonic()
+        room.expire(client.id, now)
+        if client.id not in room.members:
+            self._see_off(client, room)
+            return
+        wait, loop = room.held_until[client.id] - now, asyncio.get_running_loop()
+        self._expiries[client] = loop.call_later(wait, self._watch_hold, client, room)
+        self.driver(room).changed()
+
+    def _see_off(self, client: Client, room: Room) -> None:
+        """Follow up a transition that took the client out of the room."""
+        driver = self.driver(room)
+        driver.broadcaster.forget(client)
+        self._release(client)
+        if room.members:
+            driver.changed()
+        else:
+            self._close(room, Left())
 
     def _close(self, room: Room, farewell: Left) -> None:
-        runner = self._runners.pop(room.code)
-        runner.settle()
-        runner.audience.state.cancel()
+        broadcaster = self._drivers.pop(room.code).broadcaster
         self._tasks.pop(room.code).cancel()
-        for member in room.close():
-            self._release(member)
-            member.send(farewell)
+        broadcaster.state.cancel()
+        self._hand_in_result(room)
+        for client in broadcaster.clients.values():
+            self._release(client)
+            client.send(farewell)
         metrics.ROOMS.dec()
         self._changed(room)
         log.info("Room %s closed.", room.code)
 
     def _changed(self, room: Room) -> None:
+        if room.phase is Phase.FINISHED:
+            self._hand_in_result(room)
         self._summaries.pop(room.code, None)
-        self.listing.changed()
-        if self.venue.site is not None and not room.options.private:
-            self.venue.site.room_changed(room)
+        if not room.options.private:
+            self.listing.changed()
+            self.on_listed_change(room)
 
-    def _release(self, member: Member) -> None:
-        del self._by_token[member.token]
-        if (timer := self._held.pop(member, None)) is not None:
+    def _hand_in_result(self, room: Room) -> None:
+        if (match := take_result(room, time.monotonic())) is not None:
+            self._results.record(match, self.clients)
+
+    def _release(self, client: Client) -> None:
+        del self._by_token[client.token]
+        self._cancel_expiry(client)
+        client.room = None
+        if client.connection is None:
+            del self.clients[client.id]
+
+    def _cancel_expiry(self, client: Client) -> None:
+        if (timer := self._expiries.pop(client, None)) is not None:
             timer.cancel()
 
-    def _check_open(self) -> None:
-        if self.venue.draining:
-            raise RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN)
-
     def _new_code(self) -> str:
-        while True:
-            code = random_code() + ("" if self.venue.site is None else self.venue.site.mark)
-            if code not in self._runners:
-                return code
+        while (code := random_code() + self.code_suffix) in self._drivers:
+            pass
+        return code

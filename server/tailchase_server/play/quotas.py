@@ -3,62 +3,80 @@
 import math
 from collections.abc import Collection
 
-from tailchase_server.play.member import Member
-from tailchase_server.play.room import Room
-from tailchase_server.play.venue import Venue
+from msgspec import Struct
+
+from tailchase_server.bots.catalog import BotKind
+from tailchase_server.bots.roster import Roster
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Member
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.rooms import RoomOptions
 
-# An external bot has a process to itself, so it counts as this many.
-EXTERNAL_BOT_WEIGHT = 8
 # Each move costs the server's loop some time, and nothing slows a room with people. So there a bot
 # counts once for each this many ticks a second.
 TICKS_PER_BOT = 10
+# A file has a process to itself, and a URL a connection, so each counts as at least this many.
+EXTERNAL_BOT_WEIGHT = 8
+# An HTTP request costs the loop about as much as this many moves through a worker.
+_REQUEST_WEIGHT = 4
 
 
-def check_options(venue: Venue, options: RoomOptions) -> None:
-    """Raise SettingsError unless every line-up these options allow can be played."""
-    options.check()
-    for name in options.bots:
-        for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
-            venue.roster[name].kind.check(options.settings, snakes)
-    if options.substitute is not None:
-        if not options.people:
-            raise SettingsError("A room without seats for people needs no substitute.")
-        venue.roster[options.substitute].kind.check(options.settings, options.snakes)
+class RoomLimits(Struct, frozen=True):
+    max_rooms: int
+    max_rooms_per_address: int
+    max_rooms_per_client: int
+    max_bots: int
 
 
-def check_capacity(
-    venue: Venue, rooms: Collection[Room], creator: Member, options: RoomOptions
-) -> None:
-    """Raise RefusedError if the room would pass a limit of the server."""
-    limits = venue.options
-    if len(rooms) >= limits.max_rooms:
-        raise _full(f"The server has its limit of {limits.max_rooms} rooms.")
-    # A room counts against its present owner, since nobody can close one that they have left.
-    owners = [room.owner for room in rooms if room.owner is not creator]
-    if sum(owner.address == creator.address for owner in owners) >= limits.max_rooms_per_address:
-        raise _full(f"Your address has its limit of {limits.max_rooms_per_address} rooms.")
-    own = sum(owner.identity == creator.identity for owner in owners)
-    if creator.identity is not None and own >= limits.max_rooms_per_client:
-        raise _full(f"You have your limit of {limits.max_rooms_per_client} rooms open.")
-    if _bots(venue, options):
-        _check_bots(venue, [options, *(room.options for room in rooms)])
+class Quotas:
+    """Refuses a room that cannot be played, or that would take the server past a limit."""
+
+    def __init__(self, limits: RoomLimits, roster: Roster) -> None:
+        self._limits, self._roster = limits, roster
+
+    def check_options(self, options: RoomOptions) -> None:
+        """Raise SettingsError unless every line-up these options allow can be played."""
+        options.check()
+        for name in options.bots:
+            for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
+                self._roster[name].check(options.settings, snakes)
+        if options.substitute is not None:
+            if not options.people:
+                raise SettingsError("A room without seats for people needs no substitute.")
+            self._roster[options.substitute].check(options.settings, options.snakes)
+
+    def check_capacity(self, rooms: Collection[Room], creator: Member, wanted: RoomOptions) -> None:
+        """Raise RefusedError if one more room would pass a limit."""
+        limits = self._limits
+        if len(rooms) >= limits.max_rooms:
+            raise _full(f"The server has its limit of {limits.max_rooms} rooms.")
+        # A room counts against its present owner, since nobody can close one that they have left.
+        owners = [room.owner for room in rooms if room.owner.id != creator.id]
+        if sum(one.address == creator.address for one in owners) >= limits.max_rooms_per_address:
+            raise _full(f"Your address has its limit of {limits.max_rooms_per_address} rooms.")
+        own = sum(one.identity == creator.identity for one in owners)
+        if creator.identity is not None and own >= limits.max_rooms_per_client:
+            raise _full(f"You have your limit of {limits.max_rooms_per_client} rooms open.")
+        if self._bots(wanted):
+            self._check_bots([wanted, *(room.options for room in rooms)])
+
+    def _check_bots(self, rooms: list[RoomOptions]) -> None:
+        limit = self._limits.max_bots
+        ai_only = sum(self._bots(room) for room in rooms if not room.people)
+        if sum(map(self._bots, rooms)) > limit or ai_only > limit // 2:
+            raise _full("The server has no AI time to spare for another room.")
+
+    def _bots(self, options: RoomOptions) -> int:
+        substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
+        rate = math.ceil(options.speed / TICKS_PER_BOT) if options.people else 1
+        return sum(_weight(self._roster[name], rate) for name in (*options.bots, *substitutes))
 
 
-def _check_bots(venue: Venue, rooms: list[RoomOptions]) -> None:
-    limit = venue.options.max_bots
-    ai_only = sum(_bots(venue, room) for room in rooms if not room.people)
-    if sum(_bots(venue, room) for room in rooms) > limit or ai_only > limit // 2:
-        raise _full("The server has no AI time to spare for another room.")
-
-
-def _bots(venue: Venue, options: RoomOptions) -> int:
-    substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
-    kinds = (venue.roster[name].kind for name in (*options.bots, *substitutes))
-    weight = math.ceil(options.speed / TICKS_PER_BOT) if options.people else 1
-    return sum(EXTERNAL_BOT_WEIGHT if kind.external else weight for kind in kinds)
+def _weight(kind: BotKind, rate: int) -> int:
+    if not kind.external:
+        return rate
+    return max(EXTERNAL_BOT_WEIGHT, rate * _REQUEST_WEIGHT if kind.url else rate)
 
 
 def _full(message: str) -> RefusedError:

@@ -1,6 +1,6 @@
-"""Results, ratings and the directory of a site.
+"""The database: results, ratings and the directory of a site. It knows nothing of rooms.
 
-The server's process runs `opening`, `scorekeeper`, `verdict`, `site` and `courier`, which import no
-database library. Everything that touches the database runs in the `keeper` process, where neither
-its imports nor its hold on the GIL can delay a tick.
+The server's own process uses `client`, `messages`, `results` and `spool`, which import no database
+library. The rest runs in the store's `process`, where neither its imports nor its hold on the
+interpreter lock can delay a tick.
 """

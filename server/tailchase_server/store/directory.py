@@ -6,12 +6,18 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from tailchase_server.play.listing import ROOMS_LISTED, appeal
 from tailchase_server.store.database import Database, upsert
-from tailchase_server.store.requests import SILENCE_SECONDS, Beat, Peer, Retire, Status, Survey
+from tailchase_server.store.messages import (
+    SILENCE_SECONDS,
+    Directory,
+    Heartbeat,
+    Peer,
+    Retire,
+    Status,
+)
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.schema import nodes, rooms
-from tailchase_shared.protocol.rooms import RoomSummary
+from tailchase_shared.protocol.rooms import ROOMS_LISTED, RoomSummary, appeal
 
 # Far longer than the silence after which a node sends all its rooms again.
 _FORGET_SECONDS = 600
@@ -31,7 +37,7 @@ def enrol(database: Database, url: str) -> int:
         return int(db.scalar(find))
 
 
-def beat(database: Database, news: Beat) -> Survey:
+def heartbeat(database: Database, news: Heartbeat) -> Directory:
     with database.writing() as db:
         own = nodes.update().filter_by(id=news.node, **({} if news.first else {"run": news.run}))
         status = msgspec.msgpack.encode(news.status)
@@ -43,7 +49,7 @@ def beat(database: Database, news: Beat) -> Survey:
         if news.first:
             gone = sa.select(nodes.c.id).where(nodes.c.seen_at < _now(db) - _FORGET_SECONDS)
             db.execute(rooms.delete().where(rooms.c.node_id.in_(gone)))
-        return _survey(db, news.node)
+        return _read(db, news.node)
 
 
 def retire(database: Database, leaving: Retire) -> None:
@@ -57,7 +63,7 @@ def _now(db: Connection) -> sa.ColumnElement[Any]:
     return sa.literal_column(_NOW[db.dialect.name], sa.Double)
 
 
-def _publish(db: Connection, news: Beat) -> None:
+def _publish(db: Connection, news: Heartbeat) -> None:
     own = rooms.delete().filter_by(node_id=news.node)
     if news.whole:
         db.execute(own)
@@ -80,7 +86,7 @@ def _publish(db: Connection, news: Beat) -> None:
         )
 
 
-def _survey(db: Connection, asker: int) -> Survey:
+def _read(db: Connection, asker: int) -> Directory:
     live = sa.select(nodes).where(nodes.c.id != asker, nodes.c.seen_at > _now(db) - SILENCE_SECONDS)
     peers = tuple(
         Peer(row.id, row.url, msgspec.msgpack.decode(row.status, type=Status))
@@ -89,4 +95,4 @@ def _survey(db: Connection, asker: int) -> Survey:
     hosts = [peer.node for peer in peers if peer.status.public_rooms]
     listed = sa.select(rooms.c.summary).where(rooms.c.node_id.in_(hosts))
     best = db.scalars(listed.order_by(rooms.c.appeal.desc()).limit(ROOMS_LISTED)) if hosts else ()
-    return Survey(peers, tuple(msgspec.msgpack.decode(room, type=RoomSummary) for room in best))
+    return Directory(peers, tuple(msgspec.msgpack.decode(room, type=RoomSummary) for room in best))

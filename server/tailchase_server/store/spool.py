@@ -4,8 +4,6 @@ Several processes may share a folder and file the same result: the database take
 """
 
 import logging
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,28 +11,20 @@ from pathlib import Path
 import msgspec
 
 from tailchase_server.store.results import MatchResult
+from tailchase_shared.files import write_atomically
 
 log = logging.getLogger(__name__)
 
 
 class Spool:
+    """A folder of results that the database does not have yet."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def add(self, result: MatchResult) -> None:
         """Once this returns, the result outlives a crash or a power cut. Raises OSError."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        path = self._path(result)
-        draft = path.with_suffix(".part")
-        try:
-            with draft.open("wb") as file:
-                file.write(msgspec.json.encode(result))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-        _sync_names(self.folder)
+        write_atomically(self._path(result), msgspec.json.encode(result))
 
     def waiting(self) -> Iterator[MatchResult]:
         """Oldest first."""
@@ -65,12 +55,3 @@ def spool_beside(database: Path) -> Spool:
 def _set_aside(path: Path) -> None:
     with suppress(OSError):
         log.warning("%s cannot be stored.", path.replace(path.with_suffix(".damaged")))
-
-
-def _sync_names(folder: Path) -> None:
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

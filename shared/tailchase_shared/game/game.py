@@ -1,7 +1,9 @@
 """One game on one board. Rooms and the arena both play through this."""
 
 from random import Random
+from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tailchase_shared.errors import SettingsError
@@ -15,8 +17,21 @@ from tailchase_shared.game.snapshot import Snapshot
 STALL_TICKS_PER_CELL = 10
 
 
+class SavedGame(Struct, frozen=True):
+    """A game as plain data. It gives away the food to come, so no player may see it."""
+
+    snapshot: Snapshot
+    seed: int
+    random_state: tuple[int, tuple[int, ...], float | None]
+    may_stall: bool
+    last_meal: int
+
+
 class Game:
-    """The same settings, seed and moves give the same match in any process."""
+    """A board, its rules and its source of food.
+
+    The same settings, seed and moves give the same game in any process.
+    """
 
     def __init__(
         self,
@@ -34,6 +49,20 @@ class Game:
         self.board = Board(self._opening(settings, snakes, fits))
         self._may_stall = bots_only and snakes == 1
         self._last_meal = 0
+
+    @classmethod
+    def restore(cls, saved: SavedGame) -> Self:
+        game = cls.__new__(cls)
+        game.seed, game._may_stall, game._last_meal = saved.seed, saved.may_stall, saved.last_meal
+        game.board = Board(saved.snapshot)
+        game._rules = rule_set(game.board.settings.rules)
+        game._rng = Random()
+        game._rng.setstate(saved.random_state)
+        return game
+
+    def save(self) -> SavedGame:
+        snapshot, random_state = self.board.snapshot(), self._rng.getstate()
+        return SavedGame(snapshot, self.seed, random_state, self._may_stall, self._last_meal)
 
     def bot_seed(self, seat: int) -> int:
         """A seed for a bot's own choices. It is hashed, so it tells nothing about the food."""

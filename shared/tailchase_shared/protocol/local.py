@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 # The module that the client runs as a child process.
-SERVER_MODULE = "tailchase_server.practice"
+SERVER_MODULE = "tailchase_server.cli.local"
 
 
 class Start(Struct, frozen=True):

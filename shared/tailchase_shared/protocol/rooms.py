@@ -17,6 +17,7 @@ DEFAULT_ROUNDS = 3
 MAX_ROUNDS = 20
 # How many people can share one keyboard.
 MAX_PLAYERS_PER_CLIENT = 2
+ROOMS_LISTED = 60
 
 
 class RoomOptions(Struct, frozen=True, omit_defaults=True):
@@ -106,6 +107,11 @@ class RoomSummary(Struct, frozen=True):
     free_seats: int
     spectators: int
     locked: bool
+
+
+def appeal(room: RoomSummary) -> int:
+    """Orders the lobby. Being open counts most, then a free seat, then people."""
+    return 4 * (not room.locked) + 2 * (room.free_seats > 0) + (room.people > 0)
 
 
 class BotInfo(Struct, frozen=True):

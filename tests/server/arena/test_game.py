@@ -1,15 +1,16 @@
-from dataclasses import replace
-
 import pytest
 
 from tailchase_server.arena.batch import Batch, CutShortError, play_batch
 from tailchase_server.arena.game import play_game
 from tailchase_server.arena.record import ReplayFolder
-from tailchase_server.arena.results import Effort, game_result
+from tailchase_server.arena.results import game_result
 from tailchase_server.arena.schedule import round_robin, series
 from tailchase_server.bots.catalog import built_in
+from tailchase_server.bots.faults import keep_if_new
+from tailchase_server.bots.specs import resolve
+from tailchase_server.controllers.bot import Effort
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.game.diff import Ending, Outcome
+from tailchase_shared.game.diff import Diff, Ending, Outcome
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 from tests.faulty_bots import FAULTY_TICK, faulty
@@ -46,7 +47,7 @@ def test_a_mirror_match_is_even():
 def test_only_the_snakes_that_tied_share_a_draw():
     board = make_board([(1, 1), (0, 1)], [(1, 3)], [(1, 5), (0, 5)])
     board.outcome = Outcome(Ending.TIME)
-    game = game_result(board, 0, [Effort()] * 3, [0, 1, 2])
+    game = game_result(board, Diff((None,) * 3, outcome=board.outcome), 0, [Effort()] * 3)
     assert [seat.points for seat in game.seats] == [0.5, 0, 0.5]
 
 
@@ -55,7 +56,7 @@ def test_a_round_robin_plays_each_seed_from_both_sides():
     assert [pair for _, pair in round_robin(3, 1, 0)] == [(0, 1), (0, 2), (1, 2)]
 
 
-@pytest.mark.parametrize(("name", "told"), [("Hangs", "hung for 1 s"), ("Crashes", "crashed")])
+@pytest.mark.parametrize(("name", "told"), [("Hangs", "hung for 1 s"), ("Crashes", "status 3")])
 def test_a_hang_or_a_crash_costs_only_that_bots_later_moves(name, told, capsys):
     batch = Batch(SMALL, [faulty(name), CLASSIC], series(2, 1, 0), hang_seconds=1)
     ((_, game),) = play_batch(batch, 1)
@@ -75,14 +76,21 @@ def test_a_traceback_is_shown_once_and_as_plain_text(capsys):
 
 
 def test_one_fault_with_changing_values_does_not_crowd_out_another():
-    effort = Effort()
+    kept = []
     for fault in [*(f"move() gave <Step at {0xA0 + tick:#x}>" for tick in range(20)), "It hung."]:
-        effort.note_fault(fault)
-    assert effort.faults == ["move() gave <Step at 0xa0>", "It hung."]
+        keep_if_new(kept, fault, 3)
+    assert kept == ["move() gave <Step at 0xa0>", "It hung."]
 
 
-def test_bots_that_think_elsewhere_are_asked_at_the_same_time():
-    bots = [replace(faulty("WaitsForItsRival"), external=True)] * 2
+def test_bots_that_think_elsewhere_are_asked_at_the_same_time(tmp_path):
+    (tmp_path / "waits.py").write_text(
+        "from pathlib import Path\n"
+        "def move(board, me):\n"
+        "    Path(__file__).with_name(f'{board.tick}-{me.seat}').touch()\n"
+        "    while not Path(__file__).with_name(f'{board.tick}-{1 - me.seat}').exists(): pass\n"
+        "    return me.heading\n"
+    )
+    bots = [resolve(str(tmp_path / "waits.py"), 5000)] * 2
     game = play_game(SMALL, bots, 0)
     assert [seat.effort.failed_moves for seat in game.seats] == [0, 0]
 

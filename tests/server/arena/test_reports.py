@@ -1,8 +1,8 @@
 import csv
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tailchase_server.arena.batch import Batch
 from tailchase_server.arena.export import print_csv, print_json

@@ -36,7 +36,7 @@ def play_checked(settings, names, seed, ticks):
     while board.outcome is None and board.tick < ticks:
         moves = [None] * len(bots)
         for seat in board.living():
-            move, reason, path, _ = bots[seat].decide(board, Limits())
+            move, reason, path = bots[seat].decide(board, Limits())
             head, options = board.snakes[seat].head, dict(survivable_moves(board, seat))
             assert move in options or not options or "too late" in reason
             assert not path or path[0] == board.grid.step(head, move)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from tailchase_server.arena.game import play_game
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
-from tailchase_server.bots.requests import Open, Think
-from tailchase_server.bots.worker import Thinker, follow_path
+from tailchase_server.workers.main import HostedBot, follow_path
+from tailchase_server.workers.messages import Think
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Ending
@@ -74,12 +74,12 @@ def test_late_plans_never_kill_it(width, height, seed):
     """The worker's own code, and a server that follows the fallback path when a reply is late."""
     rng, game = Random(seed), Game(GameSettings(width=width, height=height), 1, seed)
     board, unsent, fallback_path, late, followed = game.board, [], deque(), 0, 0
-    thinker = Thinker(Open(0, "filler", 500, 0, seed, board.snapshot()))
+    hosted = HostedBot(FILLER.create(board, 0, seed), Board(board.snapshot()))
     while board.outcome is None:
         if late and fallback_path:
             move, late, followed = move_to(board, fallback_path[0]), late - 1, followed + 1
         else:
-            reply, unsent = thinker.think(Think(0, unsent, Limits(), len(unsent) != 1)), []
+            reply, unsent = hosted.think(Think(0, unsent, Limits(seconds=60), len(unsent) != 1)), []
             move, fallback_path = reply.move, deque(reply.fallback_path or fallback_path)
             late = rng.randrange(len(fallback_path)) if rng.random() < 0.1 else 0
         unsent.append(game.advance([move]))

@@ -9,7 +9,7 @@ import pytest
 import trustme
 from websockets.exceptions import InvalidMessage, InvalidStatus
 
-from tailchase_server.net import gate
+from tailchase_server.net import admission
 from tailchase_server.net.addresses import Proxies, TokenBuckets
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol import messages as m
@@ -75,8 +75,8 @@ async def test_a_bad_greeting_is_refused(net, hello, reason):
 
 
 async def test_a_password_is_needed_and_cannot_be_guessed_quickly(net, monkeypatch):
-    monkeypatch.setattr(gate, "GUESS_BURST", 2)
-    monkeypatch.setattr(gate, "GUESSES_PER_SECOND", 0)
+    monkeypatch.setattr(admission, "GUESS_BURST", 2)
+    monkeypatch.setattr(admission, "GUESSES_PER_SECOND", 0)
     await net.serve(password="sésame")
     ada = await net.client(password="sésame")
     await ada.create(people=2)
@@ -119,8 +119,8 @@ async def test_a_full_server_says_so_but_lets_a_player_back(net, limit, words):
 
 
 async def test_an_address_that_keeps_connecting_is_told_and_then_ignored(net, monkeypatch):
-    monkeypatch.setattr(gate, "_SPARE", 1)
-    monkeypatch.setattr(gate, "_RECONNECT_SECONDS", 1e9)
+    monkeypatch.setattr(admission, "_SPARE", 1)
+    monkeypatch.setattr(admission, "_RECONNECT_SECONDS", 1e9)
     await net.serve(max_connections_per_address=1)
     for _ in range(2):
         await (await net.dial()).socket.close()
@@ -133,13 +133,13 @@ async def test_an_address_that_keeps_connecting_is_told_and_then_ignored(net, mo
 async def test_connections_that_say_nothing_are_counted_and_timed_out(
     net, tls, secure, monkeypatch
 ):
-    monkeypatch.setattr(gate, "_SPARE", 1)
+    monkeypatch.setattr(admission, "_SPARE", 1)
     await net.serve(max_connections=2, handshake_seconds=0.3, **tls[0] if secure else {})
     before = metric("refusals_total", reason="full")
     silent = await asyncio.gather(*(net.tcp() for _ in range(5)))
     assert all([await is_dropped(reader) for reader, _ in silent])
     assert metric("refusals_total", reason="full") == before + 2
-    await until(lambda: not net.server._gate.links)
+    await until(lambda: not net.server.admission.connections)
 
 
 async def test_a_client_that_never_greets_is_told(net):
@@ -191,7 +191,7 @@ async def test_a_match_is_played_over_tls_and_nothing_else_gets_in(net, tls, cap
     assert await answer(net, m.Hello(9, "eve"), **dialling) == "version"
     await ada.ticks(3)
     await ada.socket.close()
-    await until(lambda: not net.server._gate.links)
+    await until(lambda: not net.server.admission.connections)
     assert not caplog.records
 
 

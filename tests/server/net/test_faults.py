@@ -9,7 +9,7 @@ import msgpack
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tailchase_server.net import link, outlet
+from tailchase_server.net import connection, frame_writer
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol import messages as m
@@ -31,7 +31,7 @@ REQUESTS = [
 
 @pytest.fixture(autouse=True)
 async def bystanders(net, caplog, monkeypatch):
-    monkeypatch.setattr(outlet, "_CLOSE_SECONDS", 0.1)
+    monkeypatch.setattr(frame_writer, "_CLOSE_SECONDS", 0.1)
     await net.serve(max_connections_per_address=500)
     players = await net.duel(("cy", "di"))
     seen = [len(player.heard) for player in players]
@@ -45,7 +45,7 @@ async def bystanders(net, caplog, monkeypatch):
 
 
 def server_side(net, client):
-    return net.server.lobby.find(client.joined.code).members[client.joined.member]
+    return net.server.lobby.clients[client.joined.member]
 
 
 def mutated(frame, rng):
@@ -84,14 +84,14 @@ async def test_a_reader_that_stops_is_skipped_and_then_shown_the_present(net, by
     slow.socket.transport.pause_reading()
     member = server_side(net, slow)
     # Ticks alone would take minutes to fill the buffers.
-    while member.line.writable:
+    while member.connection.writable:
         member.send(m.Notice("." * 4000))
         await asyncio.sleep(0)
     for _ in range(10):
         member.send(m.Notice("." * 4000))
-    held = member.line.transport.get_write_buffer_size()
+    held = member.connection.transport.get_write_buffer_size()
     await ada.ticks(10)
-    assert member.line.transport.get_write_buffer_size() <= held
+    assert member.connection.transport.get_write_buffer_size() <= held
     present = ada.board.tick
     slow.socket.transport.resume_reading()
     assert (await slow.next(m.BoardState)).snapshot.tick >= present
@@ -126,7 +126,7 @@ async def test_a_message_may_be_fragmented_but_not_too_big(net):
     for _ in range(10):
         await eve.socket.send([bytes([byte]) for byte in encode(m.Ping(1))])
         await eve.next(m.Pong)
-    await eve.socket.send(bytes(link.MAX_MESSAGE_BYTES + 1))
+    await eve.socket.send(bytes(connection.MAX_MESSAGE_BYTES + 1))
     await eve.reader
     assert eve.socket.close_code == 1009
     await until(lambda: metric("refusals_total", reason="too_big") == before + 1)
@@ -200,7 +200,7 @@ async def test_broken_framing_and_broken_http_cost_only_their_connection(net):
         writer.write_eof()
         with suppress(ConnectionResetError):
             assert b" 101 " not in await reader.read()
-    await until(lambda: len(net.server._gate.links) == 2)
+    await until(lambda: len(net.server.admission.connections) == 2)
 
 
 async def test_a_spectator_can_neither_steer_nor_give_orders(net):

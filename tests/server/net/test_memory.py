@@ -1,15 +1,15 @@
 import gc
 import sys
 
-from tailchase_server.net import requests, turnstile
+from tailchase_server.net import dispatcher, fair_queue
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 from tests.wire import until
 
 
 async def test_memory_is_flat_over_2000_rooms(net, monkeypatch):
-    monkeypatch.setattr(requests, "COSTLY_BURST", 100)
-    monkeypatch.setattr(turnstile, "SHARE", 1)
+    monkeypatch.setattr(dispatcher, "COSTLY_BURST", 100)
+    monkeypatch.setattr(fair_queue, "SHARE", 1)
     server = await net.serve(timing={"first_countdown": 0})
 
     async def churn(rooms):
@@ -17,7 +17,7 @@ async def test_memory_is_flat_over_2000_rooms(net, monkeypatch):
             eve = await net.dial()
             await eve.send(m.Hello(1, "eve"), *[m.Create(RoomOptions(speed=60))] * 100)
             await eve.settle()
-            assert len({one.code for one in eve.heard if isinstance(one, m.Joined)}) == 100
+            assert sum(isinstance(one, m.Joined) for one in eve.heard) == 100
             await eve.socket.close()
             del eve.heard[:], eve.unread[:]
         await until(lambda: not server.lobby.rooms)

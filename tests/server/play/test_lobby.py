@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tailchase_server.play import audience, listing, venue
+from tailchase_server.play import broadcaster, listing, seat_controllers
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
@@ -180,7 +180,7 @@ async def test_a_turn_sent_before_the_stand_in_has_gone_is_played(net):
     room = server.lobby.find(await ada.create(settings=ENDLESS, speed=60))
     await ada.ticks(1)
     ada.cut()
-    await until(lambda: room.seating.seats[0].stand_in_seconds)
+    await until(lambda: room.seats[0].performance.stand_in_seconds)
     # No tick may fall between her return and her key.
     room.paused = True
     back = await net.client(resume=ada.joined.token)
@@ -191,7 +191,7 @@ async def test_a_turn_sent_before_the_stand_in_has_gone_is_played(net):
 
 
 async def test_stand_ins_beyond_their_allowance_steer_without_a_worker(net, monkeypatch):
-    monkeypatch.setattr(venue, "STAND_IN_MOVES_PER_SECOND", 0)
+    monkeypatch.setattr(seat_controllers, "STAND_IN_MOVES_PER_SECOND", 0)
     ada, bob = await net.duel(settings=replace(ENDLESS, width=20, wrap=False), speed=30)
     await bob.send(m.Turn(Direction.UP))
     ada.cut()
@@ -200,7 +200,7 @@ async def test_stand_ins_beyond_their_allowance_steer_without_a_worker(net, monk
 
 
 async def test_toggling_ready_does_not_flood_the_room(net, monkeypatch):
-    monkeypatch.setattr(audience, "_STATE_GAP_SECONDS", 60)
+    monkeypatch.setattr(broadcaster, "_STATE_GAP_SECONDS", 60)
     await net.serve(timing={"start_timer": 60})
     ada, bob = await net.client(), await net.client("bob")
     await bob.join(await ada.create(people=2), seats=0)

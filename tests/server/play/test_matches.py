@@ -5,7 +5,6 @@ import logging
 
 import pytest
 
-from tailchase_server.bots import remote
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
 from tailchase_shared.errors import SettingsError
@@ -22,15 +21,15 @@ SMALL = GameSettings(width=11, height=11, max_ticks=120)
 
 
 def played_here(settings, bots, seed):
-    match = Game(settings, len(bots), seed)
-    board, diffs = match.board, []
-    players = [built_in(name).create(board, i, match.bot_seed(i)) for i, name in enumerate(bots)]
+    game = Game(settings, len(bots), seed)
+    board, diffs = game.board, []
+    players = [built_in(name).create(board, i, game.bot_seed(i)) for i, name in enumerate(bots)]
     while board.outcome is None:
         moves = [
             bot.decide(board, Limits()).move if snake.alive else None
             for bot, snake in zip(players, board.snakes, strict=True)
         ]
-        diffs.append(match.advance(moves))
+        diffs.append(game.advance(moves))
     return diffs
 
 
@@ -136,8 +135,8 @@ async def test_a_killed_worker_is_replaced_and_the_match_is_unchanged(net):
     assert watcher.diffs[:120] == played_here(settings, ("classic",), 2)[:120]
 
 
-async def test_a_bot_that_is_stuck_delays_no_tick_and_is_replaced(net, monkeypatch):
-    monkeypatch.setattr(remote, "HANG_SECONDS", 0.5)
+async def test_a_bot_that_is_stuck_delays_no_tick_and_is_replaced(net):
+    (await net.serve()).pool.hang_seconds = 0.5
     ada = await net.client()
     await ada.create(settings=ENDLESS, bots=("greedy",), speed=60)
     await ada.ticks(5)
@@ -177,14 +176,14 @@ async def test_each_path_shown_starts_with_the_move_then_played(net):
     await watcher.create(seats=0, people=0, bots=bots, speed=60, seed=3)
     await watcher.send(m.Explain((0, 1, 2)))
     await watcher.ticks(25)
-    match, checked = Game(GameSettings(), 3, 3), set()
+    game, checked = Game(GameSettings(), 3, 3), set()
     thoughts = [one.explanation for one in watcher.heard if isinstance(one, m.Reasoning)]
     for diff in watcher.diffs[:25]:
-        tick = match.board.tick
-        match.board.apply(diff)
+        tick = game.board.tick
+        game.board.apply(diff)
         for thought in (thought for thought in thoughts if thought.tick == tick):
             assert thought.move == diff.moves[thought.seat]
-            assert thought.path[0] == match.board.snakes[thought.seat].head
+            assert thought.path[0] == game.board.snakes[thought.seat].head
             checked.add(thought.seat)
     assert checked == {0, 1, 2}
 
@@ -233,4 +232,4 @@ async def test_ai_only_rooms_share_their_moves_equally(net):
         watcher = await net.client(name)
         await watcher.create(seats=0, settings=ENDLESS, people=0, bots=bots, speed=1000)
         await watcher.ticks(1)
-    assert [server.venue.ai_pace(bots) for bots in (1, 2)] == [60, 30]
+    assert [server.lobby.budget.pace(bots) for bots in (1, 2)] == [60, 30]

@@ -13,8 +13,8 @@ from alembic.migration import MigrationContext
 from tailchase_server.store import migrations, schema
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.keeper import Keeper
-from tailchase_server.store.requests import Setup
+from tailchase_server.store.messages import Setup
+from tailchase_server.store.process import StoreProcess
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import read_scores
@@ -39,7 +39,7 @@ def test_the_migrations_build_the_schema(database):
 
 def test_a_version_1_database_and_its_waiting_result_open(tmp_path):
     file = shutil.copytree(VERSION_1, tmp_path / "old") / "server.db"
-    Keeper(Setup(str(file))).sweep()
+    StoreProcess(Setup(str(file))).sweep()
     database = Database(file)
     (receipt,) = file_result(database, result(person("ada", score=13)))
     seen = read_scores(database, "ada", b"ada")
@@ -108,6 +108,6 @@ def test_a_damaged_waiting_result_holds_up_no_other(data_dir):
     spool = spool_beside(file)
     spool.add(result(person("ada"), bot("easy", 2)))
     (spool.folder / "0-first.json").write_bytes(b'{"key": "\xff')
-    Keeper(Setup(str(file))).sweep()
+    StoreProcess(Setup(str(file))).sweep()
     assert [path.name for path in spool.folder.iterdir()] == ["0-first.damaged"]
     assert len(read_scores(Database(file), "ada", None).recent) == 1

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from tailchase_server.store import filing, schema, standings
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.keeper import Keeper
+from tailchase_server.store.messages import Setup
+from tailchase_server.store.process import StoreProcess
 from tailchase_server.store.ratings import Skill, rate
-from tailchase_server.store.requests import Setup
 from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import name_is_taken, read_scores
 from tailchase_shared.formats.map_file import with_map
@@ -117,7 +117,7 @@ def test_a_waiting_result_under_newer_rules_holds_up_no_other(data_dir):
     spool = spool_beside(file)
     spool.add(result(person("ada"), options=newer, ended_at=1))
     spool.add(result(person("bob"), ended_at=2))
-    Keeper(Setup(str(file))).sweep()
+    StoreProcess(Setup(str(file))).sweep()
     assert [one.options for one in spool.waiting()] == [newer]
 
 

@@ -209,9 +209,7 @@ async def test_watching_keys_set_the_speed_step_and_explain_each_bot(net):
         await ada.see(f"paused · tick {tick + 1} ")
         await ada.see("0-9 steps to food")
         await ada.press("e")
-        await until(
-            lambda: not server.lobby.runner(server.lobby.rooms[0]).audience.explained_seats()
-        )
+        await until(lambda: not server.lobby.rooms[0].explaining)
 
 
 async def test_memory_and_widgets_stay_flat_over_200_matches(net):

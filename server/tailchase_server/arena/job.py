@@ -1,0 +1,72 @@
+"""The process that plays a batch's games, one after another."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from queue import SimpleQueue
+
+from tailchase_server.arena.fixture import Failure, Fixture
+from tailchase_server.arena.results import GameResult
+from tailchase_server.controllers.worker import PREPARE_SECONDS
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.process import Parent
+from tailchase_shared.protocol.reasoning import Explanation
+
+# Setting the watchdog costs more than a fast bot's move, so it is done no more often than this.
+_WATCHDOG_GAP_SECONDS = 0.1
+
+
+class Watchdog:
+    """Ends the process if a tick takes too long, and the game once the arena has stopped."""
+
+    def __init__(self, parent: Parent, fixture: Fixture, stopped: threading.Event) -> None:
+        self._parent, self._stopped, self._set_at = parent, stopped, 0.0
+        # An isolated bot's worker has a watchdog of its own.
+        seconds = fixture.hang_seconds * len(fixture.bots) + _WATCHDOG_GAP_SECONDS
+        self._seconds = None if fixture.isolated else seconds
+        parent.exit_after(None if fixture.isolated else PREPARE_SECONDS)
+
+    def start(self, board: Board) -> None:
+        self._parent.exit_after(self._seconds)
+
+    def tick(self, board: Board, diff: Diff, explanations: Sequence[Explanation]) -> None:
+        if self._stopped.is_set():
+            raise TailchaseError("The arena has stopped.")
+        if (now := time.monotonic()) > self._set_at + _WATCHDOG_GAP_SECONDS:
+            self._set_at = now
+            self._parent.exit_after(self._seconds)
+
+
+def _play(fixture: Fixture, watchdog: Watchdog) -> GameResult | Failure:
+    try:
+        return fixture.play(watchdog)
+    except TailchaseError as error:
+        return Failure(str(error))
+    except OSError as error:
+        return Failure(f"Cannot write the game with seed {fixture.seed}: {error.strerror}.")
+
+
+def main() -> None:
+    # A lost worker is reported as its bot's fault.
+    logging.disable(logging.WARNING)
+    parent, stopped = Parent(), threading.Event()
+    fixtures: SimpleQueue[Fixture | None] = SimpleQueue()
+
+    def listen() -> None:
+        for fixture in parent.messages(Fixture):
+            fixtures.put(fixture)
+        stopped.set()
+        fixtures.put(None)
+
+    threading.Thread(target=listen, daemon=True).start()
+    for fixture in iter(fixtures.get, None):
+        answer = _play(fixture, Watchdog(parent, fixture, stopped))
+        parent.exit_after(None)
+        parent.send(answer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""The arena's commands for bot authors: `new` and `serve`."""

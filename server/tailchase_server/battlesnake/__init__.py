@@ -1,0 +1,1 @@
+"""`tailchase-arena serve`: any bot as a Battlesnake HTTP server."""

@@ -1,1 +1,0 @@
-"""Other people's bots: Python files, and Battlesnake servers."""

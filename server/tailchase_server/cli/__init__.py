@@ -1,0 +1,1 @@
+"""The commands. This is the only place where the server's parts are put together."""

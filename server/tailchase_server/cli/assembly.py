@@ -1,0 +1,142 @@
+"""Putting a server together from its options."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tailchase_server.bots.roster import Roster
+from tailchase_server.cli.options import Options
+from tailchase_server.cluster.site import Site
+from tailchase_server.controllers.factory import BotFactory, preload
+from tailchase_server.net.admission import Admission, AdmissionRules
+from tailchase_server.net.listener import listen
+from tailchase_server.net.routes import Routes
+from tailchase_server.net.session import SessionPolicy, Sessions
+from tailchase_server.net.tls import tls_context
+from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
+from tailchase_server.play.quotas import Quotas, RoomLimits
+from tailchase_server.play.seat_controllers import SeatControllers
+from tailchase_server.play.tick_loop import AiBudget
+from tailchase_server.room.policy import RoomPolicy
+from tailchase_server.scores.counting import LOCAL_IDENTITY, CountingRules
+from tailchase_server.scores.scorekeeper import LocalScorekeeper, Scorekeeper
+from tailchase_server.store.client import StoreClient
+from tailchase_server.store.messages import Open, Opened, Setup
+from tailchase_server.store.spool import Spool, spool_beside
+from tailchase_server.workers.pool import WorkerPool
+from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.files import data_folder
+from tailchase_shared.protocol.messages import Notice
+from tailchase_shared.protocol.sites import node_url
+
+log = logging.getLogger(__name__)
+
+# Apart, so that hosting a server does not publish the host's own games.
+SERVER_FILE = "server.db"
+LOCAL_FILE = "scores.db"
+
+
+@dataclass(frozen=True)
+class Server:
+    """A server that is running."""
+
+    port: int
+    lobby: Lobby
+    admission: Admission
+    pool: WorkerPool
+    drain_seconds: float
+
+    async def drain(self) -> None:
+        """Admit nobody new, and give running matches their time to finish."""
+        seconds = self.drain_seconds
+        log.info("Draining: matches have %g s to finish.", seconds)
+        for client in self.lobby.clients.values():
+            client.send(Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish."))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.lobby.drain()
+
+
+@asynccontextmanager
+async def run_server(
+    options: Options,
+    roster: Roster,
+    scores: Scorekeeper,
+    site: Site | None,
+    room_policy: RoomPolicy,
+    session_policy: SessionPolicy,
+) -> AsyncIterator[Server]:
+    """Raises TailchaseError if it cannot start."""
+    preload(roster)
+    tls = tls_context(options.tls_cert, options.tls_key)
+    admission = Admission(options.part(AdmissionRules))
+    # Someone who watches bots on their own computer is waiting for them too.
+    pool = WorkerPool(options.workers, favour_live=not session_policy.practice)
+    async with AsyncExitStack() as stack:
+        controllers = SeatControllers(roster, await stack.enter_async_context(BotFactory(pool)))
+        quotas, budget = Quotas(options.part(RoomLimits), roster), AiBudget(options.max_ai_moves)
+        lobby = Lobby(room_policy, quotas, controllers, budget, scores)
+        policy = replace(session_policy, bots=roster.describe())
+        sessions = Sessions(policy, admission, lobby, scores, site)
+        routes = Routes(admission, lambda: lobby.draining)
+        if site is not None:
+            site.attach(lobby, options.max_rooms)
+        port = await stack.enter_async_context(
+            listen(options.host, options.port, tls, admission, routes, sessions, site)
+        )
+        if site is not None:
+            await stack.enter_async_context(site)
+        # In reverse: rooms close, and their results reach players who are still connected.
+        stack.push_async_callback(scores.settle)
+        stack.push_async_callback(lobby.close)
+        yield Server(port, lobby, admission, pool, options.drain_seconds)
+
+
+@asynccontextmanager
+async def open_host_store(options: Options) -> AsyncIterator[tuple[Scorekeeper, Site | None]]:
+    """It waits for the database, and raises TailchaseError if that is unusable."""
+    try:
+        url = options.public_url and node_url(options.public_url)
+    except TailchaseError as error:
+        raise SettingsError(f"--public-url: {error}") from None
+    store = StoreClient(Setup(str(_data_folder(options) / SERVER_FILE), options.database))
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(store.close)
+        opened = await store.ask(Open(url), Opened, None)
+        spool = _create_spool(Path(opened.spool))
+        log.info("Results go to %s.", opened.name)
+        site = None if opened.node is None else Site(store, opened.node, url, opened.private_key)
+        scores = Scorekeeper(store, spool, CountingRules(), site.voids if site else lambda _: False)
+        stack.push_async_callback(scores.close)
+        yield scores, site
+
+
+@asynccontextmanager
+async def open_local_store(options: Options, roster: Roster) -> AsyncIterator[Scorekeeper]:
+    file = _data_folder(options) / LOCAL_FILE
+    store = StoreClient(Setup(str(file)))
+    own_bots = frozenset(kind.name.lower() for kind in roster if kind.external)
+    scores = LocalScorekeeper(store, spool_beside(file), CountingRules(own_bots, LOCAL_IDENTITY))
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(store.close)
+        stack.push_async_callback(scores.close)
+        yield scores
+
+
+def _data_folder(options: Options) -> Path:
+    # Path's own expanduser raises on ~unknown.
+    return Path(os.path.expanduser(options.data_dir) or data_folder()).absolute()  # noqa: PTH111
+
+
+def _create_spool(folder: Path) -> Spool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingsError(f"--data-dir: cannot create {folder}: {error.strerror}.") from None
+    return Spool(folder)

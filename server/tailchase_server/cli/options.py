@@ -1,0 +1,114 @@
+"""A host's options. Each is a flag, a TAILCHASE_* variable and a key of the TOML file."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+from msgspec import Meta, Struct, convert, structs
+
+from tailchase_shared.cli.config import check_known, convert_option, option_key, read_toml
+from tailchase_shared.files import HOME_VARIABLE
+from tailchase_shared.protocol.messages import DEFAULT_PORT
+
+PREFIX = "TAILCHASE_"
+CONFIG_VARIABLE = f"{PREFIX}CONFIG"
+
+Part = TypeVar("Part", bound=Struct)
+
+
+def _about(description: str, **bounds: Any) -> Meta:
+    return Meta(description=description, **bounds)
+
+
+class Options(Struct, frozen=True):
+    host: Annotated[str, _about("Address to listen on. 0.0.0.0 opens it to the network.")] = (
+        "127.0.0.1"
+    )
+    port: Annotated[int, _about("Port to listen on. 0 picks a free one.", ge=0, le=65535)] = (
+        DEFAULT_PORT
+    )
+    password: Annotated[str, _about("Password that clients must give.")] = ""
+    tls_cert: Annotated[str, _about("PEM certificate chain, to serve wss://.")] = ""
+    tls_key: Annotated[str, _about("PEM private key for the certificate.")] = ""
+    allow_origin: Annotated[tuple[str, ...], _about("Browser origin to admit.")] = ()
+    trusted_proxy: Annotated[
+        tuple[str, ...], _about("Address or network whose X-Forwarded-For is believed.")
+    ] = ()
+    bot: Annotated[
+        tuple[str, ...], _about("NAME=SPEC: offer a Python file or a URL as a bot.")
+    ] = ()
+    timeout_ms: Annotated[int, _about("Time those bots get for a move.", ge=1, le=5000)] = 500
+    workers: Annotated[int, _about("Processes for each family of bots.", ge=1, le=64)] = min(
+        4, max(1, (os.cpu_count() or 2) - 1)
+    )
+    data_dir: Annotated[str, _about("Folder for scores. By default, your data folder.")] = ""
+    database: Annotated[str, _about("postgresql://... to keep scores there, not in SQLite.")] = ""
+    public_url: Annotated[
+        str, _about("This server's own ws:// or wss:// address. It makes it a node of a site.")
+    ] = ""
+    max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 2000
+    max_connections_per_address: Annotated[int, _about("Connections from one address.", ge=1)] = 128
+    max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 400
+    max_rooms_per_address: Annotated[int, _about("Rooms owned from one address.", ge=1)] = 64
+    max_rooms_per_client: Annotated[int, _about("Rooms owned by one identity.", ge=1)] = 4
+    max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
+    max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
+    handshake_seconds: Annotated[float, _about("Time to connect, and to greet.", gt=0, le=60)] = 5.0
+    drain_seconds: Annotated[
+        float, _about("Time matches get to finish on SIGTERM.", ge=0, le=3600)
+    ] = 30.0
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], _about("debug, info, warning or error.")
+    ] = "info"
+    log_json: Annotated[bool, _about("Log one JSON object a line.")] = False
+
+    def part(self, kind: type[Part]) -> Part:
+        """The options that one part of the server uses, which are the fields of `kind`."""
+        return convert(self, kind, from_attributes=True)
+
+
+FIELDS = {field.name: field for field in structs.fields(Options)}
+
+
+def flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def is_list(key: str) -> bool:
+    return get_origin(get_args(FIELDS[key].type)[0]) is tuple
+
+
+def description(key: str) -> str:
+    return str(get_args(FIELDS[key].type)[1].description)
+
+
+def load_options(
+    flags: Mapping[str, object], variables: Mapping[str, str], file: Path | None
+) -> Options:
+    """A flag overrides a variable, and a variable the file. Raises SettingsError."""
+    values = {}
+    for key, value, where in _given(flags, variables, file):
+        check_known(key, FIELDS, where)
+        if isinstance(value, str) and is_list(key):
+            value = [item.strip() for item in value.split(",") if item.strip()]
+        elif isinstance(value, str) and key == "log_level":
+            value = value.lower()
+        values[key] = convert_option(value, FIELDS[key].type, where)
+    return Options(**values)
+
+
+def _given(
+    flags: Mapping[str, object], variables: Mapping[str, str], file: Path | None
+) -> Iterator[tuple[str, object, str]]:
+    """Each key and value with its source's name, weakest source first."""
+    if file is not None:
+        for key, value in read_toml(file).items():
+            yield key, value, f"{key} in {file}"
+    for name, text in variables.items():
+        # Compose files set a variable to nothing when they mean to leave it out.
+        if name.startswith(PREFIX) and name not in (HOME_VARIABLE, CONFIG_VARIABLE) and text:
+            yield option_key(name.removeprefix(PREFIX)), text, name
+    for key, value in flags.items():
+        if value is not None:
+            yield key, value, flag(key)

@@ -1,0 +1,1 @@
+"""Several servers as one site: sharing rooms, and sending each request to the right node."""

@@ -1,0 +1,202 @@
+"""One node's part in a site."""
+
+import asyncio
+import random
+import secrets
+import time
+from contextlib import suppress
+from typing import Self
+
+from tailchase_server.play.client import Client
+from tailchase_server.play.codes import node_mark, node_mark_in
+from tailchase_server.play.lobby import Lobby
+from tailchase_server.room.result import FinishedMatch
+from tailchase_server.room.room import Room
+from tailchase_server.room.views import room_summary
+from tailchase_server.store.client import StoreClient
+from tailchase_server.store.messages import (
+    SILENCE_SECONDS,
+    Directory,
+    Heartbeat,
+    Peer,
+    Retire,
+    Status,
+)
+from tailchase_server.store.results import StoreError
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Quick, Rooms
+from tailchase_shared.protocol.rooms import Phase, RoomSummary
+from tailchase_shared.protocol.sites import Signer
+
+BEAT_SECONDS = 1.0
+# Clients can ask for a beat, but cannot bring two closer than this.
+_LEAST_GAP_SECONDS = 0.2
+# How long a request, or a node that is stopping, waits for the directory.
+_PATIENCE_SECONDS = 1.0
+_SENDS_AT_ONCE = 100
+
+
+class Site:
+    """Keeps this node in the site's directory inside `async with`, and routes requests.
+
+    It decides from the directory as it last read it, so no request needs the database.
+    """
+
+    _lobby: Lobby
+
+    def __init__(self, store: StoreClient, node: int, url: str, private_key: bytes) -> None:
+        self._store, self._node, self._url = store, node, url
+        self._run = secrets.token_hex(8)
+        self._mark = node_mark(node)
+        self._signer = Signer(private_key, url)
+        # They outlast the database, so that codes still lead to their nodes while it is down.
+        self._peers: tuple[Peer, ...] = ()
+        self._nodes = encode(Nodes((url,)))
+        self._changed: set[str] = set()
+        # Whether the directory has had every change so far.
+        self._in_step = False
+        self._beat_at = time.monotonic()
+        self._silent_until = 0.0
+        self._hurry = asyncio.Event()
+        self._next_reading = asyncio.Event()
+
+    def attach(self, lobby: Lobby, max_rooms: int) -> None:
+        self._lobby, self._max_rooms = lobby, max_rooms
+        lobby.code_suffix, lobby.on_listed_change = self._mark, self._room_changed
+
+    async def __aenter__(self) -> Self:
+        """Raises StoreError."""
+        await self._beat(first=True)
+        self._task = asyncio.create_task(self._keep_beating())
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._task.cancel()
+        with suppress(StoreError):
+            await self._store.ask(Retire(self._node, self._run), type(None), _PATIENCE_SECONDS)
+
+    def prove(self, challenge: str) -> str:
+        return self._signer.prove(challenge)
+
+    def greet(self, client: Client) -> None:
+        client.deliver(self._nodes)
+
+    async def prepare_for(self, request: Message) -> None:
+        """Read the directory again if it may be too old to place this request."""
+        unknown = (
+            isinstance(request, Join) and self._is_foreign(request) and not self._host(request)
+        )
+        if (unknown or (isinstance(request, Quick) and not request.stay)) and self._in_step:
+            self._hurry.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await self._next_reading.wait()
+
+    def elsewhere(self, request: Message) -> str | None:
+        """The address of the node that should serve this request, unless it is this one."""
+        peer = None
+        if isinstance(request, Join):
+            peer = self._host(request)
+        elif isinstance(request, Quick) and not request.stay and not self._status().quick:
+            peer = self._with_quick_match() or self._least_loaded()
+        elif isinstance(request, Create) and not request.stay:
+            peer = self._least_loaded()
+        return None if peer is None else peer.url
+
+    def voids(self, match: FinishedMatch) -> bool:
+        """Players who lost this node while it was out of the directory may have been told that
+        their match is void, so it is."""
+        was_silent = self._silent or self._silent_until > time.monotonic() - match.seconds
+        return was_silent and any(placing.away for placing in match.placings)
+
+    @property
+    def _silent(self) -> bool:
+        return time.monotonic() - self._beat_at > SILENCE_SECONDS
+
+    def _room_changed(self, room: Room) -> None:
+        self._changed.add(room.code)
+        # People who enter through different nodes should find each other without delay.
+        if room.phase is Phase.WAITING and room.free_seats:
+            self._hurry.set()
+
+    def _is_foreign(self, request: Join) -> bool:
+        return node_mark_in(request.code) not in ("", self._mark)
+
+    def _host(self, request: Join) -> Peer | None:
+        mark = node_mark_in(request.code)
+        return next((peer for peer in self._peers if node_mark(peer.node) == mark), None)
+
+    def _with_quick_match(self) -> Peer | None:
+        return None if self._silent else next((p for p in self._peers if p.status.quick), None)
+
+    def _least_loaded(self) -> Peer | None:
+        willing = [peer for peer in self._peers if peer.status.takes_rooms and not self._silent]
+        # Ties fall by chance, or every node would send its rooms to the same one.
+        peer = min(willing, key=lambda peer: (peer.status.load, random.random()), default=None)
+        own = self._status()
+        if peer is None or (own.takes_rooms and own.load <= peer.status.load):
+            return None
+        # A room and its creator, until the next heartbeat knows better.
+        peer.status.load += 2
+        return peer
+
+    def _status(self) -> Status:
+        rooms = self._lobby.rooms
+        if self._lobby.draining:
+            return Status()
+        return Status(
+            load=sum(1 + len(room.members) for room in rooms),
+            public_rooms=sum(not room.options.private for room in rooms),
+            takes_rooms=len(rooms) < self._max_rooms,
+            quick=any(self._lobby.quick_rooms()),
+        )
+
+    async def _keep_beating(self) -> None:
+        while True:
+            await asyncio.sleep(_LEAST_GAP_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(BEAT_SECONDS - _LEAST_GAP_SECONDS):
+                    await self._hurry.wait()
+            self._hurry.clear()
+            read, self._next_reading = self._next_reading, asyncio.Event()
+            try:
+                await self._beat(first=False)
+            except StoreError:
+                if self._silent:
+                    self._lobby.listing.show_remote(Rooms((), 0))
+            read.set()
+
+    async def _beat(self, *, first: bool) -> None:
+        whole = not self._in_step
+        changed, closed = self._news(whole)
+        news = Heartbeat(self._node, self._run, self._status(), changed, closed, whole, first)
+        try:
+            directory = await self._store.ask(news, Directory, SILENCE_SECONDS)
+        except StoreError:
+            self._in_step = False
+            raise
+        self._in_step = not self._silent
+        if self._silent:
+            self._silent_until = time.monotonic()
+        self._beat_at, self._peers = time.monotonic(), directory.peers
+        total = sum(peer.status.public_rooms for peer in directory.peers)
+        self._lobby.listing.show_remote(Rooms(directory.rooms, total))
+        await self._announce_nodes()
+
+    def _news(self, whole: bool) -> tuple[tuple[RoomSummary, ...], tuple[str, ...]]:
+        """The public rooms that changed, and the codes of those that closed."""
+        codes, self._changed = self._changed, set()
+        if whole:
+            return tuple(self._lobby.public_rooms()), ()
+        rooms = {code: self._lobby.find(code) for code in codes}
+        changed = tuple(room_summary(room) for room in rooms.values() if room is not None)
+        return changed, tuple(code for code, room in rooms.items() if room is None)
+
+    async def _announce_nodes(self) -> None:
+        frame = encode(Nodes((self._url, *(peer.url for peer in self._peers))))
+        if frame != self._nodes:
+            self._nodes = frame
+            for sent, client in enumerate(list(self._lobby.clients.values()), 1):
+                client.deliver(frame)
+                if sent % _SENDS_AT_ONCE == 0:
+                    await asyncio.sleep(0)

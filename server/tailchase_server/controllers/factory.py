@@ -1,0 +1,76 @@
+"""From a kind of bot to its controller."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Self
+
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.catalog import BotKind
+from tailchase_server.controllers.backend import Backend
+from tailchase_server.controllers.bot import BotController
+from tailchase_server.controllers.worker import ScriptBackend, WorkerBackend
+from tailchase_server.workers.pool import WorkerPool
+from tailchase_shared.game.board import Board
+
+
+class BotFactory:
+    """Makes controllers inside `async with`. Leaving it waits until every bot has been released."""
+
+    def __init__(self, pool: WorkerPool, in_process: type[Backend] | None = None) -> None:
+        """Built-in bots think in the pool's workers, unless an `in_process` backend is given."""
+        self.pool, self._in_process = pool, in_process
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        try:
+            await asyncio.gather(*self._closing)
+        finally:
+            await self.pool.close()
+
+    def create(
+        self,
+        kind: BotKind,
+        board: Board,
+        seat: int,
+        seed: int,
+        limits: Callable[[], Limits] = Limits,
+        *,
+        live: bool = False,
+    ) -> BotController:
+        """It is `live` if people are waiting for its moves."""
+        backend: Backend
+        if kind.url is not None:
+            from tailchase_server.controllers.http import HttpBackend
+
+            backend = HttpBackend(kind, seat, seed)
+        elif kind.file is not None:
+            backend = ScriptBackend(kind, seat, seed, self.pool, live=live)
+        elif self._in_process is not None:
+            backend = self._in_process(kind, seat, seed)
+        else:
+            backend = WorkerBackend(kind, seat, seed, self.pool, live=live)
+        return BotController(backend, board, limits, self._close)
+
+    def _close(self, backend: Backend, board: Board) -> None:
+        task = asyncio.create_task(backend.close(board))
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
+
+
+def preload(kinds: Iterable[BotKind]) -> None:
+    """Import now what these bots need, so that it holds up no tick later."""
+    if any(kind.url for kind in kinds):
+        import_module("tailchase_server.controllers.http")
+
+
+async def probe(kind: BotKind) -> BotKind:
+    """The same bot, unless it is a URL at which nothing answers: that raises TailchaseError."""
+    if kind.url is not None:
+        from tailchase_server.controllers.http_client import HttpClient
+
+        await (await HttpClient.connect(kind.url)).close()
+    return kind

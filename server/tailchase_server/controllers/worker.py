@@ -1,0 +1,144 @@
+"""Bots that think in worker processes: built-in ones, and Python files."""
+
+import asyncio
+import os
+from collections import deque
+from itertools import count
+from pathlib import Path
+
+from tailchase_server import metrics
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.catalog import BotKind
+from tailchase_server.bots.faults import BotError
+from tailchase_server.controllers.backend import Backend
+from tailchase_server.workers.main import follow_path
+from tailchase_server.workers.messages import Explain, Open, Reply, Think
+from tailchase_server.workers.pool import WorkerPool
+from tailchase_server.workers.worker import Answer, Worker, WorkerLostError
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell, Direction
+
+# How long creating a built-in bot may take. It may mean compiling, on a busy machine.
+PREPARE_SECONDS = 600.0
+# The same for a file, whose imports may be heavy.
+LOAD_SECONDS = 20.0
+# How long after its time a file's move counts as hung rather than late.
+GRACE_SECONDS = 1.0
+# How long a file's hung process then has to say where it is stuck.
+LAST_WORDS_SECONDS = 0.5
+
+_ids = count()
+
+
+class WorkerBackend(Backend):
+    """A built-in bot in a shared worker. It moves to another worker if that one is lost."""
+
+    def __init__(
+        self, kind: BotKind, seat: int, seed: int, pool: WorkerPool, *, live: bool
+    ) -> None:
+        """It is `live` if people are waiting for its moves."""
+        super().__init__(kind, seat, seed)
+        self._pool, self._live, self._id = pool, live, next(_ids)
+        self._worker: Worker | None = None
+        # What the worker's board lacks, or None if it needs a whole one.
+        self._unsent: list[Diff] | None = []
+        self._path: deque[Cell] = deque()
+        self._was_late = False
+
+    async def prepare(self, board: Board) -> None:
+        if self._worker is None or not self._worker.alive:
+            self._worker = self._pool.acquire(self._id, self.kind, live=self._live)
+            self._unsent = []
+            await self._open(self._worker, board)
+
+    async def decide(self, board: Board, limits: Limits) -> Direction:
+        worker, tick = self._worker, board.tick
+        assert worker is not None
+        if limits.seconds is not None:
+            worker.move_seconds[self._id] = limits.seconds
+            limits = Limits(limits.nodes, worker.share())
+        news, self._unsent = board.snapshot() if self._unsent is None else self._unsent, []
+        reply = await self._think(worker, Think(self._id, news, limits, self._was_late))
+        metrics.BOT_TIME.labels(self.kind.name).observe(reply.seconds)
+        self._was_late = tick != board.tick
+        if reply.fallback_path is not None and not self._was_late:
+            self._path = deque(reply.fallback_path)
+        assert reply.move is not None
+        return reply.move
+
+    async def explain(self, board: Board) -> bytes | None:
+        assert self._worker is not None
+        answer = await self._worker.ask(Explain(self._id), self._pool.hang_seconds)
+        return _checked(answer).reasoning
+
+    def observe(self, board: Board, diff: Diff | None) -> None:
+        if diff is None:
+            self._unsent = None
+        elif self._unsent is not None:
+            self._unsent.append(diff)
+        follow_path(self._path, board.snakes[self.seat].head)
+
+    @property
+    def planned_cell(self) -> Cell | None:
+        return self._path[0] if self._path else None
+
+    async def close(self, board: Board) -> None:
+        if self._worker is not None:
+            self._pool.release(self._id, self._worker)
+
+    async def _open(self, worker: Worker, board: Board) -> None:
+        request = Open(self._id, self.kind, self.seat, self.seed, board.snapshot())
+        _checked(await worker.open(request, PREPARE_SECONDS))
+
+    async def _think(self, worker: Worker, request: Think) -> Reply:
+        return _checked(await worker.ask(request, self._pool.hang_seconds))
+
+
+class ScriptBackend(WorkerBackend):
+    """A Python file in a worker of its own. It keeps its memory through a late move."""
+
+    _source: bytes | None = None
+    # The answer to a move that is no longer waited for.
+    _overdue: Answer | None = None
+
+    async def prepare(self, board: Board) -> None:
+        if self._overdue is not None:
+            answer, self._overdue = await asyncio.shield(self._overdue), None
+            if isinstance(answer, WorkerLostError):
+                raise answer
+        await super().prepare(board)
+
+    async def _open(self, worker: Worker, board: Board) -> None:
+        if self._source is None:
+            self._source = _read(Path(os.fsdecode(self.kind.file or b"")))
+        snapshot = board.snapshot()
+        request = Open(
+            self._id, self.kind, self.seat, self.seed, snapshot, self._source, LOAD_SECONDS
+        )
+        try:
+            _checked(await worker.open(request, LOAD_SECONDS + 2 * LAST_WORDS_SECONDS))
+        except WorkerLostError as loss:
+            # Loading it again would end the same way.
+            raise BotError(str(loss)) from None
+
+    async def _think(self, worker: Worker, request: Think) -> Reply:
+        request.patience = (request.limits.seconds or 0) + GRACE_SECONDS
+        self._overdue = worker.ask(request, request.patience + LAST_WORDS_SECONDS)
+        answer, self._overdue = await asyncio.shield(self._overdue), None
+        return _checked(answer)
+
+
+def _checked(answer: Reply | WorkerLostError) -> Reply:
+    if isinstance(answer, WorkerLostError):
+        raise answer
+    if answer.fault is not None:
+        raise BotError(answer.fault)
+    return answer
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BotError(f"Cannot read {path.name}: {error.strerror}.") from None

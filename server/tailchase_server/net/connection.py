@@ -1,0 +1,110 @@
+"""One client's connection, with its limits on rate and silence."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from websockets.frames import CONT, CloseCode, Frame
+from websockets.protocol import Event
+
+from tailchase_server import metrics
+from tailchase_server.net.frame_writer import FrameWriter
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Error, Reason, RefusedError
+from tailchase_shared.token_bucket import TokenBucket
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGE_BYTES = 32 << 10
+# Empty fragments add nothing to a message's size, but each is kept until the last has come.
+MAX_FRAGMENTS = 64
+# Each frame of any kind costs one, and so does each KiB.
+FRAMES_PER_SECOND = 100
+FRAME_BURST = 200
+_SLICE_BYTES = 1024
+
+
+class ClientConnection(FrameWriter):
+    """Ends itself, saying why, when its client sends too much or goes silent."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._frames = TokenBucket(FRAMES_PER_SECOND, FRAME_BURST)
+        self._heard_at = self._pinged_at = self.loop.time()
+        self._watch: asyncio.TimerHandle | None = None
+        self._fragments = 0
+        self._flooded = False
+        self.refused = False
+        # Whose limits it counts against. Behind a trusted proxy, that is not its peer's.
+        self.address = ""
+
+    @property
+    def peer(self) -> str:
+        return str(self.remote_address[0]) if self.remote_address else ""
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        if self._watch is not None:
+            self._watch.cancel()
+            self._watch = None
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = self.loop.time()
+        # One read can hold 40,000 tiny frames. In slices, a flood is stopped within the first few.
+        for start in range(0, len(data), _SLICE_BYTES):
+            piece = data[start : start + _SLICE_BYTES]
+            if not self._afford(len(piece) / _SLICE_BYTES):
+                return
+            super().data_received(piece)
+        # Pings are answered whether or not the client reads.
+        self.cut_if_overfull()
+
+    def process_event(self, event: Event) -> None:
+        if isinstance(event, Frame) and event.opcode is CONT:
+            self._fragments += 1
+            if self._fragments >= MAX_FRAGMENTS:
+                limit = f"A message can come in at most {MAX_FRAGMENTS} fragments."
+                self.refuse(RefusedError(Reason.TOO_BIG, limit))
+                return
+            if event.fin:
+                self._fragments = 0
+        if self._afford(1):
+            super().process_event(event)
+
+    def refuse(self, refusal: RefusedError) -> None:
+        if not self.refused:
+            self.refused = True
+            metrics.REFUSALS.labels(refusal.code).inc()
+            going = refusal.code == Reason.SHUTDOWN
+            level = logging.DEBUG if going else logging.INFO
+            log.log(level, "Closing %s: %s", self.address or "a connection", refusal)
+            self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
+            self.hang_up(CloseCode.GOING_AWAY if going else CloseCode.POLICY_VIOLATION)
+
+    def watch(self, patience: Callable[[], float]) -> None:
+        """Cut the connection once it has been silent for `patience()` seconds. Call it again
+        when that may have shrunk."""
+        if self._watch is not None:
+            self._watch.cancel()
+        if self.connection_lost_waiter.done():
+            return
+        silence, limit = self.loop.time() - self._heard_at, patience()
+        # Whatever the silence, they get a ping to answer first.
+        if silence >= limit and self._pinged_at > self._heard_at:
+            self.transport.abort()
+            return
+        wait = limit / 2 - silence
+        if wait <= 0:
+            self._pinged_at, wait = self.loop.time(), limit / 2
+            self.send_ping()
+        self._watch = self.loop.call_later(wait, self.watch, patience)
+
+    def _afford(self, cost: float) -> bool:
+        self._flooded = self._flooded or not self._frames.take(cost)
+        if self._flooded:
+            limit = f"More than {FRAMES_PER_SECOND} frames or KiB a second is too fast."
+            self.refuse(RefusedError(Reason.TOO_FAST, limit))
+            if not self.transport.is_closing():
+                self.transport.pause_reading()
+        return not self._flooded

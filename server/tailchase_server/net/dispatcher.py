@@ -1,0 +1,137 @@
+"""What each message from a greeted client does."""
+
+import time
+
+from tailchase_server import metrics
+from tailchase_server.net.addresses import TokenBuckets
+from tailchase_server.net.services import Cluster, Scoreboard
+from tailchase_server.play.client import Client
+from tailchase_server.play.lobby import Lobby
+from tailchase_server.room.room import Room
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.token_bucket import TokenBucket
+
+# For the requests that cost the server a snapshot or a search.
+COSTLY_PER_SECOND = 2
+COSTLY_BURST = 10
+COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Start, m.Resync, m.AskScores)
+# Wrong room codes from one connection. Its address has a limit too.
+GUESSES_PER_SECOND = 0.2
+GUESS_BURST = 5
+
+
+class Dispatcher:
+    """Hands one connection's requests to the lobby or to its room. A request that is refused is
+    answered with an error, and the connection goes on."""
+
+    def __init__(
+        self,
+        client: Client,
+        lobby: Lobby,
+        scores: Scoreboard,
+        cluster: Cluster | None,
+        address_guesses: TokenBuckets,
+    ) -> None:
+        self._client, self._lobby, self._scores, self._cluster = client, lobby, scores, cluster
+        self._address_guesses = address_guesses
+        self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
+        self._costly = TokenBucket(COSTLY_PER_SECOND, COSTLY_BURST)
+
+    def handle(self, message: m.Message) -> None:
+        """Raises MalformedError."""
+        try:
+            if isinstance(message, COSTLY) and not self._costly.take():
+                raise RefusedError(Reason.TOO_FAST, "That is too many requests. Wait a moment.")
+            if self._cluster is not None and (url := self._cluster.elsewhere(message)) is not None:
+                self._client.send(m.Redirect(url))
+            else:
+                self._in_lobby(message)
+        except RefusedError as refusal:
+            self._decline(refusal.code, str(refusal))
+        except SettingsError as error:
+            self._decline(Reason.SETTINGS, str(error))
+
+    def catch_up(self) -> None:
+        """The client is reading again after falling behind."""
+        if self._client.room is None:
+            self._lobby.listing.changed()
+        else:
+            self._lobby.driver(self._client.room).broadcaster.retry()
+
+    def _decline(self, code: str, text: str) -> None:
+        metrics.REFUSALS.labels(code).inc()
+        self._client.send(m.Error(code, text))
+
+    def _in_lobby(self, message: m.Message) -> None:
+        client, lobby = self._client, self._lobby
+        match message:
+            case m.Turn() if client.room is not None:
+                client.room.turn(client.id, message.player, message.direction)
+            case m.Ping():
+                client.send(m.Pong(message.id))
+            case m.Browse():
+                lobby.listing.add(client)
+            case m.Create():
+                lobby.create(client, message.options, message.seats)
+            case m.Quick():
+                lobby.quick_match(client)
+            case m.Join():
+                lobby.join(client, self._find(message.code), message.seats)
+            case m.Leave():
+                lobby.leave(client)
+                client.send(m.Left())
+            case m.AskScores():
+                self._scores.send_scores(client)
+            case m.Hello():
+                raise MalformedError("hello was already sent")
+            case _ if client.room is not None:
+                self._in_room(client.room, message)
+            case _:
+                raise RefusedError(Reason.NOT_ALLOWED, "You are not in a room.")
+
+    def _in_room(self, room: Room, message: m.Message) -> None:
+        client, driver = self._client, self._lobby.driver(room)
+        match message:
+            case m.Resync():
+                driver.broadcaster.catch_up(client)
+            case m.Explain():
+                room.explain(client.id, message.seats)
+                driver.wake()
+            case m.Kick():
+                self._lobby.kick(client, room, message.member)
+            case _:
+                _change_room(room, client.id, message)
+                driver.changed()
+
+    def _find(self, code: str) -> Room:
+        room = self._lobby.find(code)
+        if room is not None and not room.options.private:
+            return room
+        # Once throttled, even a right guess gets this answer, or guessing would go on.
+        buckets = (self._guesses, self._address_guesses[self._client.member.address])
+        if not all(bucket.has() for bucket in buckets):
+            raise RefusedError(Reason.TOO_FAST, "Too many wrong codes. Wait a few seconds.")
+        if room is None:
+            for bucket in buckets:
+                bucket.take()
+            raise RefusedError(Reason.NO_ROOM, f"There is no room with the code {code[:12]!r}.")
+        return room
+
+
+def _change_room(room: Room, member: int, message: m.Message) -> None:
+    match message:
+        case m.Ready():
+            room.set_ready(member, message.ready, time.monotonic())
+        case m.Start():
+            room.order_start(member)
+        case m.Lock():
+            room.set_locked(member, message.locked)
+        case m.Pause():
+            room.set_paused(member, message.paused)
+        case m.Step():
+            room.step(member)
+        case m.Speed():
+            room.set_speed(member, message.speed)

@@ -1,0 +1,85 @@
+"""The listening socket."""
+
+import errno
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from http import HTTPStatus
+from typing import Any, cast
+
+from websockets.asyncio.server import serve
+from websockets.http11 import Request, Response
+
+from tailchase_server.net.admission import Admission
+from tailchase_server.net.connection import MAX_MESSAGE_BYTES
+from tailchase_server.net.routes import Routes
+from tailchase_server.net.services import Cluster
+from tailchase_server.net.session import Sessions
+from tailchase_server.net.tls import TlsAcceptor
+from tailchase_server.play.lobby import SHUTTING_DOWN
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER
+
+_ACCEPT_BACKLOG = 1024
+_ACCEPTS_AT_ONCE = 16
+
+
+@asynccontextmanager
+async def listen(
+    host: str,
+    port: int,
+    tls: ssl.SSLContext | None,
+    admission: Admission,
+    routes: Routes,
+    sessions: Sessions,
+    cluster: Cluster | None,
+) -> AsyncIterator[int]:
+    """Serve until the block ends, and give it the port. Raises TailchaseError if it cannot."""
+    try:
+        server = await serve(
+            cast(Any, sessions.run),
+            host,
+            port,
+            create_connection=cast(Any, partial(TlsAcceptor, admission=admission, tls=tls)),
+            process_request=cast(Any, routes.answer),
+            process_response=partial(_prove_site, cluster) if cluster else None,
+            compression=None,
+            # Each connection keeps its own watch, which works even if its client stops reading.
+            ping_interval=None,
+            open_timeout=admission.handshake_seconds,
+            max_size=MAX_MESSAGE_BYTES,
+            server_header=None,
+            backlog=_ACCEPTS_AT_ONCE,
+        )
+    except (OSError, UnicodeError) as error:
+        raise TailchaseError(_cannot_listen(host, port, error)) from None
+    # asyncio takes one number for the kernel's queue and for how many it accepts in one go.
+    for listening in server.sockets:
+        with listening.dup() as same:
+            same.listen(_ACCEPT_BACKLOG)
+    try:
+        yield server.sockets[0].getsockname()[1]
+    finally:
+        server.close(close_connections=False)
+        for connection in admission.connections:
+            connection.refuse(RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN))
+        await server.wait_closed()
+
+
+def _prove_site(cluster: Cluster, connection: object, request: Request, response: Response) -> None:
+    challenges = request.headers.get_all(CHALLENGE_HEADER)
+    if challenges and response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
+        response.headers[PROOF_HEADER] = cluster.prove(challenges[0])
+
+
+def _cannot_listen(host: str, port: int, error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+        return f"Port {port} is already in use. Choose another with --port."
+    if isinstance(error, PermissionError):
+        return f"You may not listen on port {port}. Choose one above 1023 with --port."
+    unknown = isinstance(error, socket.gaierror | UnicodeError)
+    problem = "it is not a known name" if unknown else "it is not an address of this machine"
+    return f"Cannot listen on --host {host!r}: {problem}."

@@ -1,0 +1,103 @@
+"""Telling a room's members what happens in it."""
+
+import asyncio
+import time
+
+from tailchase_server import metrics
+from tailchase_server.play.client import Client
+from tailchase_server.play.clock import Throttle
+from tailchase_server.room.room import Room
+from tailchase_server.room.views import room_state
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import BoardState, Ticks
+
+TICKS_PER_CHECKSUM = 64
+# Other rooms get their turn after this many sends.
+_SENDS_AT_ONCE = 100
+_STATE_GAP_SECONDS = 0.05
+_STATE_GAP_PER_MEMBER = 0.002
+
+
+class Broadcaster:
+    """Encodes each frame once, and offers it to every member.
+
+    Nothing is queued for a client that cannot take a frame. It is noted as behind, and gets the
+    room as it then is once it can.
+    """
+
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self.clients: dict[int, Client] = {}
+        self._diffs: list[Diff] = []
+        self._behind: set[Client] = set()
+        self.state = Throttle(self._send_state, self._state_gap)
+
+    def catch_up(self, client: Client) -> None:
+        """Send a member the room's state and board, and all that follows."""
+        self.clients[client.id] = client
+        self._behind.add(client)
+        self.retry()
+
+    def retry(self) -> None:
+        # While diffs are unsent, the board is ahead of everyone else's. `flush` comes back here.
+        if self._behind and not self._diffs:
+            self._send_present()
+
+    def forget(self, client: Client) -> None:
+        del self.clients[client.id]
+        self._behind.discard(client)
+
+    def show_new_board(self) -> None:
+        self.state.cancel()
+        self._behind.update(self.clients.values())
+        self.retry()
+
+    def add(self, diff: Diff) -> None:
+        self._diffs.append(diff)
+
+    async def flush(self) -> None:
+        """Send the diffs added since the last flush, in one frame."""
+        board, diffs = self._room.board, self._diffs
+        if board is None or not diffs:
+            return
+        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
+        frame = encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
+        clients = list(self.clients.values())
+        for start in range(0, len(clients), _SENDS_AT_ONCE):
+            if start:
+                await asyncio.sleep(0)
+            self._offer(clients[start : start + _SENDS_AT_ONCE], frame)
+        self._diffs = []
+        self.retry()
+
+    def explain(self, seat: int, reasoning: bytes) -> None:
+        asking = [member for member, seats in self._room.explaining.items() if seat in seats]
+        self._offer([self.clients[member] for member in asking], reasoning)
+
+    def _offer(self, clients: list[Client], frame: bytes) -> None:
+        room, behind = self._room, self._behind
+        for client in clients:
+            connection = client.connection
+            if connection is None or client.room is not room or client in behind:
+                continue
+            if not connection.offer(frame):
+                behind.add(client)
+                metrics.SKIPS.inc()
+
+    def _send_state(self) -> None:
+        self._offer(list(self.clients.values()), encode(room_state(self._room, time.monotonic())))
+
+    def _send_present(self) -> None:
+        room = self._room
+        ready = [one for one in self._behind if one.connection and one.connection.writable]
+        if not ready:
+            return
+        board = [BoardState(room.board.snapshot())] if room.board else []
+        for frame in map(encode, [room_state(room, time.monotonic()), *board]):
+            for client in ready:
+                client.deliver(frame)
+        self._behind.difference_update(ready)
+
+    def _state_gap(self) -> float:
+        return max(_STATE_GAP_SECONDS, _STATE_GAP_PER_MEMBER * len(self.clients))

@@ -1,0 +1,60 @@
+"""A client, for as long as it is connected or its place in a room is held."""
+
+from itertools import count
+from typing import Protocol
+
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Member
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Message, RefusedError, Result
+
+_ids = count(1)
+
+
+class Connection(Protocol):
+    """The way to a client. Nothing here waits."""
+
+    @property
+    def writable(self) -> bool:
+        """False while the client is behind with reading."""
+
+    def deliver(self, frame: bytes) -> None:
+        """Send the frame, or end the connection."""
+
+    def offer(self, frame: bytes) -> bool:
+        """Send the frame if the connection is writable, and say whether it was."""
+
+    def refuse(self, refusal: RefusedError) -> None:
+        """Say why, and hang up."""
+
+
+class Client:
+    """Ties a member, who is plain data, to a connection. While there is none, sends do nothing."""
+
+    __slots__ = ("connection", "id", "member", "result", "room", "token")
+
+    def __init__(
+        self, name: str, identity: bytes | None, address: str, connection: Connection
+    ) -> None:
+        self.id = next(_ids)
+        self.member = Member(self.id, name, identity, address)
+        self.connection: Connection | None = connection
+        self.room: Room | None = None
+        # Lets a new connection take up its place in that room.
+        self.token = ""
+        # Its last one, to send again: a connection can be dead long before anyone knows.
+        self.result: Result | None = None
+
+    def send(self, message: Message) -> None:
+        self.deliver(encode(message))
+
+    def deliver(self, frame: bytes) -> None:
+        if self.connection is not None:
+            self.connection.deliver(frame)
+
+    def offer(self, frame: bytes) -> bool:
+        return self.connection is not None and self.connection.offer(frame)
+
+    def report(self, result: Result) -> None:
+        self.result = result
+        self.send(result)

@@ -1,0 +1,102 @@
+"""The task that gives a room its clock."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from tailchase_server.play.broadcaster import Broadcaster
+from tailchase_server.play.seat_controllers import SeatControllers
+from tailchase_server.play.tick_loop import AiBudget, BotTickLoop, LiveTickLoop
+from tailchase_server.room import phases
+from tailchase_server.room.room import Room
+from tailchase_shared.protocol.rooms import Phase
+
+log = logging.getLogger(__name__)
+
+_IN_A_ROUND = (Phase.PREPARING, Phase.COUNTDOWN, Phase.PLAYING)
+
+
+class RoomDriver:
+    """Calls a room's transitions when they are due, and broadcasts what they change.
+
+    It decides nothing itself, so it can take up a room in any phase.
+    """
+
+    def __init__(
+        self,
+        room: Room,
+        controllers: SeatControllers,
+        budget: AiBudget,
+        on_change: Callable[[Room], None],
+    ) -> None:
+        self.room, self._controllers, self._budget = room, controllers, budget
+        self._on_change = on_change
+        self.broadcaster = Broadcaster(room)
+        self._change = asyncio.Event()
+        self._draining = False
+
+    async def run(self) -> None:
+        """Play match after match. After `drain`, return as soon as none is going on."""
+        room = self.room
+        while not (self._draining and room.between_matches):
+            await (self._play_round() if room.phase in _IN_A_ROUND else self._advance())
+        self.broadcaster.state.run_now()
+
+    def drain(self) -> None:
+        self._draining = True
+        self.wake()
+
+    def wake(self) -> None:
+        self._change.set()
+
+    def changed(self) -> None:
+        """Call this after a member's transition."""
+        # Not at once: a member can do such things a hundred times a second.
+        self.broadcaster.state.ask()
+        self._on_change(self.room)
+        self.wake()
+
+    async def _advance(self) -> None:
+        if not phases.advance(self.room, time.monotonic()):
+            await self._next_change(phases.deadline(self.room))
+        elif self.room.phase is not Phase.PREPARING:
+            self._announce_phase()
+
+    async def _play_round(self) -> None:
+        room, broadcaster = self.room, self.broadcaster
+        loop = (LiveTickLoop if room.options.people else BotTickLoop)(
+            room,
+            self._controllers.for_round(room, broadcaster.state.ask),
+            broadcaster,
+            self._budget,
+            next_change=self._next_change,
+            on_change=self.changed,
+        )
+        with closing(loop):
+            broadcaster.show_new_board()
+            self._on_change(room)
+            await loop.prepare()
+            if room.phase is Phase.PREPARING:
+                phases.bots_ready(room, time.monotonic())
+                self._announce_phase()
+            while room.phase is Phase.COUNTDOWN:
+                await self._advance()
+            await loop.run()
+        phases.end_round(room, time.monotonic())
+        self._announce_phase()
+
+    def _announce_phase(self) -> None:
+        room, match = self.room, self.room.match
+        if room.phase is Phase.FINISHED and match is not None:
+            winner = "nobody" if match.champion is None else match.seats[match.champion].name
+            log.info("Room %s: match %d won by %s.", room.code, match.number, winner)
+        self.broadcaster.state.run_now()
+        self._on_change(room)
+
+    async def _next_change(self, until: float | None = None) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if until is None else until - time.monotonic()):
+                await self._change.wait()
+        self._change.clear()

@@ -1,0 +1,105 @@
+"""The controllers of a room's seats."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.roster import Roster
+from tailchase_server.controllers.base import Controller
+from tailchase_server.controllers.bot import LATE, BotController
+from tailchase_server.controllers.factory import BotFactory
+from tailchase_server.room import phases
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Seat
+from tailchase_shared.game.board import Snake
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.token_bucket import TokenBucket
+
+log = logging.getLogger(__name__)
+
+STAND_IN = "classic"
+# Stand-ins take no part of `max_bots`, and anyone can have some by hanging up. Beyond this, they
+# move as late bots do.
+STAND_IN_MOVES_PER_SECOND = 500
+# The part of a tick that bots may spend thinking.
+_THINKING_SHARE = 0.6
+
+
+class PersonController(Controller):
+    """Plays a person's queued turns. While they are away, a bot stands in."""
+
+    def __init__(
+        self, seat: Seat, snake: Snake, new_stand_in: Callable[[], Controller], moves: TokenBucket
+    ) -> None:
+        """Each time that the stand-in thinks takes one from `moves`."""
+        self._seat, self._snake, self._new_stand_in, self._moves = seat, snake, new_stand_in, moves
+        self._stand_in: Controller | None = None
+
+    def think_ahead(self, on_explained: Callable[[bytes], None] | None = None) -> None:
+        if self._stand_in is not None and self._moves.take():
+            self._stand_in.think_ahead(on_explained)
+
+    def move(self) -> Direction:
+        seat = self._seat
+        # Turns that were already on their way are still the player's.
+        if seat.away and not seat.left and seat.turns.next is None:
+            self._stand_in = self._stand_in or self._new_stand_in()
+            return self._stand_in.move()
+        self.close()
+        return seat.turns.pop(self._snake.heading)
+
+    def observe(self, diff: Diff) -> None:
+        if self._stand_in is not None:
+            self._stand_in.observe(diff)
+
+    def close(self) -> None:
+        if self._stand_in is not None:
+            self._stand_in.close()
+            self._stand_in = None
+
+
+class SeatControllers:
+    """Makes a controller for each seat of a round, from the bots that the server offers."""
+
+    def __init__(self, roster: Roster, bots: BotFactory) -> None:
+        self._roster, self._bots = roster, bots
+        self._stand_in_moves = TokenBucket(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
+
+    def for_round(self, room: Room, on_fault: Callable[[], None]) -> list[Controller]:
+        """`on_fault` is called once a bot's fault has been noted in the room."""
+        assert room.match is not None and room.board is not None
+        controllers: list[Controller] = []
+        for index, seat in enumerate(room.match.seats):
+            if seat.bot is None:
+                snake = room.board.snakes[index]
+                stand_in = partial(self._bot, STAND_IN, room, index)
+                controllers.append(PersonController(seat, snake, stand_in, self._stand_in_moves))
+            else:
+                bot = self._bot(seat.bot, room, index)
+                bot.on_fault = partial(_report_fault, room, index, bot, on_fault)
+                controllers.append(bot)
+        return controllers
+
+    def _bot(self, name: str, room: Room, index: int) -> BotController:
+        game, live = room.game, room.options.people > 0
+        assert game is not None
+
+        def limits() -> Limits:
+            # Without people a bot is waited for, and its fixed budget lets a seed decide the game.
+            return Limits(seconds=_THINKING_SHARE / room.speed if live else None)
+
+        kind = self._roster[name]
+        return self._bots.create(kind, game.board, index, game.bot_seed(index), limits, live=live)
+
+
+def _report_fault(
+    room: Room, index: int, bot: BotController, then: Callable[[], None], fault: str, new: bool
+) -> None:
+    if new and fault != LATE:
+        log.warning("%s failed: %s", bot.kind.name, " | ".join(fault.splitlines()))
+    # A traceback says more than the late moves that may follow it.
+    telling = fault != LATE or bot.effort.faults == [LATE]
+    phases.note_fault(room, index, bot.effort.failed_moves, fault if telling else None)
+    then()

@@ -1,0 +1,146 @@
+"""Ticking one round: on the clock for people, or at the bots' pace without them."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from tailchase_server import metrics
+from tailchase_server.controllers.base import Controller
+from tailchase_server.play.broadcaster import Broadcaster
+from tailchase_server.play.clock import Clock
+from tailchase_server.room import phases
+from tailchase_server.room.room import Room
+
+FRAMES_PER_SECOND = 60
+_AI_CATCH_UP_SECONDS = 0.25
+
+
+class AiBudget:
+    """Shares a number of moves a second equally among the rooms in which only bots are playing."""
+
+    def __init__(self, moves_per_second: int) -> None:
+        self._moves_per_second = moves_per_second
+        self.rooms: set[Room] = set()
+
+    def pace(self, requests: int) -> float:
+        """The ticks a second allowed to one of `rooms`, if each takes this many requests."""
+        return self._moves_per_second / len(self.rooms) / requests
+
+
+class TickLoop(ABC):
+    """Takes each controller's move, ticks the room, and broadcasts the diff."""
+
+    def __init__(
+        self,
+        room: Room,
+        controllers: list[Controller],
+        broadcaster: Broadcaster,
+        budget: AiBudget,
+        *,
+        next_change: Callable[[], Awaitable[None]],
+        on_change: Callable[[], None],
+    ) -> None:
+        """`next_change` waits until a member does something. `on_change` announces a new speed."""
+        assert room.match is not None and room.board is not None
+        self._room, self._match, self._board = room, room.match, room.board
+        self._controllers, self._broadcaster, self._budget = controllers, broadcaster, budget
+        self._next_change, self._on_change = next_change, on_change
+        self._bots = {index for index, seat in enumerate(room.match.seats) if seat.bot is not None}
+
+    async def prepare(self) -> None:
+        await asyncio.gather(*(self._controllers[index].prepare() for index in self._bots))
+
+    @abstractmethod
+    async def run(self) -> None:
+        """Tick until the board has an outcome."""
+
+    def close(self) -> None:
+        self._budget.rooms.discard(self._room)
+        for controller in self._controllers:
+            controller.close()
+
+    def _tick(self) -> None:
+        seated = zip(self._controllers, self._board.snakes, strict=True)
+        diff = phases.tick(self._room, [one.move() if its.alive else None for one, its in seated])
+        self._broadcaster.add(diff)
+        for controller in self._controllers:
+            controller.observe(diff)
+
+    def _explained_seats(self) -> set[int]:
+        wanted = {seat for seats in self._room.explaining.values() for seat in seats}
+        return wanted and wanted.intersection(self._board.living())
+
+    def _publish(self, index: int, reasoning: bytes) -> None:
+        self._match.explained = True
+        self._broadcaster.explain(index, reasoning)
+
+    async def _explain(self) -> None:
+        """Send the reasoning behind the moves already chosen, to those who ask for it."""
+        for index in self._explained_seats():
+            if (reasoning := await self._controllers[index].explain()) is not None:
+                self._publish(index, reasoning)
+
+    async def _sit_out_pause(self, clock: Clock, gap: float) -> None:
+        """However fast members ask, steps and explanations come `gap` seconds apart."""
+        while not phases.may_tick(self._room):
+            await self._broadcaster.flush()
+            await self._explain()
+            await self._next_change()
+            await asyncio.sleep(gap)
+        clock.restart()
+
+
+class LiveTickLoop(TickLoop):
+    """People are playing, so no bot is waited for."""
+
+    async def run(self) -> None:
+        room, clock = self._room, Clock()
+        self._think_ahead()
+        while self._board.outcome is None:
+            speed = room.speed
+            metrics.TICK_LATENESS.observe(await clock.wait(1 / speed, catch_up=0.5 / speed))
+            if room.paused:
+                await self._sit_out_pause(clock, 1 / FRAMES_PER_SECOND)
+                continue
+            self._tick()
+            await self._broadcaster.flush()
+            if self._bots and self._board.outcome is None and self._only_bots_live():
+                self._budget.rooms.add(room)
+                phases.hurry(room, int(self._budget.pace(len(self._bots))))
+            if room.speed != speed:
+                self._on_change()
+            self._think_ahead()
+
+    def _think_ahead(self) -> None:
+        if self._board.outcome is None:
+            explained = self._explained_seats()
+            for index in self._board.living():
+                publish = partial(self._publish, index) if index in explained else None
+                self._controllers[index].think_ahead(publish)
+
+    def _only_bots_live(self) -> bool:
+        return self._bots.issuperset(self._board.living())
+
+
+class BotTickLoop(TickLoop):
+    """Every bot is waited for, so the speed is a ceiling and a seed decides the round."""
+
+    async def run(self) -> None:
+        room, clock, shown_at = self._room, Clock(), 0.0
+        self._budget.rooms.add(room)
+        while self._board.outcome is None:
+            await asyncio.gather(*(bot.think() for bot in self._controllers))
+            pace = self._budget.pace(len(self._bots) + len(self._explained_seats()))
+            speed, now = pace if room.paused else min(room.speed, pace), time.monotonic()
+            # Ticks wait until here so that a board and the reasoning about it arrive together.
+            if speed <= FRAMES_PER_SECOND or now - shown_at >= 1 / FRAMES_PER_SECOND:
+                shown_at = now
+                await self._broadcaster.flush()
+                await self._explain()
+            await clock.wait(1 / speed, catch_up=_AI_CATCH_UP_SECONDS)
+            if room.paused:
+                await self._sit_out_pause(clock, 1 / pace)
+            self._tick()
+        await self._broadcaster.flush()

@@ -1,0 +1,151 @@
+"""The transitions that time and play bring about. The architecture page draws them.
+
+Whoever drives a room calls `advance` after every change and at `deadline`. In a round they call
+`bots_ready` once, `tick` until the board has an outcome, and then `end_round`.
+"""
+
+from random import Random
+
+from tailchase_server.room.match import Match
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import line_up
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.rules.base import Moves
+from tailchase_shared.game.settings import MAX_SEED
+from tailchase_shared.protocol.rooms import MAX_SPEED_WITH_PEOPLE, Phase
+
+_FOOD_PER_SPEED_UP = 3
+# Once every person is out, the bots finish up to this many times faster.
+_HURRY = 4
+_FAULT_LINES = 20
+_FAULT_WIDTH = 200
+
+
+def deadline(room: Room) -> float | None:
+    """When `advance` next has something to do, unless a member acts first."""
+    return None if room.paused and room.between_matches else room.phase_ends
+
+
+def advance(room: Room, now: float) -> bool:
+    """Go on to the next phase if it is due, and say whether it was."""
+    before, ends = room.phase, deadline(room)
+    timed_out = ends is not None and now >= ends
+    if room.between_matches:
+        if _may_start(room, timed_out):
+            _start_match(room)
+    elif timed_out and room.phase is Phase.COUNTDOWN:
+        _begin_round(room, now)
+    elif timed_out and _match(room).over:
+        _finish_match(room, now)
+    elif timed_out:
+        _set_up_round(room)
+    return room.phase is not before
+
+
+def bots_ready(room: Room, now: float) -> None:
+    """The round's bots have loaded. People now get a countdown."""
+    if not room.options.people:
+        _begin_round(room, now)
+        return
+    first = _match(room).round == 1
+    seconds = room.policy.first_countdown if first else room.policy.countdown
+    room.phase, room.phase_ends = Phase.COUNTDOWN, now + seconds
+
+
+def may_tick(room: Room) -> bool:
+    return not room.paused or room.steps > 0
+
+
+def tick(room: Room, moves: Moves) -> Diff:
+    """Play one tick. The move of a seat whose player has left is ignored."""
+    assert room.game is not None
+    match, board, moves = _match(room), room.game.board, list(moves)
+    for index, seat in enumerate(match.seats):
+        if seat.left:
+            moves[index] = None
+        elif seat.away and board.snakes[index].alive:
+            seat.performance.stand_in_seconds += 1 / room.speed
+    diff = room.game.advance(moves)
+    room.steps = max(0, room.steps - 1)
+    if diff.outcome is not None:
+        match.score_round(board, diff)
+    if room.options.speed_up:
+        faster = room.options.speed + board.snakes[0].score // _FOOD_PER_SPEED_UP
+        room.speed = min(faster, MAX_SPEED_WITH_PEOPLE)
+    return diff
+
+
+def note_fault(room: Room, index: int, failed_moves: int, fault: str | None) -> None:
+    """A bot has failed. With no `fault`, the one noted before stays on show."""
+    seat = _match(room).seats[index]
+    seat.faults = failed_moves
+    if fault is not None and room.policy.show_faults:
+        seat.fault = tuple(line[:_FAULT_WIDTH] for line in fault.splitlines()[-_FAULT_LINES:])
+
+
+def hurry(room: Room, limit: int) -> None:
+    """Only bots are left in a round that had people: play it out faster, up to `limit`."""
+    usual = room.options.speed
+    room.speed = max(usual, min(usual * _HURRY, limit, MAX_SPEED_WITH_PEOPLE))
+
+
+def end_round(room: Room, now: float) -> None:
+    if _match(room).over:
+        _finish_match(room, now)
+    else:
+        room.phase, room.phase_ends = Phase.ROUND_OVER, now + room.policy.between_rounds
+
+
+def _match(room: Room) -> Match:
+    assert room.match is not None
+    return room.match
+
+
+def _may_start(room: Room, timed_out: bool) -> bool:
+    if not room.options.people:
+        return room.phase is Phase.WAITING or timed_out or room.start_ordered
+    people = room.people
+    if room.phase is Phase.WAITING:
+        complete = room.free_seats == 0
+    else:
+        complete = all(seat.ready for seat in people)
+    return bool(people) and (complete or timed_out or room.start_ordered)
+
+
+def _start_match(room: Room) -> None:
+    seats, options = line_up(room.seats, room.options), room.options
+    number = 1 if room.match is None else room.match.number + 1
+    wins_needed = options.rounds if options.people and len(seats) > 1 else None
+    room.match, room.waiting, room.start_ordered = Match(number, seats, wins_needed), [], False
+    _set_up_round(room)
+
+
+def _set_up_round(room: Room) -> None:
+    match, options = _match(room), room.options
+    match.set_up_round()
+    if options.seed is None:
+        seed = Random(f"{room.entropy} round {room.rounds_played}").randrange(MAX_SEED)
+    else:
+        seed = options.seed + room.rounds_played
+    room.rounds_played += 1
+    room.game = Game(
+        options.settings, len(match.seats), seed, bots_only=not options.people, fits=options.snakes
+    )
+    if options.people:
+        room.speed = options.speed
+    room.phase, room.phase_ends = Phase.PREPARING, None
+
+
+def _begin_round(room: Room, now: float) -> None:
+    _match(room).begin_round(now)
+    room.phase, room.phase_ends = Phase.PLAYING, None
+
+
+def _finish_match(room: Room, now: float) -> None:
+    _match(room).finish()
+    room.phase, room.phase_ends = Phase.FINISHED, None
+    if room.options.people:
+        room.paused = False
+    else:
+        room.phase_ends = now + room.policy.between_ai_matches

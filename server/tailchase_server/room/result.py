@@ -1,0 +1,60 @@
+"""A finished match as a value, which outlives its room."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tailchase_server.room.match import place
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Member, Performance
+from tailchase_shared.protocol.rooms import RoomOptions
+
+
+class Placing(Struct, frozen=True):
+    # Exactly one of these two is set.
+    member: Member | None
+    bot: str | None
+    place: int
+    performance: Performance
+    # Their connection was lost, and they had not come back.
+    away: bool
+
+
+class FinishedMatch(Struct, frozen=True):
+    code: str
+    number: int
+    options: RoomOptions
+    # Of those who were there at the first tick.
+    placings: tuple[Placing, ...]
+    # How many people were lined up for it.
+    people: int
+    seconds: float
+    # Whether anyone was shown a bot's reasoning.
+    explained: bool
+
+    @property
+    def bots(self) -> tuple[str, ...]:
+        return tuple(one.bot.lower() for one in self.placings if one.bot is not None)
+
+
+def take_result(room: Room, now: float) -> FinishedMatch | None:
+    """The result of the room's match, once only, if it has one.
+
+    People who all leave have decided a match. One that the server cuts short has no result.
+    """
+    match, board = room.match, room.board
+    if match is None or board is None or match.began_at is None or match.result_taken:
+        return None
+    if match.contenders and not match.over:
+        return None
+    match.result_taken = True
+    match.note_scores(board)
+    starters = [seat for seat in match.everyone if seat.performance.started]
+    placings = tuple(
+        Placing(seat.member, seat.bot, place(seat, starters), replace(seat.performance), seat.away)
+        for seat in starters
+    )
+    people = sum(seat.member is not None for seat in match.everyone)
+    seconds = now - match.began_at
+    return FinishedMatch(
+        room.code, match.number, room.options, placings, people, seconds, match.explained
+    )

@@ -1,0 +1,256 @@
+"""A room's state, and what its members may do to it. `phases` takes it from phase to phase."""
+
+from msgspec import Struct, field
+
+from tailchase_server.room.match import Match
+from tailchase_server.room.policy import RoomPolicy
+from tailchase_server.room.seats import Member, Seat, bot_seats, person_seat
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.rooms import MAX_PLAYERS_PER_CLIENT, Phase, RoomOptions
+
+_MAX_QUEUED_STEPS = 4
+_MAX_BANS = 1000
+
+
+class Room(Struct, eq=False):
+    """Everything that decides what happens next in a room.
+
+    Members are named by their ids. A transition that raises RefusedError or SettingsError has
+    changed nothing.
+    """
+
+    code: str
+    options: RoomOptions
+    policy: RoomPolicy
+    # Secret. Unless the options choose a seed, each round's is derived from this.
+    entropy: int
+    owner: Member
+    speed: int
+    # The seats that have no snake on the board, and wait for the next match.
+    waiting: list[Seat]
+    # In the order they came, which is the order in which ownership passes on.
+    members: dict[int, Member] = field(default_factory=dict)
+    # Members whose connection is lost, and until when their place is held.
+    held_until: dict[int, float] = field(default_factory=dict)
+    # Members who want bots' reasoning, and for which seats.
+    explaining: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    banned: list[str] = field(default_factory=list)
+    phase: Phase = Phase.WAITING
+    # When the phase ends, if a timer is running.
+    phase_ends: float | None = None
+    # The present match and round, or else the last ones.
+    match: Match | None = None
+    game: Game | None = None
+    rounds_played: int = 0
+    locked: bool = False
+    paused: bool = False
+    start_ordered: bool = False
+    # Ticks that the owner has asked for while paused.
+    steps: int = 0
+
+    @classmethod
+    def open(
+        cls, code: str, options: RoomOptions, policy: RoomPolicy, entropy: int, owner: Member
+    ) -> "Room":
+        """A room that its owner has yet to join."""
+        return cls(code, options, policy, entropy, owner, options.speed, bot_seats(options))
+
+    @property
+    def seats(self) -> list[Seat]:
+        """Seat i steers snake i. Seats beyond the board's snakes wait for the next match."""
+        return self.waiting if self.match is None else self.match.seats + self.waiting
+
+    @property
+    def people(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.has_person]
+
+    @property
+    def free_seats(self) -> int:
+        return self.options.people - len(self.people)
+
+    @property
+    def board(self) -> Board | None:
+        return None if self.game is None else self.game.board
+
+    @property
+    def between_matches(self) -> bool:
+        return self.phase in (Phase.WAITING, Phase.FINISHED)
+
+    def seats_of(self, member: int) -> list[Seat]:
+        return [seat for seat in self.seats if seat.is_held_by(member)]
+
+    def check_entry(self, member: Member, seats: int) -> None:
+        """Raise RefusedError unless the member may come in and take that many seats."""
+        outside = member.id not in self.members
+        if outside and any(mark in self.banned for mark in _ban_marks(member)):
+            raise RefusedError(Reason.KICKED, "You were removed from that room.")
+        if outside and self.locked:
+            raise RefusedError(Reason.LOCKED, "That room is locked.")
+        if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seats_of(member.id)):
+            raise _not_allowed(f"A client can take at most {MAX_PLAYERS_PER_CLIENT} seats.")
+        if seats > self.free_seats:
+            raise RefusedError(Reason.FULL, "That room has no free seat, but you can watch.")
+
+    def admits(self, member: Member) -> bool:
+        """Whether the member could take a seat."""
+        try:
+            self.check_entry(member, 1)
+        except RefusedError:
+            return False
+        return True
+
+    def join(self, member: Member, seats: int) -> None:
+        """Also how a spectator takes a seat."""
+        self.check_entry(member, seats)
+        self.members[member.id] = member
+        for _ in range(seats):
+            self.waiting.append(person_seat(member, self.seats))
+
+    def leave(self, member: int, now: float) -> None:
+        del self.members[member]
+        self.held_until.pop(member, None)
+        self.explaining.pop(member, None)
+        if self.match is not None:
+            self.match.give_up(member)
+        for seat in self.seats_of(member):
+            seat.left = True
+        self.waiting = [seat for seat in self.waiting if not seat.left]
+        if member == self.owner.id and self.members:
+            present = [other for other in self.members if other not in self.held_until]
+            seated = [other for other in present if self.seats_of(other)]
+            self.owner = self.members[(seated or present or list(self.members))[0]]
+        # Someone who waits for the next match could not end the pause.
+        if self.options.people and not self._playing():
+            self.paused = False
+        self._review_start_timer(now)
+
+    def drop(self, member: int, now: float) -> None:
+        """The member's connection is lost. A seat, or the room's ownership, is held for them for a
+        while. Anyone else leaves."""
+        if not self.seats_of(member) and member != self.owner.id:
+            self.leave(member, now)
+            return
+        self.held_until[member] = now + self.policy.seat_held
+        for seat in self.seats_of(member):
+            seat.away = True
+
+    def resume(self, member: int) -> None:
+        self.held_until.pop(member, None)
+        for seat in self.seats_of(member):
+            seat.away = False
+
+    def expire(self, member: int, now: float) -> None:
+        """The member leaves if their place has been held for its full time."""
+        if member in self.held_until and self.held_until[member] <= now:
+            self.leave(member, now)
+
+    def kick(self, owner: int, target: int, now: float) -> None:
+        """Remove a member, and bar them from coming back."""
+        self._check_owner(owner, "remove people")
+        if target not in self.members or target == owner:
+            raise _not_allowed("There is no such other person in the room.")
+        self.banned = [*self.banned, *_ban_marks(self.members[target])][-_MAX_BANS:]
+        rivals = [seat for seat in self.seats_of(target) if seat.performance.started]
+        # Removing a rival must be no way to win a match, nor to get out of losing one.
+        if self.match is not None and rivals and not self.between_matches:
+            self.match.give_up(owner)
+            for seat in rivals:
+                seat.performance.removed = True
+        self.leave(target, now)
+
+    def turn(self, member: int, player: int, direction: Direction) -> None:
+        seats, board = self.seats, self.board
+        own = [index for index, seat in enumerate(seats) if seat.is_held_by(member)]
+        if not 0 <= player < len(own):
+            raise _not_allowed("You have no such seat in this room.")
+        index = own[player]
+        if board is None or index >= len(board.snakes) or self.paused:
+            return
+        turns = seats[index].turns
+        if self.phase is Phase.COUNTDOWN and not board.is_reversal(index, direction):
+            # Before the start, a key chooses the first move, and a later key changes it.
+            turns.clear()
+            turns.push(board, index, direction)
+        elif self.phase is Phase.PLAYING:
+            turns.push(board, index, direction)
+
+    def set_ready(self, member: int, ready: bool, now: float) -> None:
+        """The owner's "not ready" speaks for everyone, which stops the start timer."""
+        if self.between_matches:
+            everyone = member == self.owner.id and not ready
+            for seat in self.people if everyone else self.seats_of(member):
+                seat.ready = ready
+            self._review_start_timer(now)
+
+    def order_start(self, member: int) -> None:
+        self._check_owner(member, "start the match")
+        if self.options.people and not self.people:
+            raise _not_allowed("Nobody has taken a seat yet.")
+        self.start_ordered = self.between_matches
+
+    def set_locked(self, member: int, locked: bool) -> None:
+        self._check_owner(member, "lock the room")
+        self.locked = locked
+
+    def set_paused(self, member: int, paused: bool) -> None:
+        if not self.options.people:
+            self._check_owner(member, "pause")
+        elif self._playing() != {member}:
+            raise _not_allowed("You can pause only when nobody else plays.")
+        self.paused, self.steps = paused, 0
+
+    def step(self, member: int) -> None:
+        self._check_ai_only(member, "step")
+        self.paused, self.steps = True, min(self.steps + 1, _MAX_QUEUED_STEPS)
+
+    def set_speed(self, member: int, speed: int) -> None:
+        self._check_ai_only(member, "change the speed")
+        self.options.check_speed(speed)
+        self.speed = speed
+
+    def explain(self, member: int, seats: tuple[int, ...]) -> None:
+        """Choose the seats whose reasoning the member is sent."""
+        if seats and self.options.people and not self.policy.show_plans:
+            raise _not_allowed("A bot's plans stay hidden while people play against it.")
+        self.explaining.pop(member, None)
+        if wanted := tuple(seat for seat in range(MAX_SNAKES) if seat in seats):
+            self.explaining[member] = wanted
+
+    def _playing(self) -> set[int]:
+        """The members who are in a match that is going on."""
+        if self.match is None or self.between_matches:
+            return set()
+        return {seat.member.id for seat in self.match.contenders if seat.member is not None}
+
+    def _review_start_timer(self, now: float) -> None:
+        """It runs for as long as anyone is ready."""
+        if not self.options.people or not self.between_matches:
+            return
+        if not any(seat.ready for seat in self.people):
+            self.phase_ends = None
+        elif self.phase_ends is None:
+            self.phase_ends = now + self.policy.start_timer
+
+    def _check_owner(self, member: int, action: str) -> None:
+        if member != self.owner.id:
+            raise _not_allowed(f"Only the room's owner can {action}.")
+
+    def _check_ai_only(self, member: int, action: str) -> None:
+        if self.options.people:
+            raise _not_allowed(f"You can {action} only in an AI-only room.")
+        self._check_owner(member, action)
+
+
+def _not_allowed(message: str) -> RefusedError:
+    return RefusedError(Reason.NOT_ALLOWED, message)
+
+
+def _ban_marks(member: Member) -> tuple[str, str]:
+    """What a ban remembers. A class shares one address, so that counts only without an identity."""
+    who = f"identity {member.identity.hex()}" if member.identity else f"address {member.address}"
+    return f"name {name_key(member.name)}", who

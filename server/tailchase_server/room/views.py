@@ -1,0 +1,68 @@
+"""A room as clients see it: from inside, and from the lobby."""
+
+from itertools import islice
+
+from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Seat
+from tailchase_shared.protocol.messages import RoomState
+from tailchase_shared.protocol.rooms import RoomSummary, SeatView, Spectator
+
+_SPECTATORS_NAMED = 32
+
+
+def room_state(room: Room, now: float) -> RoomState:
+    match, ends, seated = room.match, room.phase_ends, _seated(room)
+    watching = (Spectator(m.id, m.name) for m in room.members.values() if m.id not in seated)
+    return RoomState(
+        phase=room.phase,
+        seats=tuple(map(_seat_view, room.seats)),
+        owner=room.owner.id,
+        speed=room.speed,
+        spectators=len(room.members) - len(seated),
+        watching=tuple(islice(watching, _SPECTATORS_NAMED)),
+        match=match.number if match else 0,
+        round=match.round if match else 0,
+        wins_needed=(match.wins_needed if match else None) or 1,
+        champion=match.champion if match else None,
+        wait_ms=None if ends is None else max(0, round((ends - now) * 1000)),
+        locked=room.locked,
+        paused=room.paused,
+    )
+
+
+def room_summary(room: Room) -> RoomSummary:
+    settings = room.options.settings
+    # People first, since a narrow lobby shows only the first names.
+    seats = sorted(room.seats, key=lambda seat: seat.member is None)
+    return RoomSummary(
+        code=room.code,
+        rules=settings.rules,
+        width=settings.width,
+        height=settings.height,
+        speed=room.speed,
+        phase=room.phase,
+        players=tuple(seat.name for seat in seats if not seat.left),
+        people=room.options.people,
+        free_seats=room.free_seats,
+        spectators=len(room.members) - len(_seated(room)),
+        locked=room.locked,
+    )
+
+
+def _seated(room: Room) -> set[int]:
+    return {seat.member.id for seat in room.people if seat.member is not None}
+
+
+def _seat_view(seat: Seat) -> SeatView:
+    return SeatView(
+        name=seat.name,
+        colour=seat.colour,
+        member=None if seat.member is None else seat.member.id,
+        wins=seat.performance.wins,
+        tally=seat.tally,
+        ready=seat.ready,
+        stand_in=seat.away and not seat.left,
+        left=seat.left,
+        faults=seat.faults,
+        fault=seat.fault,
+    )

@@ -1,0 +1,58 @@
+"""What a finished match counts for."""
+
+import secrets
+import time
+
+from msgspec import Struct
+
+from tailchase_server.room.result import FinishedMatch, Placing
+from tailchase_server.store.results import Entrant, MatchResult
+
+STAND_IN_SECONDS = 5.0
+# On a player's own computer every name is theirs, whatever became of their secret.
+LOCAL_IDENTITY = b"local"
+
+
+class CountingRules(Struct, frozen=True):
+    """Turns a finished match into what is stored of it."""
+
+    # The player's own files and URLs, in lower case. Such a bot is whatever its author last made
+    # it, and an easy way to any rating.
+    own_bots: frozenset[str] = frozenset()
+    # If set, it stands for everyone's identity.
+    identity: bytes | None = None
+
+    def why_not_counted(self, match: FinishedMatch) -> str:
+        """Empty if it counts."""
+        if match.options.seed is not None:
+            return "A match with a chosen seed does not count."
+        if self.own_bots.intersection(match.bots):
+            return "A match with a bot of your own does not count."
+        return "A match with the overlay on does not count." if match.explained else ""
+
+    def result_of(self, match: FinishedMatch) -> MatchResult:
+        """Its entrants are the match's placings, in order."""
+        return MatchResult(
+            key=secrets.token_hex(16),
+            ended_at=time.time(),
+            options=match.options,
+            entrants=tuple(map(self._entrant, match.placings)),
+            counted=not self.why_not_counted(match),
+            rivals=match.bots if match.people == 1 else None,
+        )
+
+    def _entrant(self, placing: Placing) -> Entrant:
+        member, own = placing.member, placing.performance
+        if member is None:
+            name = str(placing.bot).lower()
+            return Entrant(name, placing.place, bot=True, wins=own.wins, score=own.best_score)
+        return Entrant(
+            member.name,
+            placing.place,
+            self.identity or member.identity,
+            wins=own.wins,
+            score=own.best_score,
+            left=own.gave_up is not None and not own.removed,
+            may_gain=own.stand_in_seconds <= STAND_IN_SECONDS,
+            may_lose=not own.removed,
+        )

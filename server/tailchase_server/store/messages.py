@@ -1,0 +1,112 @@
+"""What the server asks of the store's process, and what comes back."""
+
+from msgspec import Struct
+
+from tailchase_server.store.results import MatchResult
+from tailchase_shared.protocol.rooms import RoomSummary
+
+# A node that has not written for this long is out of the directory.
+SILENCE_SECONDS = 7.0
+
+
+class Setup(Struct, frozen=True):
+    """The process's first input. It goes through the pipe so that no process list shows a URL."""
+
+    # The SQLite file, which is used unless there is a URL.
+    file: str
+    url: str = ""
+
+
+class Open(Struct, frozen=True, tag=True):
+    """Answered with Opened."""
+
+    public_url: str = ""
+
+
+class Opened(Struct, frozen=True):
+    name: str
+    spool: str
+    private_key: bytes
+    # With a public URL, the node's number.
+    node: int | None
+
+
+class File(Struct, frozen=True, tag=True):
+    """Answered with a Receipt for each entrant."""
+
+    result: MatchResult
+
+
+class ReadScores(Struct, frozen=True, tag=True):
+    """Answered with a frame that is ready to send."""
+
+    name: str
+    identity: bytes | None
+
+
+class CheckName(Struct, frozen=True, tag=True):
+    """Answered with whether the name is someone else's."""
+
+    name: str
+    identity: bytes | None
+
+
+class Status(Struct):
+    """Nodes of different releases read each other's, so it only gains fields with defaults."""
+
+    # Rooms, plus the people in them.
+    load: int = 0
+    public_rooms: int = 0
+    takes_rooms: bool = False
+    # Someone there is waiting for a quick match.
+    quick: bool = False
+
+
+class Heartbeat(Struct, frozen=True, tag=True):
+    """A node's sign of life. Answered with a Directory."""
+
+    node: int
+    run: str
+    status: Status
+    changed: tuple[RoomSummary, ...] = ()
+    closed: tuple[str, ...] = ()
+    # `changed` is all the rooms that it lists.
+    whole: bool = False
+    # A process that has just started replaces whichever had its address before.
+    first: bool = False
+
+
+class Retire(Struct, frozen=True, tag=True):
+    node: int
+    run: str
+
+
+class Peer(Struct, frozen=True):
+    node: int
+    url: str
+    status: Status
+
+
+class Directory(Struct, frozen=True):
+    """The other live nodes, and the best of their rooms."""
+
+    peers: tuple[Peer, ...] = ()
+    rooms: tuple[RoomSummary, ...] = ()
+
+
+Request = Open | File | ReadScores | CheckName | Heartbeat | Retire
+
+
+def lane(request: Request) -> str:
+    """Each lane is served in order, and none waits for another."""
+    if isinstance(request, ReadScores | CheckName):
+        return "reading"
+    return "directory" if isinstance(request, Heartbeat | Retire) else "filing"
+
+
+class Reply(Struct, frozen=True):
+    # The request's.
+    number: int
+    # In msgpack.
+    answer: bytes = b""
+    problem: str | None = None

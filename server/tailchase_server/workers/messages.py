@@ -1,0 +1,57 @@
+"""What a worker is asked, and what it answers."""
+
+import msgspec
+
+from tailchase_server.bots.base import Limits
+from tailchase_server.bots.catalog import BotKind
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.snapshot import Snapshot
+
+
+class _Request(msgspec.Struct, tag=True, array_like=True):
+    bot: int
+
+
+class Open(_Request):
+    kind: BotKind
+    seat: int
+    seed: int
+    snapshot: Snapshot
+    # A Python file's text. It is sent, so that an edit never lands in mid-game.
+    source: bytes = b""
+    # For a file: the seconds after which its worker gives up, and says where it is stuck.
+    patience: float = 0.0
+
+
+class Think(_Request):
+    """Bring the board up to date, and choose a move."""
+
+    # The diffs since the last request or, if they are not known, the whole board.
+    news: list[Diff] | Snapshot
+    limits: Limits
+    # The last reply came too late to be used, and so did its fallback path.
+    was_late: bool
+    patience: float = 0.0
+
+
+class Explain(_Request):
+    """Give the reasoning behind the last move chosen."""
+
+
+class Close(_Request):
+    """The only request without a reply."""
+
+
+Request = Open | Think | Explain | Close
+
+
+class Reply(msgspec.Struct, array_like=True):
+    move: Direction | None = None
+    seconds: float = 0.0
+    # None while the path sent before still holds.
+    fallback_path: list[Cell] | None = None
+    fault: str | None = None
+    reasoning: bytes | None = None
+    # The worker has hung, and ends itself. `fault` says where.
+    last_words: bool = False

@@ -1,0 +1,141 @@
+"""One worker, as its parent sees it."""
+
+import asyncio
+import logging
+import os
+from collections import deque
+
+from tailchase_server import metrics
+from tailchase_server.workers.messages import Open, Reply, Request
+from tailchase_shared.process import Child
+
+log = logging.getLogger(__name__)
+
+BUILT_IN_MODULE = "tailchase_server.workers.main"
+# It imports the public package, which nothing in this one may.
+SCRIPT_MODULE = "tailchase._script"
+# How long a worker that has closed its pipe gets to show its exit status.
+_EXIT_SECONDS = 1.0
+
+
+class WorkerLostError(Exception):
+    """The worker died or hung, and took its bots with it."""
+
+    def __init__(self, how: str, *, to_blame: bool) -> None:
+        super().__init__(how)
+        # Whether it was working on this very request.
+        self.to_blame = to_blame
+
+
+# A loss is a result and not an exception, since nobody may be waiting for it any more.
+Answer = asyncio.Future[Reply | WorkerLostError]
+
+
+class Worker:
+    """Runs one process, and gives every request an answer even if that process hangs or dies.
+
+    Each bot waits for its reply before it asks again, which bounds the queue.
+    """
+
+    def __init__(self, module: str, *, background: bool) -> None:
+        self._module, self._background = module, background
+        # Each of its bots, and the seconds that a move of that bot's game allows.
+        self.move_seconds: dict[int, float] = {}
+        self._child: Child[Reply] | None = None
+        self._unsent: list[Request] = []
+        self._waiting: deque[tuple[Answer, float]] = deque()
+        self._opening = asyncio.Lock()
+        # Set for as long as replies are being read.
+        self._watchdog: asyncio.Timeout | None = None
+        # How it ended, once it has.
+        self._lost: str | None = None
+        self.task = asyncio.create_task(self._run())
+
+    @property
+    def alive(self) -> bool:
+        return self._lost is None
+
+    def share(self) -> float:
+        """The seconds that each bot may think, so that all are in time for the fastest game."""
+        return min(self.move_seconds.values()) / len(self.move_seconds)
+
+    async def open(self, request: Open, patience: float) -> Reply | WorkerLostError:
+        # Rooms that open and close in a rush then queue here, and not ahead of others' moves.
+        await self._opening.acquire()
+        answer = self.ask(request, patience)
+        answer.add_done_callback(lambda _: self._opening.release())
+        return await asyncio.shield(answer)
+
+    def ask(self, request: Request, patience: float) -> Answer:
+        """A request that the worker spends `patience` seconds on ends it."""
+        answer: Answer = asyncio.get_running_loop().create_future()
+        if self._lost is not None:
+            answer.set_result(WorkerLostError(self._lost, to_blame=self._child is None))
+            return answer
+        self._waiting.append((answer, patience))
+        if len(self._waiting) == 1:
+            self._watch_oldest()
+        self.tell(request)
+        return answer
+
+    def tell(self, request: Request) -> None:
+        if self._child is None:
+            self._unsent.append(request)
+        else:
+            self._child.send(request)
+
+    def stop(self) -> None:
+        if self.alive and not self.task.cancelling():
+            self.task.cancel()
+
+    async def _run(self) -> None:
+        how = "Its process was stopped."
+        try:
+            how = await self._converse()
+            if self._module == BUILT_IN_MODULE:
+                metrics.WORKERS_LOST.inc()
+                log.warning("A bot worker was lost. %s", how)
+        finally:
+            self._lost = how
+            for place, (answer, _) in enumerate(self._waiting):
+                if not answer.done():
+                    answer.set_result(WorkerLostError(how, to_blame=place == 0))
+            if self._child is not None:
+                await self._child.stop()
+
+    async def _converse(self) -> str:
+        """Pass on replies until there are no more, and return why."""
+        # Sets of strings then iterate alike in every run, so that a seed repeats a game.
+        env = {"PYTHONHASHSEED": "0", **os.environ}
+        try:
+            child = await Child[Reply].start(
+                self._module, Reply, background=self._background, env=env
+            )
+        except OSError as error:
+            return f"Cannot start its process: {error.strerror}."
+        self._child = child
+        for request in self._unsent:
+            child.send(request)
+        try:
+            async with asyncio.timeout(None) as self._watchdog:
+                return await self._pass_replies(child)
+        except TimeoutError:
+            return f"It hung for {self._waiting[0][1]:.0f} s."
+        except EOFError:
+            self._watchdog = None
+            return f"Its process ended with status {await child.stop(_EXIT_SECONDS)}."
+
+    async def _pass_replies(self, child: Child[Reply]) -> str:
+        while True:
+            self._watch_oldest()
+            reply = await child.receive()
+            if reply.last_words:
+                return reply.fault or ""
+            answer, _ = self._waiting.popleft()
+            if not answer.done():
+                answer.set_result(reply)
+
+    def _watch_oldest(self) -> None:
+        if self._watchdog is not None and not self._watchdog.expired():
+            now = asyncio.get_running_loop().time()
+            self._watchdog.reschedule(now + self._waiting[0][1] if self._waiting else None)

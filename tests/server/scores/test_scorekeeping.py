@@ -1,0 +1,243 @@
+"""Matches over real sockets, and what a server with a store makes of them."""
+
+import asyncio
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+
+from tailchase_server.scores import counting
+from tailchase_server.store.database import Database
+from tailchase_server.store.standings import read_scores
+from tailchase_shared.process import Child
+from tailchase_shared.protocol import local
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.scores import Record
+from tests.stores import ADA, BOB, DRAWN, FEAST, Node, free_port, scores
+from tests.wire import ENDLESS, PATIENCE, until
+
+pytestmark = pytest.mark.usefixtures("data_dir")
+
+
+async def rivals(net, **options):
+    ada, bob = await net.client("ada", secret=ADA), await net.client("bob", secret=BOB)
+    await bob.join(await ada.create(**{"settings": ENDLESS, "people": 2, "speed": 60, **options}))
+    return ada, bob
+
+
+async def feast(client, **options):
+    await client.create(settings=FEAST, speed=60, **options)
+    return await client.next(m.Result)
+
+
+async def test_personal_bests_seeds_and_names(net):
+    await net.serve(store=True)
+    ada = await net.client("ada", secret=ADA)
+    seeded = await feast(ada, seed=1)
+    assert (seeded.saved, seeded.best, "seed" in seeded.note) == (True, None, True)
+    first = await feast(ada)
+    assert first.saved
+    assert first.personal_best
+    assert first.best == first.score == ada.board.snakes[0].score > 0
+    assert (first.code, first.match, first.note) == (ada.joined.code, 1, "")
+
+    second_terminal = await net.client("Ada", secret=ADA)
+    assert not (await feast(second_terminal)).personal_best
+    impostor = await net.client("ADA", secret=BOB)
+    assert "someone else's" in (await impostor.next(m.Notice)).message
+    assert "guest" in (await feast(impostor)).note
+    assert "no secret" in (await feast(await net.client("cy"))).note
+    (table,) = (await scores(ada)).tables
+    assert [(one.name, one.you) for one in table.scores] == [("ada", True)]
+    assert not any(isinstance(one, m.Notice) for one in ada.heard + second_terminal.heard)
+
+
+async def test_quitting_is_a_loss(net):
+    await net.serve(store=True, timing={"between_rounds": 60})
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    await bob.send(m.Leave())
+    await ada.phase("finished")
+    assert (await ada.next(m.Result)).rating_change > 0 > (await bob.next(m.Result)).rating_change
+
+    # Both leave between rounds, which closes the room. The first to go has lost.
+    ada, bob = await rivals(net, settings=DRAWN)
+    await ada.phase("round_over")
+    for client in (ada, bob):
+        await client.send(m.Leave())
+        await client.next(m.Left)
+    assert (await bob.next(m.Result)).rating_change > 0 > (await ada.next(m.Result)).rating_change
+
+    await ada.create(settings=ENDLESS, bots=("easy",))
+    await ada.phase("playing")
+    await ada.send(m.Leave())
+    seen = await scores(ada)
+    assert seen.records[0] == Record("easy", losses=1)
+    assert [(one.name, one.left) for one in seen.recent[0].players] == [
+        ("easy", False),
+        ("ada", True),
+    ]
+    assert len(seen.recent) == 3
+
+
+async def test_removing_a_rival_and_a_stand_in_gain_nothing(net, monkeypatch):
+    monkeypatch.setattr(counting, "STAND_IN_SECONDS", 0.1)
+    await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    await ada.send(m.Kick(bob.joined.member))
+    assert (await ada.next(m.Result)).rating_change < 0 < (await bob.next(m.Result)).rating_change
+    assert (ada.state.phase, ada.state.champion, ada.state.seats[0].tally) == ("finished", None, 0)
+
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    ada.cut()
+    await bob.until(lambda: bob.state.seats[0].stand_in)
+    await bob.ticks(12)
+    ada = await net.client("ada", secret=ADA, resume=ada.joined.token)
+    await bob.send(m.Leave())
+    told = await ada.next(m.Result)
+    assert (told.rating_change, "stand-in" in told.note) == (0, True)
+
+    await ada.create(2, settings=DRAWN, people=2, speed=60)
+    told = await ada.next(m.Result)
+    assert (told.saved, told.rating, "two seats" in told.note) == (True, None, True)
+
+
+@pytest.mark.parametrize("half_open", [False, True])
+async def test_a_player_who_was_away_at_the_end_gets_their_result(net, half_open):
+    await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    (ada.socket.transport.pause_reading if half_open else ada.cut)()
+    await bob.send(m.Leave())
+    await bob.next(m.Result)
+    back = await net.client("ada", secret=ADA, resume=ada.joined.token)
+    told = await back.next(m.Result)
+    assert (told.code, told.match, told.saved) == (ada.joined.code, 1, True)
+    assert told.rating_change > 0
+
+
+@pytest.mark.parametrize("practice", [False, True])
+async def test_your_own_bot_is_not_rated_but_a_hosts_is(net, tmp_path, practice):
+    (tmp_path / "mine.py").write_text("def move(board, me): return me.heading")
+    await net.serve(store=True, practice=practice, bot=(f"mine={tmp_path / 'mine.py'}",))
+    ada = await net.client("ada", secret=ADA)
+    await ada.create(settings=ENDLESS, bots=("mine",))
+    await ada.phase("playing")
+    await ada.send(m.Leave())
+    told = await ada.next(m.Result)
+    assert (told.saved, told.rating is None, "your own" in told.note) == (True, practice, practice)
+
+
+async def test_a_match_that_ends_in_a_drain_gives_its_result_before_the_room_closes(net):
+    server = await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.phase("playing")
+    await asyncio.gather(server.drain(), bob.send(m.Leave()))
+    await ada.next(m.Left)
+    assert [type(one) for one in ada.heard[-2:]] == [m.Result, m.Left]
+
+
+async def test_an_early_exit_and_a_shutdown_store_nothing(net):
+    server = await net.serve(store=True, timing={"first_countdown": 0.3})
+    ada, bob = await rivals(net)
+    await bob.phase("countdown")
+    await bob.send(m.Leave())
+    await ada.phase("finished")
+    await bob.create(settings=ENDLESS, bots=("easy",))
+    await bob.phase("playing")
+    await server.lobby.close()
+    assert (await scores(ada)).recent == ()
+
+
+async def test_results_wait_for_a_damaged_database_and_outlive_the_stores_process(net, data_dir):
+    file, others = data_dir / "scores.db", set(psutil.Process().children())
+    sound = file.read_bytes()
+    file.write_text("not a database" * 20)
+    await net.serve(store=True, practice=True)
+    ada = await net.client("ada")
+    assert f"{file} is damaged" in (await ada.next(m.Notice)).message
+    assert f"{file} is damaged" in (await scores(ada)).problem
+    (store,) = set(psutil.Process().children()) - others
+    store.kill()
+    told = await feast(ada)
+    assert (told.saved, "once the database is back" in told.note) == (True, True)
+    file.write_bytes(sound)
+    assert (await scores(ada)).tables[0].scores[0].score == told.score
+
+    await ada.create(settings=ENDLESS, bots=("easy",), speed=30)
+    await ada.send(m.Explain((1,)))
+    await ada.next(m.Reasoning)
+    await ada.send(m.Leave())
+    assert "overlay" in (await ada.next(m.Result)).note
+    assert (await scores(ada)).records[0] == Record("easy")
+
+
+async def test_ticks_go_on_while_the_database_is_locked(net, data_dir):
+    await net.serve(store=True)
+    ada, _ = await rivals(net)
+    cy = await net.client("cy", secret=b"cy" * 8)
+    with closing(sqlite3.connect(data_dir / "server.db", timeout=PATIENCE)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+        await cy.create(settings=FEAST, speed=60)
+        await until(lambda: list(data_dir.glob("server.waiting/*.json")))
+        await ada.ticks(10)
+        assert not any(isinstance(one, m.Result) and one.best for one in cy.heard)
+    assert (await scores(cy)).tables[0].scores[0].you
+
+
+async def test_a_saved_result_survives_kill_9(net):
+    async with Node(public=False) as node:
+        told = await feast(await net.client("ada", node.port, secret=ADA))
+        helpers = psutil.Process(node.process.pid).children()
+        for process in helpers:
+            process.kill()
+    assert told.saved
+    await net.serve(store=True)
+    seen = await scores(await net.client("ada", secret=ADA))
+    assert [(one.score, one.you) for one in seen.tables[0].scores] == [(told.score, True)]
+
+
+async def test_two_local_games_share_a_new_database_and_exiting_loses(net, data_dir):
+    file = data_dir / "scores.db"
+    file.unlink()
+
+    async def play_then_exit():
+        server = await Child.start(local.SERVER_MODULE, local.Answer)
+        server.send(local.Start("", (), timeout_ms=500))
+        ada = await net.client("ada", (await server.receive()).port)
+        await ada.create(settings=ENDLESS, bots=("easy",))
+        assert (await scores(ada)).problem is None
+        await ada.phase("playing")
+        helpers = psutil.Process(server.pid).children()
+        assert await server.stop(PATIENCE) == 0
+        await until(lambda: not any(helper.is_running() for helper in helpers))
+
+    await asyncio.gather(play_then_exit(), play_then_exit())
+    seen = read_scores(Database(file), "ada", counting.LOCAL_IDENTITY)
+    assert seen.records[0] == Record("easy", losses=2)
+
+
+def test_a_host_hears_what_is_wrong_and_never_the_password():
+    url = f"postgresql://ada:hunter2@127.0.0.1:{free_port()}/snakes"
+    start = "from tailchase_server.cli.server import main; main()"
+    ran = subprocess.run(
+        [sys.executable, "-c", start, "--port", "0", "--database", url, "--log-level", "debug"],
+        capture_output=True,
+        text=True,
+    )
+    assert ran.returncode == 1
+    assert ran.stderr.startswith("Error: Cannot use the database postgresql://127.0.0.1:")
+    assert "hunter2" not in ran.stdout + ran.stderr
+
+
+def test_the_servers_own_process_loads_no_database_library():
+    check = (
+        "import sys, tailchase_server.cli.hosting, tailchase_server.cli.local;"
+        "sys.exit(sorted({'sqlalchemy', 'alembic', 'openskill'} & set(sys.modules)) or 0)"
+    )
+    subprocess.run([sys.executable, "-c", check], check=True)
