@@ -1,4 +1,4 @@
-# docs/docker.md explains each of these:
+# docs/hosting/docker.md explains each of these:
 #   docker compose up -d                 one server
 #   docker compose run --rm client       play on it
 #   docker compose up -d node1 node2     a site: PostgreSQL and two nodes

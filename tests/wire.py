@@ -57,7 +57,7 @@ def metric(name, **labels):
 
 
 class Client:
-    """Follows its room as docs/protocol.md says, and keeps all that it was sent."""
+    """Follows its room as docs/internals/protocol.md says, and keeps all that it was sent."""
 
     def __init__(self, socket):
         self.socket = socket

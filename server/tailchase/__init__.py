@@ -1,4 +1,4 @@
-"""What a Python bot imports. docs/own-bot.md is the tutorial and the reference.
+"""What a Python bot imports. docs/bots/own-bot.md is the tutorial and the reference.
 
 A bot is a file that defines `move(board, me)` and returns a direction or a `Decision`.
 """

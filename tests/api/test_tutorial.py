@@ -13,7 +13,7 @@ from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 
-PAGE = (Path(__file__).parents[2] / "docs" / "own-bot.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/bots/own-bot.md").read_text(encoding="utf-8")
 SECOND_STEP, LAST_STEP = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 

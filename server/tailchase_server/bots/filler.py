@@ -33,7 +33,7 @@ class _Plan:
 
 class Filler(Bot):
     """Plays alone, and fills the board if its own moves are played. After any other move it
-    first tries to get back on its streets. docs/filler.md explains how."""
+    first tries to get back on its streets. docs/bots/filler.md explains how."""
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)

@@ -120,7 +120,7 @@ class Board:
         return Snapshot(self.settings, snakes, food, self.tick, self.hazards, self.outcome)
 
     def checksum(self) -> int:
-        """CRC-32 of the tick, the living snakes and the food, as docs/protocol.md specifies."""
+        """CRC-32 of the tick, the living snakes and the food. See docs/internals/protocol.md."""
         numbers = [self.tick]
         for snake in self.snakes:
             if snake.alive:

@@ -1,4 +1,4 @@
-"""The messages of protocol version 1, which docs/protocol.md specifies.
+"""The messages of protocol version 1, which docs/internals/protocol.md specifies.
 
 A released message only ever gains fields with defaults. Both sides ignore unknown fields, and
 clients ignore unknown messages.

@@ -11,7 +11,7 @@ from tailchase_server.cli.hosting import invitation
 from tailchase_server.cli.options import FIELDS, Options, description, flag, load_options
 from tailchase_shared.errors import SettingsError
 
-PAGE = (Path(__file__).parents[3] / "docs/hosting.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/hosting/server.md").read_text(encoding="utf-8")
 TOML = '# Café\nport = 9000\npassword = "sésame"\nallow_origin = ["https://a.example"]\n'
 WANTED = Options(port=9000, password="sésame", allow_origin=("https://a.example",))
 

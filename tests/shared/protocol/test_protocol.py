@@ -1,4 +1,4 @@
-"""docs/protocol.md against the schemas, and version 1's recorded frames against today's code."""
+"""The protocol page against the schemas, and version 1's recorded frames against today's code."""
 
 import asyncio
 import json
@@ -25,7 +25,7 @@ from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_client, decode_from_server, encode
 
-PAGE = (Path(__file__).parents[3] / "docs/protocol.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/internals/protocol.md").read_text(encoding="utf-8")
 # A line is the sender and a frame in hex. Lines are only ever added.
 RECORDED = Path(__file__).with_name("protocol_1.txt")
 MESSAGES = m.FROM_CLIENT | m.FROM_SERVER

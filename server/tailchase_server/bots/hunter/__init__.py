@@ -1,1 +1,1 @@
-"""`hunter`: searches ahead, takes territory and cuts rivals off. See docs/hunter.md."""
+"""`hunter`: searches ahead, takes territory and cuts rivals off. See docs/bots/hunter.md."""

@@ -1,1 +1,1 @@
-"""The compiled route planner behind the `filler` bot. See docs/filler.md."""
+"""The compiled route planner behind the `filler` bot. See docs/bots/filler.md."""

@@ -1,1 +1,1 @@
-"""The compiled alpha-beta search behind the `hunter` bot. See docs/hunter.md."""
+"""The compiled alpha-beta search behind the `hunter` bot. See docs/bots/hunter.md."""

@@ -1,4 +1,4 @@
-"""Replays: a snapshot and its diffs on disk, in the format that docs/replays.md specifies."""
+"""Replays: a snapshot and its diffs on disk. docs/playing/replays.md has the format."""
 
 from pathlib import Path
 
