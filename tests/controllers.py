@@ -19,8 +19,12 @@ class Played(NamedTuple):
 class Asker:
     def __init__(self, factory, kind, board, seed):
         self._limits, self._fault = Limits(), None
-        self.controller = factory.create(kind, board, 0, seed, lambda: self._limits)
-        self.controller.on_fault = lambda fault, new: setattr(self, "_fault", fault)
+        self.controller = factory.create(
+            kind, board, 0, seed, lambda: self._limits, on_fault=self._note
+        )
+
+    def _note(self, fault, new):
+        self._fault = fault
 
     async def ask(self, board, limits=None):
         self._limits, self._fault = limits or Limits(), None

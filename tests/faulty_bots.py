@@ -37,3 +37,10 @@ class Crashes(Classic):
 class NeverStarts(Classic):
     def __init__(self, board, seat, seed):
         raise RuntimeError("no engine")
+
+
+class SaysItHangs(Classic):
+    def decide(self, board, limits):
+        print("hanging")
+        while True:
+            time.sleep(1)

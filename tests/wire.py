@@ -52,6 +52,12 @@ def workers(parent=None):
     return found
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def metric(name, **labels):
     return REGISTRY.get_sample_value(f"tailchase_{name}", labels) or 0
 

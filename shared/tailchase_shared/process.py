@@ -13,6 +13,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import IO, Any, Generic, Self, TypeVar
@@ -23,6 +24,7 @@ Incoming = TypeVar("Incoming")
 
 _LENGTH = struct.Struct("<I")
 _BACKGROUND_NICENESS = 10
+_ORPHAN_POLL_SECONDS = 1.0
 
 
 def framed(message: object) -> bytes:
@@ -91,14 +93,18 @@ class Child(Generic[Incoming]):
         return message
 
     async def stop(self, patience: float = 0) -> int:
-        """Let it end by itself for `patience` seconds, then kill it. Returns its exit status."""
+        """Let it end by itself for `patience` seconds, then kill it and whatever it forked.
+        Returns its exit status."""
         self._input.close()
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._process.wait(), patience)
         finally:
-            with suppress(ProcessLookupError):
-                self._process.kill()
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self.pid, signal.SIGKILL)
         return await self._process.wait()
 
 
@@ -108,14 +114,17 @@ class Parent:
 
     def __init__(self) -> None:
         # A service manager signals every process of a service. The parent may have work to finish.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        # A handler, because programs that this one starts would inherit SIG_IGN.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(self._nowhere, 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         self._sending = threading.Lock()
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._disown)
 
     def messages(self, kind: Any) -> Iterator[Any]:
         """The parent's messages, of type `kind`, until it closes the pipe or ends."""
@@ -138,6 +147,22 @@ class Parent:
             faulthandler.cancel_dump_traceback_later()
         else:
             faulthandler.dump_traceback_later(seconds, exit=True, file=self._nowhere)
+
+    def exit_when_orphaned(self) -> None:
+        """For a child that may be too busy to notice that its input has closed."""
+
+        def watch(parent: int) -> None:
+            while os.getppid() == parent:
+                time.sleep(_ORPHAN_POLL_SECONDS)
+            os._exit(1)
+
+        threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+
+    def _disown(self) -> None:
+        """A fork must not hold the pipes open, and can be terminated like any other process."""
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.dup2(self._nowhere, self._input.fileno())
+        os.dup2(self._nowhere, self._output.fileno())
 
 
 def frames(pipe: IO[bytes]) -> Iterator[bytes]:

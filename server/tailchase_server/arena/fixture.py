@@ -43,7 +43,9 @@ class Fixture(Struct, frozen=True):
             if self.replay is not None:
                 writer = files.enter_context(ReplayWriter.create(Path(os.fsdecode(self.replay))))
                 watchers += (Recorder(writer, [bot.name for bot in self.bots], self.seed),)
-            pool = WorkerPool(len(self.bots), hang_seconds=self.hang_seconds)
+            pool = None
+            if self.isolated:
+                pool = WorkerPool(len(self.bots), hang_seconds=self.hang_seconds)
             return play_game(
                 self.settings,
                 self.bots,
@@ -51,7 +53,7 @@ class Fixture(Struct, frozen=True):
                 self.limits,
                 watchers=watchers,
                 explain=self.explain,
-                isolate_in=pool if self.isolated else None,
+                isolate_in=pool,
             )
 
 

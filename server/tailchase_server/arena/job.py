@@ -24,8 +24,10 @@ class Watchdog:
 
     def __init__(self, parent: Parent, fixture: Fixture, stopped: threading.Event) -> None:
         self._parent, self._stopped, self._set_at = parent, stopped, 0.0
-        # An isolated bot's worker has a watchdog of its own.
-        seconds = fixture.hang_seconds * len(fixture.bots) + _WATCHDOG_GAP_SECONDS
+        # Time that bots were given is not a hang. Isolated bots are watched by their pool.
+        thinking = fixture.limits.seconds or 0
+        given = sum((bot.timeout_ms or 0) / 1000 or thinking for bot in fixture.bots)
+        seconds = fixture.hang_seconds + given + _WATCHDOG_GAP_SECONDS
         self._seconds = None if fixture.isolated else seconds
         parent.exit_after(None if fixture.isolated else PREPARE_SECONDS)
 

@@ -1,8 +1,8 @@
 """Playing many games at once, each job in a child process.
 
 Built-in bots think in that process, where one that hangs or crashes takes the game with it. The
-game is then played again with its bots isolated. Games repeat, so the result is as if the bot had
-been stopped in place.
+game is then played again with its bots isolated in workers, where the failure policy of a room
+deals with that bot.
 """
 
 import asyncio

@@ -40,9 +40,10 @@ class ServedGame:
         kind.check(self._board.settings, len(self._ids))
         self._think_by = 0.0
         seed = zlib.crc32(request.game.id.encode())
-        self._bot = bots.create(kind, self._board, self._seat, seed, self._limits)
         # Here a safe move is part of the bot's own answer, and not a referee's favour.
-        self._bot.helped, self._bot.on_fault = True, self._log_fault
+        self._bot = bots.create(
+            kind, self._board, self._seat, seed, self._limits, helped=True, on_fault=self._log_fault
+        )
         self.prepared = asyncio.create_task(self._bot.prepare())
         self.last_asked = monotonic()
 

@@ -97,9 +97,12 @@ async def _warm_up(kind: BotKind, bots: BotFactory) -> None:
     kind.check(settings, snakes)
     if kind.kernel is not None:
         print(f"Preparing {kind.name}...", flush=True)
-    board, name = Game(settings, snakes, 0).board, kind.name
-    with closing(bots.create(kind, board, 0, 0, lambda: Limits(_WARM_UP_NODES, 1.0))) as bot:
-        bot.on_fault = lambda fault, _: logging.warning("%s failed a trial move: %s", name, fault)
+    board, limits = Game(settings, snakes, 0).board, Limits(_WARM_UP_NODES, 1.0)
+
+    def warn(fault: str, new: bool) -> None:
+        logging.warning("%s failed a trial move: %s", kind.name, fault)
+
+    with closing(bots.create(kind, board, 0, 0, lambda: limits, on_fault=warn)) as bot:
         await bot.think()
         bot.move()
 

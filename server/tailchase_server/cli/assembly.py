@@ -81,12 +81,16 @@ async def run_server(
     async with AsyncExitStack() as stack:
         controllers = SeatControllers(roster, await stack.enter_async_context(BotFactory(pool)))
         quotas, budget = Quotas(options.part(RoomLimits), roster), AiBudget(options.max_ai_moves)
-        lobby = Lobby(room_policy, quotas, controllers, budget, scores)
+        if site is None:
+            lobby = Lobby(room_policy, quotas, controllers, budget, scores)
+        else:
+            lobby = Lobby(
+                room_policy, quotas, controllers, budget, scores, site.mark, site.room_changed
+            )
+            site.attach(lobby, options.max_rooms)
         policy = replace(session_policy, bots=roster.describe())
         sessions = Sessions(policy, admission, lobby, scores, site)
         routes = Routes(admission, lambda: lobby.draining)
-        if site is not None:
-            site.attach(lobby, options.max_rooms)
         port = await stack.enter_async_context(
             listen(options.host, options.port, tls, admission, routes, sessions, site)
         )

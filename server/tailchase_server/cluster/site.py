@@ -47,7 +47,7 @@ class Site:
     def __init__(self, store: StoreClient, node: int, url: str, private_key: bytes) -> None:
         self._store, self._node, self._url = store, node, url
         self._run = secrets.token_hex(8)
-        self._mark = node_mark(node)
+        self.mark = node_mark(node)
         self._signer = Signer(private_key, url)
         # They outlast the database, so that codes still lead to their nodes while it is down.
         self._peers: tuple[Peer, ...] = ()
@@ -62,7 +62,6 @@ class Site:
 
     def attach(self, lobby: Lobby, max_rooms: int) -> None:
         self._lobby, self._max_rooms = lobby, max_rooms
-        lobby.code_suffix, lobby.on_listed_change = self._mark, self._room_changed
 
     async def __aenter__(self) -> Self:
         """Raises StoreError."""
@@ -80,6 +79,12 @@ class Site:
 
     def greet(self, client: Client) -> None:
         client.deliver(self._nodes)
+
+    def room_changed(self, room: Room) -> None:
+        self._changed.add(room.code)
+        # People who enter through different nodes should find each other without delay.
+        if room.phase is Phase.WAITING and room.free_seats:
+            self._hurry.set()
 
     async def prepare_for(self, request: Message) -> None:
         """Read the directory again if it may be too old to place this request."""
@@ -113,14 +118,8 @@ class Site:
     def _silent(self) -> bool:
         return time.monotonic() - self._beat_at > SILENCE_SECONDS
 
-    def _room_changed(self, room: Room) -> None:
-        self._changed.add(room.code)
-        # People who enter through different nodes should find each other without delay.
-        if room.phase is Phase.WAITING and room.free_seats:
-            self._hurry.set()
-
     def _is_foreign(self, request: Join) -> bool:
-        return node_mark_in(request.code) not in ("", self._mark)
+        return node_mark_in(request.code) not in ("", self.mark)
 
     def _host(self, request: Join) -> Peer | None:
         mark = node_mark_in(request.code)

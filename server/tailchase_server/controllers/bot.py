@@ -1,6 +1,8 @@
 """A bot in a seat, and the one policy for when it fails."""
 
 import asyncio
+import logging
+import math
 from collections.abc import Callable
 from time import perf_counter
 
@@ -19,10 +21,15 @@ from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol.names import printable
 
+log = logging.getLogger(__name__)
+
 # A bot that takes down this many processes in one game is given up.
 MAX_LOSSES = 3
 LATE = "Its move came too late."
 _FAULTS_KEPT = 4
+
+# Told of every failed move: its fault, and whether that is the first of its kind.
+FaultHandler = Callable[[str, bool], None]
 
 
 class Effort(Struct):
@@ -39,8 +46,8 @@ class Effort(Struct):
 class BotController(Controller):
     """Asks a bot for its moves, and plays for it when it is late or fails.
 
-    - A late or failed move costs only that move. A built-in bot then follows its last plan, or
-      moves safely. Someone else's bot gets no help, and goes straight.
+    - A late or failed move costs only that move. A bot that is `helped` then follows its last
+      plan, or moves safely. Any other goes straight.
     - A bot whose process hangs or ends is started again, and given up after `MAX_LOSSES`.
     - A bot that cannot be created is given up at once.
     """
@@ -50,16 +57,16 @@ class BotController(Controller):
         backend: Backend,
         board: Board,
         limits: Callable[[], Limits],
+        on_fault: FaultHandler,
         on_close: Callable[[Backend, Board], None],
+        *,
+        helped: bool,
     ) -> None:
         """`limits` is asked just before each move."""
         self._backend, self._board, self._limits, self._on_close = backend, board, limits, on_close
         self.kind, self._seat = backend.kind, backend.seat
         self.effort = Effort()
-        # Whether a move that stands in for the bot's own avoids walls and bodies.
-        self.helped = not self.kind.external
-        # Told of every failed move: its fault, and whether that is the first of its kind.
-        self.on_fault: Callable[[str, bool], None] = lambda fault, new: None
+        self._helped, self._on_fault = helped, on_fault
         self._job: asyncio.Task[None] | None = None
         # How many times the board has changed, and what the bot made of it as it is now.
         self._changes = 0
@@ -104,7 +111,7 @@ class BotController(Controller):
         fault = self._fault()
         effort.failed_moves += 1
         metrics.BOT_FAULTS.labels(self.kind.name).inc()
-        self.on_fault(fault, keep_if_new(effort.faults, fault, _FAULTS_KEPT))
+        self._on_fault(fault, keep_if_new(effort.faults, fault, _FAULTS_KEPT))
         return self._fallback()
 
     async def explain(self) -> bytes | None:
@@ -112,7 +119,8 @@ class BotController(Controller):
             try:
                 return await self._backend.explain(self._board)
             except (BotError, WorkerLostError) as error:
-                self.on_fault(str(error), keep_if_new(self.effort.faults, str(error), _FAULTS_KEPT))
+                if keep_if_new(self.effort.faults, str(error), _FAULTS_KEPT):
+                    log.warning("%s could not explain a move: %s", self.kind.name, error)
                 return None
         if self._answer is None and self._given_up is None:
             return None
@@ -171,7 +179,7 @@ class BotController(Controller):
         limits, timeout_ms = self._limits(), self.kind.timeout_ms
         if timeout_ms is None:
             return await self._backend.decide(self._board, limits)
-        seconds = min(timeout_ms / 1000, limits.seconds or timeout_ms)
+        seconds = min(timeout_ms / 1000, limits.seconds or math.inf)
         try:
             async with asyncio.timeout(seconds):
                 return await self._backend.decide(self._board, Limits(seconds=seconds))
@@ -191,7 +199,7 @@ class BotController(Controller):
 
     def _fallback(self) -> Direction:
         board, planned = self._board, self._backend.planned_cell
-        if not self.helped:
+        if not self._helped:
             # Battlesnake's referee counts the move before the first as up.
             first_of_a_url = self.kind.url is not None and board.tick == 0
             return Direction.UP if first_of_a_url else board.snakes[self._seat].heading

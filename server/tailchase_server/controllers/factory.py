@@ -2,16 +2,20 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib import import_module
 from typing import Self
 
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.controllers.backend import Backend
-from tailchase_server.controllers.bot import BotController
+from tailchase_server.controllers.bot import BotController, FaultHandler
 from tailchase_server.controllers.worker import ScriptBackend, WorkerBackend
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.board import Board
+
+# How long URL bots get to hear that their games are over.
+_FAREWELL_SECONDS = 3.0
 
 
 class BotFactory:
@@ -27,7 +31,8 @@ class BotFactory:
 
     async def __aexit__(self, *exception: object) -> None:
         try:
-            await asyncio.gather(*self._closing)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*self._closing), _FAREWELL_SECONDS)
         finally:
             await self.pool.close()
 
@@ -40,8 +45,10 @@ class BotFactory:
         limits: Callable[[], Limits] = Limits,
         *,
         live: bool = False,
+        helped: bool = False,
+        on_fault: FaultHandler = lambda fault, new: None,
     ) -> BotController:
-        """It is `live` if people are waiting for its moves."""
+        """It is `live` if people are waiting for its moves. A built-in bot is always `helped`."""
         backend: Backend
         if kind.url is not None:
             from tailchase_server.controllers.http import HttpBackend
@@ -53,7 +60,8 @@ class BotFactory:
             backend = self._in_process(kind, seat, seed)
         else:
             backend = WorkerBackend(kind, seat, seed, self.pool, live=live)
-        return BotController(backend, board, limits, self._close)
+        helped = helped or not kind.external
+        return BotController(backend, board, limits, on_fault, self._close, helped=helped)
 
     def _close(self, backend: Backend, board: Board) -> None:
         task = asyncio.create_task(backend.close(board))

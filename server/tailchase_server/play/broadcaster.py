@@ -73,7 +73,7 @@ class Broadcaster:
 
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
-        self._offer([self.clients[member] for member in asking], reasoning)
+        self._offer([self.clients[one] for one in asking if one in self.clients], reasoning)
 
     def _offer(self, clients: list[Client], frame: bytes) -> None:
         room, behind = self._room, self._behind

@@ -21,7 +21,7 @@ _IN_A_ROUND = (Phase.PREPARING, Phase.COUNTDOWN, Phase.PLAYING)
 class RoomDriver:
     """Calls a room's transitions when they are due, and broadcasts what they change.
 
-    It decides nothing itself, so it can take up a room in any phase.
+    It keeps none of the room's state, so it can take up a room in any phase.
     """
 
     def __init__(
@@ -30,12 +30,16 @@ class RoomDriver:
         controllers: SeatControllers,
         budget: AiBudget,
         on_change: Callable[[Room], None],
+        on_expired: Callable[[Room, list[int]], None],
     ) -> None:
+        """`on_expired` is given the members who have left by not coming back."""
         self.room, self._controllers, self._budget = room, controllers, budget
-        self._on_change = on_change
+        self._on_change, self._on_expired = on_change, on_expired
+        self._expiry: asyncio.TimerHandle | None = None
         self.broadcaster = Broadcaster(room)
         self._change = asyncio.Event()
         self._draining = False
+        self._watch_held_places()
 
     async def run(self) -> None:
         """Play match after match. After `drain`, return as soon as none is going on."""
@@ -48,6 +52,12 @@ class RoomDriver:
         self._draining = True
         self.wake()
 
+    def close(self) -> None:
+        """Stop its timers. Whoever runs it cancels `run`."""
+        self.broadcaster.state.cancel()
+        if self._expiry is not None:
+            self._expiry.cancel()
+
     def wake(self) -> None:
         self._change.set()
 
@@ -56,7 +66,18 @@ class RoomDriver:
         # Not at once: a member can do such things a hundred times a second.
         self.broadcaster.state.ask()
         self._on_change(self.room)
+        self._watch_held_places()
         self.wake()
+
+    def _watch_held_places(self) -> None:
+        if self._expiry is None and self.room.held_until:
+            wait = min(self.room.held_until.values()) - time.monotonic()
+            self._expiry = asyncio.get_running_loop().call_later(wait, self._expire)
+
+    def _expire(self) -> None:
+        self._expiry, gone = None, self.room.expire(time.monotonic())
+        self.changed()
+        self._on_expired(self.room, gone)
 
     async def _advance(self) -> None:
         if not phases.advance(self.room, time.monotonic()):

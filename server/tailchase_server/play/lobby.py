@@ -52,20 +52,21 @@ class Lobby:
         controllers: SeatControllers,
         budget: AiBudget,
         results: Results,
+        code_suffix: str = "",
+        on_listed_change: Callable[[Room], None] = lambda room: None,
     ) -> None:
+        """The last two are for a node of a site: what ends its codes, and who hears when a public
+        room changes."""
         self._policy, self._quotas, self._results = policy, quotas, results
         self._controllers, self.budget = controllers, budget
         self.draining = False
-        # On a site: what ends this node's codes, and who hears when a public room changes.
-        self.code_suffix = ""
-        self.on_listed_change: Callable[[Room], None] = lambda room: None
+        self._code_suffix, self._on_listed_change = code_suffix, on_listed_change
         self.listing = Listing(self.public_rooms)
         self._drivers: dict[str, RoomDriver] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # Those who are connected, or whose place is held.
         self.clients: dict[int, Client] = {}
         self._by_token: dict[str, Client] = {}
-        self._expiries: dict[Client, asyncio.TimerHandle] = {}
         # Of the public rooms that have not changed since they were last listed.
         self._summaries: dict[str, RoomSummary] = {}
 
@@ -83,7 +84,7 @@ class Lobby:
     def quick_rooms(self) -> Iterator[Room]:
         """The quick matches that wait for a second person."""
         waiting = (room for room in self.rooms if room.phase is Phase.WAITING)
-        return (room for room in waiting if room.options is QUICK_MATCH and room.free_seats)
+        return (room for room in waiting if room.quick and room.free_seats)
 
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())
@@ -106,7 +107,7 @@ class Lobby:
             self.leave(client)
         else:
             room.drop(client.id, time.monotonic())
-            self._watch_hold(client, room)
+            self._see_off(room, [] if client.id in room.members else [client.id])
 
     def holds(self, token: str | None) -> bool:
         return token in self._by_token
@@ -116,7 +117,6 @@ class Lobby:
         client = self._by_token.get(token)
         if client is None or client.room is None:
             return None
-        self._cancel_expiry(client)
         old, client.connection = client.connection, connection
         if old is not None:
             old.refuse(RefusedError(Reason.REPLACED, "Your seat was resumed from elsewhere."))
@@ -131,7 +131,7 @@ class Lobby:
         member = client.member
         room = Room.open(self._new_code(), options, self._policy, secrets.randbits(63), member)
         room.check_entry(member, seats)
-        driver = RoomDriver(room, self._controllers, self.budget, self._changed)
+        driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
         self._drivers[room.code] = driver
         self._tasks[room.code] = asyncio.create_task(self._run(driver))
         metrics.ROOMS.inc()
@@ -145,7 +145,9 @@ class Lobby:
             if room is not client.room and room.admits(client.member):
                 self.join(client, room, 1)
                 return
-        self.create(client, QUICK_MATCH, 1).set_ready(client.id, True, time.monotonic())
+        room = self.create(client, QUICK_MATCH, 1)
+        room.quick = True
+        room.set_ready(client.id, True, time.monotonic())
 
     def join(self, client: Client, room: Room, seats: int) -> None:
         """Also how a spectator takes a seat."""
@@ -171,12 +173,12 @@ class Lobby:
     def leave(self, client: Client) -> None:
         if (room := client.room) is not None:
             room.leave(client.id, time.monotonic())
-            self._see_off(client, room)
+            self._see_off(room, [client.id])
 
     def kick(self, owner: Client, room: Room, member: int) -> None:
         room.kick(owner.id, member, time.monotonic())
         target = self.clients[member]
-        self._see_off(target, room)
+        self._see_off(room, [member])
         target.send(Left(Reason.KICKED, "The room's owner removed you."))
 
     def check_open(self) -> None:
@@ -210,32 +212,23 @@ class Lobby:
             farewell = Left(Reason.FAILED, "The room ended because of a fault in the server.")
         self._close(driver.room, farewell)
 
-    def _watch_hold(self, client: Client, room: Room) -> None:
-        now = time.monotonic()
-        room.expire(client.id, now)
-        if client.id not in room.members:
-            self._see_off(client, room)
-            return
-        wait, loop = room.held_until[client.id] - now, asyncio.get_running_loop()
-        self._expiries[client] = loop.call_later(wait, self._watch_hold, client, room)
-        self.driver(room).changed()
-
-    def _see_off(self, client: Client, room: Room) -> None:
-        """Follow up a transition that took the client out of the room."""
+    def _see_off(self, room: Room, members: list[int]) -> None:
+        """Follow up a transition that took these members out of the room."""
         driver = self.driver(room)
-        driver.broadcaster.forget(client)
-        self._release(client)
+        for member in members:
+            driver.broadcaster.forget(self.clients[member])
+            self._release(self.clients[member])
         if room.members:
             driver.changed()
         else:
             self._close(room, Left())
 
     def _close(self, room: Room, farewell: Left) -> None:
-        broadcaster = self._drivers.pop(room.code).broadcaster
+        driver = self._drivers.pop(room.code)
         self._tasks.pop(room.code).cancel()
-        broadcaster.state.cancel()
+        driver.close()
         self._hand_in_result(room)
-        for client in broadcaster.clients.values():
+        for client in driver.broadcaster.clients.values():
             self._release(client)
             client.send(farewell)
         metrics.ROOMS.dec()
@@ -248,7 +241,7 @@ class Lobby:
         self._summaries.pop(room.code, None)
         if not room.options.private:
             self.listing.changed()
-            self.on_listed_change(room)
+            self._on_listed_change(room)
 
     def _hand_in_result(self, room: Room) -> None:
         if (match := take_result(room, time.monotonic())) is not None:
@@ -256,16 +249,11 @@ class Lobby:
 
     def _release(self, client: Client) -> None:
         del self._by_token[client.token]
-        self._cancel_expiry(client)
         client.room = None
         if client.connection is None:
             del self.clients[client.id]
 
-    def _cancel_expiry(self, client: Client) -> None:
-        if (timer := self._expiries.pop(client, None)) is not None:
-            timer.cancel()
-
     def _new_code(self) -> str:
-        while (code := random_code() + self.code_suffix) in self._drivers:
+        while (code := random_code() + self._code_suffix) in self._drivers:
             pass
         return code

@@ -7,7 +7,7 @@ from functools import partial
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.base import Controller
-from tailchase_server.controllers.bot import LATE, BotController
+from tailchase_server.controllers.bot import LATE, BotController, FaultHandler
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
@@ -74,15 +74,14 @@ class SeatControllers:
         for index, seat in enumerate(room.match.seats):
             if seat.bot is None:
                 snake = room.board.snakes[index]
-                stand_in = partial(self._bot, STAND_IN, room, index)
+                stand_in = partial(self._bot, STAND_IN, room, index, lambda fault, new: None)
                 controllers.append(PersonController(seat, snake, stand_in, self._stand_in_moves))
             else:
-                bot = self._bot(seat.bot, room, index)
-                bot.on_fault = partial(_report_fault, room, index, bot, on_fault)
-                controllers.append(bot)
+                report = partial(_report_fault, room, index, on_fault)
+                controllers.append(self._bot(seat.bot, room, index, report))
         return controllers
 
-    def _bot(self, name: str, room: Room, index: int) -> BotController:
+    def _bot(self, name: str, room: Room, index: int, on_fault: FaultHandler) -> BotController:
         game, live = room.game, room.options.people > 0
         assert game is not None
 
@@ -90,16 +89,14 @@ class SeatControllers:
             # Without people a bot is waited for, and its fixed budget lets a seed decide the game.
             return Limits(seconds=_THINKING_SHARE / room.speed if live else None)
 
-        kind = self._roster[name]
-        return self._bots.create(kind, game.board, index, game.bot_seed(index), limits, live=live)
+        kind, seed = self._roster[name], game.bot_seed(index)
+        return self._bots.create(
+            kind, game.board, index, seed, limits, live=live, on_fault=on_fault
+        )
 
 
-def _report_fault(
-    room: Room, index: int, bot: BotController, then: Callable[[], None], fault: str, new: bool
-) -> None:
+def _report_fault(room: Room, index: int, then: Callable[[], None], fault: str, new: bool) -> None:
     if new and fault != LATE:
-        log.warning("%s failed: %s", bot.kind.name, " | ".join(fault.splitlines()))
-    # A traceback says more than the late moves that may follow it.
-    telling = fault != LATE or bot.effort.faults == [LATE]
-    phases.note_fault(room, index, bot.effort.failed_moves, fault if telling else None)
+        log.warning("%s failed: %s", room.seats[index].bot, " | ".join(fault.splitlines()))
+    phases.note_fault(room, index, fault, late=fault == LATE)
     then()

@@ -44,7 +44,7 @@ class TickLoop(ABC):
     ) -> None:
         """`next_change` waits until a member does something. `on_change` announces a new speed."""
         assert room.match is not None and room.board is not None
-        self._room, self._match, self._board = room, room.match, room.board
+        self._room, self._board = room, room.board
         self._controllers, self._broadcaster, self._budget = controllers, broadcaster, budget
         self._next_change, self._on_change = next_change, on_change
         self._bots = {index for index, seat in enumerate(room.match.seats) if seat.bot is not None}
@@ -73,7 +73,7 @@ class TickLoop(ABC):
         return wanted and wanted.intersection(self._board.living())
 
     def _publish(self, index: int, reasoning: bytes) -> None:
-        self._match.explained = True
+        phases.note_explained(self._room)
         self._broadcaster.explain(index, reasoning)
 
     async def _explain(self) -> None:
@@ -106,7 +106,7 @@ class LiveTickLoop(TickLoop):
                 continue
             self._tick()
             await self._broadcaster.flush()
-            if self._bots and self._board.outcome is None and self._only_bots_live():
+            if self._bots and phases.only_bots_live(room):
                 self._budget.rooms.add(room)
                 phases.hurry(room, int(self._budget.pace(len(self._bots))))
             if room.speed != speed:
@@ -119,9 +119,6 @@ class LiveTickLoop(TickLoop):
             for index in self._board.living():
                 publish = partial(self._publish, index) if index in explained else None
                 self._controllers[index].think_ahead(publish)
-
-    def _only_bots_live(self) -> bool:
-        return self._bots.issuperset(self._board.living())
 
 
 class BotTickLoop(TickLoop):

@@ -76,12 +76,23 @@ def tick(room: Room, moves: Moves) -> Diff:
     return diff
 
 
-def note_fault(room: Room, index: int, failed_moves: int, fault: str | None) -> None:
-    """A bot has failed. With no `fault`, the one noted before stays on show."""
+def note_fault(room: Room, index: int, fault: str, *, late: bool) -> None:
+    """A bot's move has failed. A traceback says more than the late moves that may follow it."""
     seat = _match(room).seats[index]
-    seat.faults = failed_moves
-    if fault is not None and room.policy.show_faults:
+    seat.faults += 1
+    if room.policy.show_faults and not (late and seat.fault):
         seat.fault = tuple(line[:_FAULT_WIDTH] for line in fault.splitlines()[-_FAULT_LINES:])
+
+
+def note_explained(room: Room) -> None:
+    """A member has been shown a bot's reasoning."""
+    _match(room).explained = True
+
+
+def only_bots_live(room: Room) -> bool:
+    board, seats = room.board, _match(room).seats
+    assert board is not None
+    return board.outcome is None and all(seats[index].bot for index in board.living())
 
 
 def hurry(room: Room, limit: int) -> None:

@@ -47,6 +47,8 @@ class Room(Struct, eq=False):
     match: Match | None = None
     game: Game | None = None
     rounds_played: int = 0
+    # Anyone who asks for a quick match may be sent here.
+    quick: bool = False
     locked: bool = False
     paused: bool = False
     start_ordered: bool = False
@@ -144,10 +146,12 @@ class Room(Struct, eq=False):
         for seat in self.seats_of(member):
             seat.away = False
 
-    def expire(self, member: int, now: float) -> None:
-        """The member leaves if their place has been held for its full time."""
-        if member in self.held_until and self.held_until[member] <= now:
+    def expire(self, now: float) -> list[int]:
+        """Remove the members who have not come back in time, and return them."""
+        gone = [member for member, until in self.held_until.items() if until <= now]
+        for member in gone:
             self.leave(member, now)
+        return gone
 
     def kick(self, owner: int, target: int, now: float) -> None:
         """Remove a member, and bar them from coming back."""

@@ -91,6 +91,7 @@ def follow_path(path: deque[Cell], head: Cell) -> None:
 
 def main() -> None:
     parent = Parent()
+    parent.exit_when_orphaned()
     bots = HostedBots(lambda request, board: request.kind.create(board, request.seat, request.seed))
     for request in parent.messages(Request):
         if (reply := bots.answer(request)) is not None:

@@ -14,19 +14,13 @@ from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.cli.arena import app
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import open_replay
+from tests.wire import is_alive
 
 ARENA = [sys.executable, "-c", "from tailchase_server.cli.arena import main; main()"]
 
 
 def arena(line, *more):
     return CliRunner().invoke(app, [*line.split(), *map(str, more)], catch_exceptions=False)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_any_number_of_jobs_and_any_process_play_the_same_games(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from tailchase_server.controllers import worker
 from tailchase_shared.game.geometry import DIRECTIONS
 from tests.boards import make_board
 from tests.controllers import seated
+from tests.wire import is_alive, until
 
 UP, RIGHT, DOWN, LEFT = DIRECTIONS
 SHORT = Limits(seconds=0.05)
@@ -175,6 +176,30 @@ async def test_a_seed_repeats_random_choices(load):
     """
     first, again, other = [(await ask(await load(source, seed))).reason for seed in (1, 1, 2)]
     assert first == again != other
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
+@pytest.mark.parametrize("start", ["subprocess.Popen(['sleep', '60'])", "forked()"])
+async def test_a_bots_own_processes_can_be_terminated_and_end_with_it(tmp_path, start):
+    (tmp_path / "parent.py").write_text(
+        textwrap.dedent(f"""
+            import multiprocessing, os, subprocess, time, tailchase
+            def forked():
+                started = multiprocessing.Event()
+                child = multiprocessing.Process(target=lambda: (started.set(), time.sleep(60)))
+                child.start()
+                started.wait()
+                return child
+            def move(board, me):
+                ended, kept = {start}, {start}
+                ended.terminate()
+                os.waitpid(ended.pid, 0)
+                return tailchase.Decision("up", str(kept.pid))
+        """)
+    )
+    async with seated(resolve(str(tmp_path / "parent.py"), 10_000), board_at(0)) as bot:
+        kept = psutil.Process(int((await ask(bot)).reason))
+    await until(lambda: not is_alive(kept))
 
 
 def test_a_bot_stuck_in_compiled_code_does_not_outlive_a_killed_parent(tmp_path):

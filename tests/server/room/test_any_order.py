@@ -30,7 +30,7 @@ def act(room, rng, now):
     member, other = rng.choice(MEMBERS), rng.choice(MEMBERS)
     flag = rng.random() < 0.7
     if member.id in room.held_until:
-        return room.resume(member.id) if flag else room.expire(member.id, now)
+        return room.resume(member.id) if flag else room.expire(now)
     if member.id not in room.members:
         return room.join(member, rng.choice([0, 1, 1, 2]))
     return rng.choice(

@@ -50,10 +50,9 @@ def test_a_place_is_held_for_its_time_and_a_spectators_is_not():
     for member in (ADA, BOB, CY):
         room.drop(member.id, 5)
     room.resume(BOB.id)
-    room.expire(ADA.id, 4.9 + POLICY.seat_held)
+    room.expire(4.9 + POLICY.seat_held)
     assert list(room.members) == [ADA.id, BOB.id]
-    for member in (ADA, BOB):
-        room.expire(member.id, 5 + POLICY.seat_held)
+    assert room.expire(5 + POLICY.seat_held) == [ADA.id]
     assert (list(room.members), room.owner) == ([BOB.id], BOB)
 
 
