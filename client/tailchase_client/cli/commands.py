@@ -10,10 +10,10 @@ import typer
 
 from tailchase_client.cli import flags as f
 from tailchase_client.cli import start
-from tailchase_client.cli.flags import CommonFlags, board_size
+from tailchase_client.cli.flags import BoardFlags, CommonFlags
 from tailchase_client.model.speeds import watching_speed
 from tailchase_shared.cli import flags as shared
-from tailchase_shared.cli.flags import DEFAULTS, game_settings, new_command
+from tailchase_shared.cli.flags import new_command, with_flag_groups
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.settings import MAX_SNAKES
 from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions
@@ -24,24 +24,18 @@ _BOT_HELP = f"A Python file, a Battlesnake's URL, or: {', '.join(f.BOTS)}."
 
 
 @command.callback(invoke_without_command=True)
-def menu(
-    context: typer.Context,
-    server: f.Server = None,
-    name: f.Name = None,
-    password: f.Password = None,
-    ca_file: f.CaFile = None,
-    theme: f.Theme = None,
-    ascii: f.Ascii = False,
-    version: shared.Version = False,
-) -> None:
-    context.obj = CommonFlags(server, name, password, ca_file, theme, ascii)
+@with_flag_groups
+def menu(context: typer.Context, common: CommonFlags, version: shared.Version = False) -> None:
+    context.obj = common
     if context.invoked_subcommand is None:
-        asyncio.run(start.menu(context.obj))
+        asyncio.run(start.menu(common))
 
 
 @command.command()
+@with_flag_groups
 def play(
     context: typer.Context,
+    *,
     vs: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help=_BOT_HELP, autocompletion=f.bot_names)
     ] = None,
@@ -63,25 +57,14 @@ def play(
     speed_up: Annotated[
         bool, typer.Option("--speed-up", help="Alone: faster as you grow.")
     ] = False,
-    rules: shared.Rules = DEFAULTS.rules,
-    size: f.Size = None,
-    wrap: shared.Wrap = False,
-    map_name: shared.Map = None,
-    start_length: shared.StartLength = DEFAULTS.start_length,
-    food: shared.Food = DEFAULTS.food,
-    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    game: BoardFlags,
     seed: shared.Seed = None,
     explain: f.Explain = False,
     timeout_ms: f.TimeoutMs = None,
-    server: f.Server = None,
-    name: f.Name = None,
-    password: f.Password = None,
-    ca_file: f.CaFile = None,
-    theme: f.Theme = None,
-    ascii: f.Ascii = False,
+    common: CommonFlags,
 ) -> None:
     """Play alone, against bots, or against people."""
-    common = CommonFlags(server, name, password, ca_file, theme, ascii).over(context.obj)
+    common = common.over(context.obj)
     preferences, seats = common.preferences(), 2 if hotseat else 1
     if room is not None:
         _check_only_joining(context)
@@ -92,14 +75,11 @@ def play(
         raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
     if fill is not None and people == seats:
         raise SettingsError("--fill takes seats that --players leaves empty. For a rival: --vs.")
-    size = board_size(size, rules, map_name, preferences.size)
     alone = not vs and people == 1
     if alone and rounds != DEFAULT_ROUNDS:
         shared.warn("--rounds has no effect on a snake that plays alone.")
     options = RoomOptions(
-        game_settings(
-            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
-        ),
+        game.sized(preferences.size).settings(alone=alone),
         people=people,
         bots=tuple(vs or ()),
         substitute=fill,
@@ -113,8 +93,10 @@ def play(
 
 
 @command.command()
+@with_flag_groups
 def watch(
     context: typer.Context,
+    *,
     bots: Annotated[
         list[str] | None,
         typer.Argument(metavar="[BOT]...", help=_BOT_HELP, autocompletion=f.bot_names),
@@ -126,24 +108,13 @@ def watch(
         Path | None, typer.Option(metavar="FILE", help="Record what you watch.")
     ] = None,
     speed: f.Speed = None,
-    rules: shared.Rules = DEFAULTS.rules,
-    size: f.Size = None,
-    wrap: shared.Wrap = False,
-    map_name: shared.Map = None,
-    start_length: shared.StartLength = DEFAULTS.start_length,
-    food: shared.Food = DEFAULTS.food,
-    max_ticks: shared.MaxTicks = DEFAULTS.max_ticks,
+    game: BoardFlags,
     seed: shared.Seed = None,
     timeout_ms: f.TimeoutMs = None,
-    server: f.Server = None,
-    name: f.Name = None,
-    password: f.Password = None,
-    ca_file: f.CaFile = None,
-    theme: f.Theme = None,
-    ascii: f.Ascii = False,
+    common: CommonFlags,
 ) -> None:
     """Watch one bot, several against each other, or a match on a server."""
-    common = CommonFlags(server, name, password, ca_file, theme, ascii).over(context.obj)
+    common = common.over(context.obj)
     # If the path cannot be examined, the recorder will report that it cannot be written.
     with suppress(OSError):
         if record is not None and record.is_file() and record.stat().st_size:
@@ -153,15 +124,12 @@ def watch(
         _check_only_joining(context)
         asyncio.run(watch_room(room))
         return
-    size = board_size(size, rules, map_name, common.preferences().size)
-    alone = len(bots or ()) < 2
+    names = tuple(bots or ())
     options = RoomOptions(
-        game_settings(
-            rules, size, start_length, food, max_ticks, wrap=wrap, map_name=map_name, alone=alone
-        ),
+        game.sized(common.preferences().size).settings(alone=len(names) < 2),
         people=0,
-        bots=tuple(bots or ()),
-        speed=watching_speed(len(bots or ())) if speed is None else speed,
+        bots=names,
+        speed=watching_speed(len(names)) if speed is None else speed,
         seed=seed,
         private=private,
     )

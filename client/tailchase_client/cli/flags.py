@@ -1,18 +1,18 @@
 """The flags of `tailchase` and its subcommands, and the settings that follow from them."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self
 
 import typer
-from msgspec.structs import replace
+from msgspec import structs
 
 from tailchase_client.drawing.palettes import THEMES
 from tailchase_client.model.address import Address, parse_address
 from tailchase_client.model.terminal import TerminalSize, resolve_size
 from tailchase_client.storage.preferences import Preferences, checked, load_preferences
-from tailchase_shared.cli.flags import DEFAULTS
+from tailchase_shared.cli.flags import DEFAULTS, GameFlags
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.game.maps import MAPS
@@ -73,17 +73,17 @@ TimeoutMs = Annotated[
 class CommonFlags:
     """The flags that may stand before a subcommand or after it."""
 
-    server: str | None = None
-    name: str | None = None
-    password: str | None = None
-    ca_file: Path | None = None
-    theme: str | None = None
-    ascii: bool = False
+    server: Server = None
+    name: Name = None
+    password: Password = None
+    ca_file: CaFile = None
+    theme: Theme = None
+    ascii: Ascii = False
 
     def over(self, outer: Self) -> Self:
         """These flags, with `outer` supplying those that were not given."""
         given = {name: value for name, value in vars(self).items() if value not in (None, False)}
-        return type(self)(**vars(outer) | given)
+        return replace(outer, **given)
 
     def preferences(self) -> Preferences:
         """The saved settings, with the flags over them. Raises SettingsError."""
@@ -91,7 +91,7 @@ class CommonFlags:
         changes = {
             k: checked(k, value, f"--{k}") for k, value in given.items() if value is not None
         }
-        return replace(load_preferences(), **changes)
+        return structs.replace(load_preferences(), **changes)
 
     def address(self, *, shared: bool = False) -> Address | None:
         """None means the local server. Nobody else can join it, so a `shared` room never does."""
@@ -107,10 +107,18 @@ def terminal_size() -> TerminalSize:
     return TerminalSize(*shutil.get_terminal_size())
 
 
-def board_size(size: str | None, rules: str, map_name: str | None, saved: str) -> str | None:
-    """The flag, or else the saved size, unless the rules or a map file bring their own."""
-    own_size = rule_set(rules.strip().lower()).default_size != (DEFAULTS.width, DEFAULTS.height)
-    from_file = map_name is not None and map_name.strip().lower() not in MAPS
-    if size is None and (own_size or from_file):
-        return None
-    return resolve_size(saved if size is None else size, terminal_size())
+@dataclass(frozen=True)
+class BoardFlags(GameFlags):
+    """A game's flags in a terminal, where the size may also be saved or be "fit"."""
+
+    size: Size = None
+
+    def sized(self, saved: str) -> GameFlags:
+        """The size is the flag, or else the saved one, unless the rules or a map file bring one."""
+        usual = DEFAULTS.width, DEFAULTS.height
+        own_size = rule_set(self.rules.strip().lower()).default_size != usual
+        from_file = self.map_name is not None and self.map_name.strip().lower() not in MAPS
+        if self.size is None and (own_size or from_file):
+            return self
+        size = resolve_size(saved if self.size is None else self.size, terminal_size())
+        return replace(self, size=size)

@@ -31,18 +31,14 @@ def common(version: flags.Version = False) -> None:
     pass
 
 
+@flags.with_flag_groups
 def play(
     context: typer.Context,
+    *,
     bots: options.Bots,
     games: options.Games = 20,
     seed: options.FirstSeed = 0,
-    rules: flags.Rules = flags.DEFAULTS.rules,
-    size: flags.Size = None,
-    start_length: flags.StartLength = flags.DEFAULTS.start_length,
-    food: flags.Food = flags.DEFAULTS.food,
-    max_ticks: flags.MaxTicks = flags.DEFAULTS.max_ticks,
-    wrap: flags.Wrap = False,
-    map_name: flags.Map = None,
+    game: flags.GameFlags,
     think_nodes: options.ThinkNodes = None,
     think_ms: options.ThinkMs = None,
     timeout_ms: options.TimeoutMs = DEFAULT_TIMEOUT_MS,
@@ -61,18 +57,8 @@ def play(
     if tournament and len(bots) < 2:
         raise SettingsError("A tournament needs at least two bots.")
     limits = options.think_limits(think_nodes, think_ms)
-    settings = flags.game_settings(
-        rules,
-        size,
-        start_length,
-        food,
-        max_ticks,
-        wrap=wrap,
-        map_name=map_name,
-        alone=len(bots) == 1,
-    )
     batch = Batch(
-        settings,
+        game.settings(alone=len(bots) == 1),
         [asyncio.run(probe(resolve(spec, timeout_ms))) for spec in bots],
         (schedule.round_robin if tournament else schedule.series)(len(bots), games, seed),
         limits,

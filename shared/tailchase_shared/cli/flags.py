@@ -1,9 +1,13 @@
 """Command-line pieces that the commands have in common."""
 
 import errno
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -60,37 +64,64 @@ Seed = Annotated[
 ]
 
 
-def game_settings(
-    rules: str,
-    size: str | None,
-    start_length: int,
-    food: int,
-    max_ticks: int,
-    *,
-    wrap: bool = False,
-    map_name: str | None = None,
-    alone: bool = False,
-) -> GameSettings:
-    """Settings from their flags. Raises SettingsError if one is wrong.
+@dataclass(frozen=True)
+class GameFlags:
+    """The flags that describe a game, for every command that starts one."""
 
-    One that changes nothing only draws a warning, so that a script can try every rule set.
-    """
-    chosen = rule_set(rules.strip().lower())
-    width, height = chosen.default_size if size is None else parse_size(size)
-    wrap = wrap or chosen.wraps
-    settings = GameSettings(chosen.name, width, height, start_length, food, max_ticks, wrap)
-    settings.check()
-    for name in sorted(chosen.ignores):
-        if getattr(settings, name) != getattr(DEFAULTS, name):
-            flag = "--" + name.replace("_", "-")
-            warn(f"{flag} has no effect under the {chosen.name} rules.")
-    if alone and max_ticks != DEFAULTS.max_ticks and "max_ticks" not in chosen.ignores:
-        warn("--max-ticks has no effect on a snake that plays alone.")
-    if map_name is not None:
-        settings = with_map(settings, map_name)
-        if size is not None and (settings.width, settings.height) != (width, height):
-            raise SettingsError(f"The map {map_name!r} is {settings.size}. Leave out --size.")
-    return settings
+    rules: Rules = DEFAULTS.rules
+    size: Size = None
+    wrap: Wrap = False
+    map_name: Map = None
+    start_length: StartLength = DEFAULTS.start_length
+    food: Food = DEFAULTS.food
+    max_ticks: MaxTicks = DEFAULTS.max_ticks
+
+    def settings(self, *, alone: bool = False) -> GameSettings:
+        """Raises SettingsError if a flag is wrong.
+
+        One that changes nothing only draws a warning, so that a script can try every rule set.
+        """
+        rules = rule_set(self.rules.strip().lower())
+        size = rules.default_size if self.size is None else parse_size(self.size)
+        wrap = self.wrap or rules.wraps
+        settings = GameSettings(
+            rules.name, *size, self.start_length, self.food, self.max_ticks, wrap
+        )
+        settings.check()
+        for name in sorted(rules.ignores):
+            if getattr(settings, name) != getattr(DEFAULTS, name):
+                warn(f"--{name.replace('_', '-')} has no effect under the {rules.name} rules.")
+        if alone and self.max_ticks != DEFAULTS.max_ticks and "max_ticks" not in rules.ignores:
+            warn("--max-ticks has no effect on a snake that plays alone.")
+        if self.map_name is not None:
+            settings = with_map(settings, self.map_name)
+            if self.size is not None and (settings.width, settings.height) != size:
+                raise SettingsError(
+                    f"The map {self.map_name!r} is {settings.size}. Leave out --size."
+                )
+        return settings
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of flags as one parameter. Typer sees the fields instead."""
+    groups: dict[str, Any] = {}
+    flat: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flat += inspect.signature(groups[name]).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @wraps(command)
+    def run(**given: object) -> None:
+        for name, group in groups.items():
+            given[name] = group(*(given.pop(field.name) for field in fields(group)))
+        command(**given)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    return run
 
 
 def warn(message: str) -> None:

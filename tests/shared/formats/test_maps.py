@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tailchase_shared.cli.flags import game_settings
+from tailchase_shared.cli.flags import GameFlags
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.game import Game
@@ -21,7 +21,7 @@ def read(tmp_path):
     def read(content, size=None, wrap=False):
         path = tmp_path / "map.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return game_settings("survival", size, 3, 1, 1500, wrap=wrap, map_name=str(path))
+        return GameFlags("survival", size, wrap, str(path)).settings()
 
     return read
 
@@ -144,6 +144,6 @@ def test_no_snake_starts_facing_into_a_blind_alley(read):
 def test_rules_that_wrap_join_the_parts_of_a_drawn_map(tmp_path):
     path = tmp_path / "map.txt"
     path.write_text("...#...\n" * 7)
-    check_playable(game_settings("battlesnake-wrapped", None, 3, 1, 1500, map_name=str(path)), 2)
+    check_playable(GameFlags("battlesnake-wrapped", map_name=str(path)).settings(), 2)
     with pytest.raises(SettingsError, match="walls shut this cell in"):
-        game_settings("battlesnake", None, 3, 1, 1500, map_name=str(path))
+        GameFlags("battlesnake", map_name=str(path)).settings()

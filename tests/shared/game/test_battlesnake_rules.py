@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tailchase_server.bots.safety import safe_move
-from tailchase_shared.cli.flags import game_settings
+from tailchase_shared.cli.flags import GameFlags
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.battlesnake_json import MOVES, Request, read_snapshot
 from tailchase_shared.game.board import Board
@@ -40,7 +40,7 @@ def judge(board, *moves, seed=0):
 
 
 def start(rules="battlesnake", snakes=2, seed=0, size="11x11"):
-    return Game(game_settings(rules, size, 3, 1, 1500), snakes, seed)
+    return Game(GameFlags(rules, size).settings(), snakes, seed)
 
 
 def top(*xs):

@@ -1,7 +1,5 @@
 """The choices that the menu, the settings and a new room have in common."""
 
-from collections.abc import Sequence
-
 from rich.text import Text
 
 from tailchase_client.drawing.braille import map_preview
@@ -9,7 +7,7 @@ from tailchase_client.drawing.palettes import Palette
 from tailchase_client.model.terminal import FIT, TerminalSize, resolve_size
 from tailchase_client.storage.preferences import Preferences
 from tailchase_client.tui.widgets.form import Field
-from tailchase_shared.cli.flags import DEFAULTS, game_settings
+from tailchase_shared.cli.flags import DEFAULTS, GameFlags
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.maps import MAPS
 from tailchase_shared.game.settings import GameSettings
@@ -37,8 +35,8 @@ def size_field(value: str) -> Field:
     return Field("Size", _SIZES, value, about, lambda size: "Fit" if size == FIT else size)
 
 
-def speed_field(value: int, speeds: Sequence[int] = _SPEEDS) -> Field:
-    return Field("Speed", sorted({*speeds, value}), value, lambda n: f"{n} moves a second.")
+def speed_field(value: int) -> Field:
+    return Field("Speed", sorted({*_SPEEDS, value}), value, lambda n: f"{n} moves a second.")
 
 
 class BoardFields:
@@ -63,15 +61,8 @@ class BoardFields:
 
     def settings(self, rules: str, terminal: TerminalSize) -> GameSettings:
         """Raises SettingsError if the map does not fit the size."""
-        return game_settings(
-            rules,
-            resolve_size(self.size.value, terminal),
-            DEFAULTS.start_length,
-            DEFAULTS.food,
-            DEFAULTS.max_ticks,
-            wrap=self.wrap.value,
-            map_name=self.map.value,
-        )
+        size = resolve_size(self.size.value, terminal)
+        return GameFlags(rules, size, self.wrap.value, self.map.value).settings()
 
     def preview(
         self, terminal: TerminalSize, columns: int, rows: int, palette: Palette
