@@ -35,7 +35,7 @@ _ACTIONS = {
     "quick": ("Quick match", "Play whoever else asks for one, or a bot after a short wait."),
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
-    "code(0)": ("Watch by code", "Tile on in a friend's room."),
+    "code(0)": ("Watch by code", "Look on in a friend's room."),
     "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
 _COLUMNS = (
