@@ -36,6 +36,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Snake:
+    """A living snake on one tick. It does not change as the game goes on."""
+
     seat: int
     # Head first. Under Battlesnake rules the last segments may share a point.
     body: tuple[Point, ...]
@@ -69,7 +71,7 @@ class Decision:
 
 
 class Board:
-    """The match on one tick, seen from your seat. Tailchase makes it; you only read it."""
+    """The game on one tick, seen from your seat. Tailchase makes it; you only read it."""
 
     def __init__(self, board: engine.Board, seat: int, seconds: float) -> None:
         self._board, self._seat, self._grid = board, seat, board.grid

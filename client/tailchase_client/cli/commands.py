@@ -11,12 +11,11 @@ import typer
 from tailchase_client.cli import flags as f
 from tailchase_client.cli import start
 from tailchase_client.cli.flags import BoardFlags, CommonFlags
-from tailchase_client.model.speeds import watching_speed
 from tailchase_shared.cli import flags as shared
 from tailchase_shared.cli.flags import new_command, with_flag_groups
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.settings import MAX_SNAKES
-from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions
+from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions, watching_speed
 
 command = new_command("Snake in the terminal. Without a command, opens the menu.")
 

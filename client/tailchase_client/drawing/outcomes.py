@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death, Ending
 
-YOU = "you"
 _ALONE = {
     Cause.WALL: "hit the wall",
     Cause.LEFT: "left the match",
@@ -19,7 +18,7 @@ class OutcomeText:
 
     def __init__(self, board: Board, names: Sequence[str], you: int | None) -> None:
         self._board, self._you = board, you
-        self._names = [YOU if seat == you else name for seat, name in enumerate(names)]
+        self._names = ["you" if seat == you else name for seat, name in enumerate(names)]
 
     def winner(self, seat: int | None, what: str) -> str:
         """A headline such as "You win the round"."""

@@ -42,9 +42,8 @@ class Overlay:
         for layer in reversed(self._layers):
             tile = self._sample(layer) if scale is Scale.FULL else self._swatch(layer)
             if layer.cells and tile is not None:
-                samples[layer.label] = Text(tile.text, tile.style) + samples.get(
-                    layer.label, Text()
-                )
+                above = samples.get(layer.label, Text())
+                samples[layer.label] = Text(tile.text, tile.style) + above
         return [
             Text.assemble(sample, " " * (sample.plain[-1] != " "), label)
             for label, sample in samples.items()

@@ -9,6 +9,8 @@ def _xterm(*numbers: int) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Palette:
+    """A theme's colours. It has a colour for any seat, since the lists repeat."""
+
     name: str
     background: str
     text: str

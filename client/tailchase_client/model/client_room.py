@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Protocol
 
 from tailchase_client.model.history import LengthHistory
 from tailchase_client.model.steering import Steering
@@ -20,8 +19,8 @@ from tailchase_shared.protocol.reasoning import Explanation
 from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase
 
 
-class MatchRecorder(Protocol):
-    """What a room tells about its matches, so that they can be replayed."""
+class MatchRecorder:
+    """What a room tells about its matches, so that they can be replayed. This one keeps nothing."""
 
     def begin_match(self, *, playing: bool) -> None: ...
     def start_game(self, info: GameInfo, board: Board) -> None: ...
@@ -49,7 +48,7 @@ class ClientRoom:
         except SettingsError as error:
             raise MalformedError(str(error).rstrip(".")) from None
         self.code, self.member, self.options = joined.code, joined.member, joined.options
-        self._send, self._clock, self._recorder = send, clock, recorder
+        self._send, self._clock, self._recorder = send, clock, recorder or MatchRecorder()
         self.state = m.RoomState(Phase.WAITING, (), owner=-1, speed=1)
         self.board: Board | None = None
         # Why this client is no longer in the room.
@@ -197,8 +196,7 @@ class ClientRoom:
 
     def end(self, reason: str) -> None:
         self.ended = reason
-        if self._recorder is not None:
-            self._recorder.end_match()
+        self._recorder.end_match()
 
     def _set_state(self, state: m.RoomState) -> None:
         snakes = len(self.board.snakes) if self.board and self._is_same_round(state) else 0
@@ -213,7 +211,7 @@ class ClientRoom:
             # The seats may have moved, and the board that goes with them comes next.
             self.board, self._in_sync = None, False
         self.state, self._state_at = state, self._clock()
-        if self._recorder is not None and state.phase is Phase.FINISHED:
+        if state.phase is Phase.FINISHED:
             self._recorder.end_match()
 
     def _is_same_round(self, state: m.RoomState) -> bool:
@@ -232,7 +230,7 @@ class ClientRoom:
         self._steering.clear()
         if is_new:
             self._begin_round(board)
-        elif self._recorder is not None:
+        else:
             self._recorder.skip_to(board)
 
     def _begin_round(self, board: Board) -> None:
@@ -241,7 +239,7 @@ class ClientRoom:
         self._round = (state.match, state.round)
         self.deaths, self.explanations, self.history = (), {}, LengthHistory()
         self.history.note(board)
-        if self._recorder is not None and state.phase is not Phase.FINISHED:
+        if state.phase is not Phase.FINISHED:
             if new_match:
                 self._recorder.begin_match(playing=bool(self.own_snakes))
             seats = state.seats[: len(board.snakes)]
@@ -277,13 +275,12 @@ class ClientRoom:
         for seat, steering in self._steering.items():
             steering.confirm(diff.moves[seat], self._clock())
         self.history.note(board)
-        if self._recorder is not None:
-            self._recorder.add(diff, board)
+        self._recorder.add(diff, board)
 
     def _explain(self, explanation: Explanation) -> None:
         board, seat = self.board, explanation.seat
         if board and 0 <= seat < len(board.snakes) and 0 <= explanation.tick <= board.tick:
             repeated = self.explanations.get(seat) == explanation
             self.explanations[seat] = explanation
-            if self._recorder is not None and not repeated:
+            if not repeated:
                 self._recorder.explain(explanation)

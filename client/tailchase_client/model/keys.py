@@ -35,7 +35,6 @@ def steering_keys(layout: str, players: int) -> dict[str, tuple[int, Direction]]
     """Each key's player and direction. A second player takes the letters."""
     letters = dict(zip(layout, _ORDER, strict=True))
     if players > 1:
-        return {key: (0, way) for key, way in _ARROWS.items()} | {
-            key: (1, way) for key, way in letters.items()
-        }
+        arrows = {key: (0, way) for key, way in _ARROWS.items()}
+        return arrows | {key: (1, way) for key, way in letters.items()}
     return {key: (0, way) for key, way in (_VI | letters | _ARROWS).items()}

@@ -1,13 +1,7 @@
 """Speeds for watching, in ticks a second."""
 
-LONE_SPEED = 60
-CONTEST_SPEED = 15
 # What + and - step through.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000)
-
-
-def watching_speed(bots: int) -> int:
-    return CONTEST_SPEED if bots > 1 else LONE_SPEED
 
 
 def next_speed(speed: int, step: int) -> int:

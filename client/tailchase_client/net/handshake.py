@@ -35,6 +35,8 @@ class UnreachableError(TailchaseError):
 
 @dataclass(frozen=True)
 class Login:
+    """Where and as whom to connect. It never moves from an encrypted address to a plain one."""
+
     address: Address
     name: str
     password: str | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tailchase_client.model.client_room import MatchRecorder
 from tailchase_client.storage import replay_library
 from tailchase_shared.formats.replay import GameInfo, Replay, ReplayError, ReplayWriter, open_replay
 from tailchase_shared.game.board import Board
@@ -25,7 +26,7 @@ class _Memory(io.BytesIO):
         pass
 
 
-class Recorder:
+class Recorder(MatchRecorder):
     """Records each match: into the library if this client plays in it, else into memory, so that
     it can be seen again or kept. Given a file, it records every match there too."""
 

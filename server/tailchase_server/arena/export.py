@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from tailchase_server.arena.statistics import Estimate
 from tailchase_server.arena.summary import Played, Standing, Summary, word
@@ -16,7 +17,7 @@ def print_json(summary: Summary) -> None:
     names, games, cross = summary.names, summary.games, summary.cross
     bots = []
     for bot, standing in summary.standings().items():
-        entry = _standing(standing)
+        entry = _plain(standing)
         if cross is not None:
             entry["rating"] = _plain(cross.ratings[bot])
             entry["against"] = {
@@ -71,11 +72,7 @@ def _game(game: Played, names: Sequence[str] | None) -> dict[str, object]:
     return row
 
 
-def _standing(standing: Standing) -> dict[str, object]:
-    return {key: _plain(value) for key, value in standing._asdict().items()}
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Estimate):
-        return {key: _plain(number) for key, number in value._asdict().items()}
+def _plain(value: object) -> Any:
+    if isinstance(value, Standing | Estimate):
+        return {key: _plain(field) for key, field in value._asdict().items()}
     return round(value, _DECIMALS) if isinstance(value, float) else value

@@ -11,9 +11,8 @@ from tailchase_shared.formats.replay import SUFFIX, GameInfo, Player, ReplayWrit
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.rooms import watching_speed
 
-# Ticks a second when played back, as `tailchase watch` runs one bot and several.
-_SPEED_ALONE, _SPEED_TOGETHER = 60, 15
 _MAX_NAMES_LENGTH = 80
 
 
@@ -23,8 +22,7 @@ class Recorder:
     def __init__(self, writer: ReplayWriter, names: Sequence[str], seed: int) -> None:
         self._writer = writer
         players = tuple(Player(name, seat, bot=True) for seat, name in enumerate(names))
-        speed = _SPEED_ALONE if len(names) == 1 else _SPEED_TOGETHER
-        self._game = GameInfo(players, speed, int(time.time()), seed)
+        self._game = GameInfo(players, watching_speed(len(names)), int(time.time()), seed)
 
     def start(self, board: Board) -> None:
         self._writer.start_game(self._game, board)

@@ -110,7 +110,4 @@ BUILT_IN = {kind.name: kind for kind in _KINDS}
 
 
 def built_in(name: str) -> BotKind:
-    kind = BUILT_IN.get(name.lower())
-    if kind is None:
-        raise SettingsError(f"There is no bot called {name!r}. Try {', '.join(BUILT_IN)}.")
-    return kind
+    return BUILT_IN[name.lower()]

@@ -1,4 +1,4 @@
-"""The flags that `run` and `tournament` add to those of a match."""
+"""The flags that `run` and `tournament` add to those of a game."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +13,6 @@ from tailchase_shared.game.settings import MAX_SEED
 MAX_GAMES = 1_000_000
 # Windows waits on at most 61 processes at once.
 MAX_JOBS = 60
-MAX_THINK_MS = 600_000
-
 Bots = Annotated[
     list[str],
     typer.Argument(metavar="BOT", help="Built-in names, Python files or Battlesnake URLs."),
@@ -64,6 +62,6 @@ def think_limits(nodes: int | None, milliseconds: float | None) -> Limits:
         return Limits(nodes)
     if nodes is not None:
         raise SettingsError("Give --think-nodes or --think-ms, not both.")
-    if not 0 < milliseconds <= MAX_THINK_MS:
-        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_THINK_MS}.")
+    if not 0 < milliseconds <= MAX_TIMEOUT_MS:
+        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_TIMEOUT_MS}.")
     return Limits(seconds=milliseconds / 1000)

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS, resolve
+from tailchase_server.cli.arena_options import think_limits
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.protocol.names import printable
@@ -58,10 +59,9 @@ def serve(
 
     if "://" in bot:
         raise SettingsError("A URL is a Battlesnake server already. Give a name or a Python file.")
-    if think_ms is not None and not 0 < think_ms <= MAX_TIMEOUT_MS:
-        raise SettingsError(f"--think-ms must be above 0 and at most {MAX_TIMEOUT_MS}.")
+    limits = think_limits(None, think_ms)
     # Each game's own timeout is the one that counts.
     kind = resolve(bot, MAX_TIMEOUT_MS)
     if think_ms is not None and kind.external:
         warn("--think-ms is for built-in bots. A file goes by each game's timeout.")
-    run_server(kind, host, port, None if think_ms is None else think_ms / 1000)
+    run_server(kind, host, port, limits.seconds)

@@ -22,6 +22,8 @@ def _about(description: str, **bounds: Any) -> Meta:
 
 
 class Options(Struct, frozen=True):
+    """Each field's annotation gives its help text and its bounds, whichever source sets it."""
+
     host: Annotated[str, _about("Address to listen on. 0.0.0.0 opens it to the network.")] = (
         "127.0.0.1"
     )

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 
 from tailchase_shared.errors import BoardError
@@ -67,10 +67,7 @@ class Board:
         self.hazards = snapshot.hazards
         self.outcome = snapshot.outcome
         # For each seat, how many of its segments lie on each cell it covers. Empty once dead.
-        self.covered: list[dict[Cell, int]] = [{} for _ in self.snakes]
-        for seat in self.living():
-            for cell in self.snakes[seat].body:
-                self._cover(seat, cell)
+        self.covered = [dict(Counter(snake.body)) if snake.alive else {} for snake in self.snakes]
 
     def living(self) -> list[int]:
         """The seats of the snakes that are alive."""
@@ -163,8 +160,4 @@ class Board:
                 covered[tail] -= 1
         if seat in diff.stacked:
             snake.body.append(snake.tail)
-            self._cover(seat, snake.tail)
-
-    def _cover(self, seat: int, cell: Cell) -> None:
-        covered = self.covered[seat]
-        covered[cell] = covered.get(cell, 0) + 1
+            covered[snake.tail] += 1

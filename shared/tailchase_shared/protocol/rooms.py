@@ -109,6 +109,11 @@ class RoomSummary(Struct, frozen=True):
     locked: bool
 
 
+def watching_speed(bots: int) -> int:
+    """The ticks a second at which this many bots are shown, live or in a replay."""
+    return 15 if bots > 1 else 60
+
+
 def appeal(room: RoomSummary) -> int:
     """Orders the lobby. Being open counts most, then a free seat, then people."""
     return 4 * (not room.locked) + 2 * (room.free_seats > 0) + (room.people > 0)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -112,9 +113,7 @@ def _map_name(settings: GameSettings) -> str:
     """From the walls themselves, since a client could call any map anything."""
     walls = sorted(set(settings.walls))
     for design in MAPS.values():
-        try:
+        with suppress(SettingsError):
             if sorted(design.walls(settings.width, settings.height)) == walls:
                 return design.name
-        except SettingsError:
-            continue
     return hashlib.sha256(repr(walls).encode()).hexdigest()[:12]

@@ -35,23 +35,19 @@ class CreateRoomScreen(Page[Create | None]):
             "Rules", list(RULE_SETS), DEFAULTS.rules, lambda r: RULE_SETS[r].summary, rules_title
         )
         self._speed = speed_field(preferences.speed)
-        self._people = Field("People", counts, 2, lambda _: "Seats for people. 0 is AI only.")
-        self._count = Field("Bots", counts, 0, lambda _: "Seats for bots.")
+        self._people = Field("People", counts, 2, "Seats for people. 0 is AI only.")
+        self._count = Field("Bots", counts, 0, "Seats for bots.")
         self._bot = Field(
             "Which bot", list(self._bots), preferences.difficulty, lambda b: self._bots.get(b, "")
         )
-        self._fill = Field(
-            "Fill seats", (True, False), True, lambda _: "Bots take the seats left empty."
-        )
+        self._fill = Field("Fill seats", (True, False), True, "Bots take the seats left empty.")
         self._rounds = Field(
             "Rounds", (1, 2, 3, 5), DEFAULT_ROUNDS, lambda n: f"First to {n} wins the match."
         )
         self._private = Field(
-            "Private", (False, True), False, lambda _: "A private room is found only by its code."
+            "Private", (False, True), False, "A private room is found only by its code."
         )
-        self._playing = Field(
-            "You play", (True, False), True, lambda _: "Or run the room as a spectator."
-        )
+        self._playing = Field("You play", (True, False), True, "Or run the room as a spectator.")
         seats = self._people, self._count, self._bot, self._fill, self._playing
         game = self._rules, board.size, self._speed, board.map, board.wrap, self._rounds
         self._form = Form(*game, *seats, self._private)
@@ -62,7 +58,7 @@ class CreateRoomScreen(Page[Create | None]):
     def draw(self) -> None:
         columns = min(self._preview.size.width, _PREVIEW_COLUMNS)
         self._preview.show(*self._board.preview(self.app.terminal, columns, 5, self.palette))
-        self.show_note(self._note, self._form.current.about(self._form.current.value))
+        self.show_note(self._note, self._form.current.note)
 
     def on_option_list_option_highlighted(self) -> None:
         self.say("")

@@ -9,7 +9,6 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.model.speeds import watching_speed
 from tailchase_client.net.connector import Connector
 from tailchase_client.net.join import create_room
 from tailchase_client.storage.preferences import Preferences
@@ -20,7 +19,7 @@ from tailchase_client.tui.widgets.choices import Choices
 from tailchase_client.tui.widgets.form import Field, Form
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rules_switch import RulesSwitch
-from tailchase_shared.protocol.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import RoomOptions, watching_speed
 
 _LOGO = ("▀█▀ ▄▀▄ █ █   ▄▀▀ █ █ ▄▀▄ ▄▀▀ █▀▀", " █  █▀█ █ █▄▄ ▀▄▄ █▀█ █▀█ ▄██ ██▄")
 _PREVIEW_COLUMNS = 24
@@ -94,7 +93,7 @@ class MenuScreen(Page[None]):
         preview = self._board.preview(app.terminal, columns, rows, palette) if fields else ()
         self._preview.show(*(Text(" ") + line for line in preview))
         field = self._form.current if self._form.has_focus and fields else None
-        note = self._mode.value[1] if field is None else field.about(field.value)
+        note = self._mode.value[1] if field is None else field.note
         # A problem may need more than the note's one line, and the logo can spare two.
         if (news := self.news) is not None:
             self._logo.show(*news.wrap(self.app.console, max(1, self._logo.size.width)))

@@ -47,11 +47,8 @@ class ReplayScreen(Page[None]):
 
     def __init__(self, replay: Replay, *, last_seconds: int = 0, explain: bool = False) -> None:
         super().__init__()
-        self._replay, self._playback, self._view = (
-            replay,
-            Playback(replay, time.monotonic),
-            GameView(),
-        )
+        self._replay, self._playback = replay, Playback(replay, time.monotonic)
+        self._view = GameView()
         self._explaining, self._bot_number = explain, 0
         self._bar = Region()
         if last_seconds:

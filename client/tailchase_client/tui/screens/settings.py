@@ -53,7 +53,7 @@ class SettingsScreen(Page[None]):
         ]
         food = Text.assemble("  ", tileset.food[:2])
         self._sample.show(*(line for snake in snakes for line in (snake + food, Text())))
-        self.show_note(self._note, field.about(field.value))
+        self.show_note(self._note, field.note)
         self._file.show(Text(f" {printable(str(preferences_file()))}", self.palette.muted))
 
     def on_option_list_option_highlighted(self) -> None:
@@ -98,36 +98,36 @@ class SettingsScreen(Page[None]):
     def _make_fields(self) -> dict[str, Field]:
         now = self.app.preferences
         return {
-            "name": Field("Name", (), now.name, lambda _: "Enter changes it."),
+            "name": Field("Name", (), now.name, "Enter changes it."),
             "keys": Field(
                 "Keys",
                 LAYOUTS,
                 now.keys,
-                lambda _: "Up, left, down, right. Enter for your own. The arrows always work.",
+                "Up, left, down, right. Enter for your own. The arrows always work.",
                 str.upper,
             ),
             "theme": Field(
                 "Theme",
                 list(THEMES),
                 now.theme,
-                lambda _: "With 16 colours or NO_COLOR, the terminal's own is used.",
+                "With 16 colours or NO_COLOR, the terminal's own is used.",
                 str.capitalize,
             ),
             "difficulty": difficulty_field("Difficulty", now.difficulty),
             "size": size_field(now.size),
             "speed": speed_field(now.speed),
             "motion": Field(
-                "Motion", _YES_NO, now.motion, lambda _: "Flashes, and the snake behind the menu."
+                "Motion", _YES_NO, now.motion, "Flashes, and the snake behind the menu."
             ),
-            "ascii": Field("ASCII only", _YES_NO, now.ascii, lambda _: "For fonts without boxes."),
+            "ascii": Field("ASCII only", _YES_NO, now.ascii, "For fonts without boxes."),
             "replays": Field(
-                "Replays", (0, 20, 100, 1000), now.replays, lambda _: "Recent matches to store."
+                "Replays", (0, 20, 100, 1000), now.replays, "Recent matches to store."
             ),
             "servers": Field(
                 "Servers",
                 (),
                 now.servers,
-                lambda _: "Those you joined lately. Enter forgets them.",
+                "Those you joined lately. Enter forgets them.",
                 lambda servers: f"{len(servers)} remembered",
             ),
         }

@@ -16,7 +16,7 @@ from tailchase_client.tui.widgets.choices import Choices
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
-    return "None" if value is None else str(value)
+    return str(value)
 
 
 @dataclass(eq=False)
@@ -26,8 +26,8 @@ class Field:
     label: str
     values: Sequence[Any]
     value: Any
-    # One line about the present value.
-    about: Callable[[Any], str]
+    # One line about the setting, or a function that gives one for each value.
+    about: str | Callable[[Any], str]
     shown: Callable[[Any], str] = _shown
 
     def __post_init__(self) -> None:
@@ -39,6 +39,10 @@ class Field:
     def text(self) -> str:
         shown = self.shown(self.value)
         return f"‹ {shown} ›" if len(self.values) > 1 else f"  {shown}"
+
+    @property
+    def note(self) -> str:
+        return self.about if isinstance(self.about, str) else self.about(self.value)
 
     def turn(self, step: int) -> None:
         self.value = self.values[(self.values.index(self.value) + step) % len(self.values)]

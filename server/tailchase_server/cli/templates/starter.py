@@ -1,4 +1,4 @@
-"""A Tailchase bot. Edit it, and the next match plays the new version.
+"""A Tailchase bot. Edit it, and the next game plays the new version.
 
 help(Board) lists what the board can tell you. (0, 0) is its top left.
 """

@@ -209,11 +209,9 @@ def _along(
 def _cells_ahead(grid: Grid, head: Cell, heading: Direction, ticks: int = SAFE_TICKS) -> list[Cell]:
     """The cells a snake crosses before its player must act. Shorter if a wall is in the way."""
     cells: list[Cell] = []
-    cell: Cell | None = head
-    while len(cells) < ticks and cell is not None:
-        cell = grid.step(cell, heading)
-        if cell is not None:
-            cells.append(cell)
+    while len(cells) < ticks and (cell := grid.step(head, heading)) is not None:
+        cells.append(cell)
+        head = cell
     return cells
 
 
