@@ -2,7 +2,7 @@
 
 It must hold 300 two-player rooms at 10 ticks a second and 1,000 spectators with 99% of ticks at
 most 10 ms late and no board wrong, in 25 KiB a spectator, and deliver a frame for at most 1.5 times
-the CPU of a raw socket write. docs/hosting/server.md defines each figure.
+the CPU of a raw socket write. docs/benchmarks.md defines each figure.
 """
 
 import multiprocessing

@@ -1,1 +1,1 @@
-"""The bots, and the worker processes they think in."""
+"""The built-in bots, and the catalogue of those that can take a seat."""

@@ -1,4 +1,4 @@
-"""How a node proves which site it belongs to. docs/hosting/several-machines.md gives the argument.
+"""How a node proves which site it belongs to. docs/internals/sites.md gives the argument.
 
 A site is named by an Ed25519 public key. In the websocket handshake the client sends a challenge,
 and the node signs it together with its own address.

@@ -190,6 +190,13 @@ def test_a_tick_of_two_snakes_takes_at_most_48_bytes(rules, side, length):
             assert len(frame) <= 48
 
 
+def test_the_pages_client_needs_no_field_that_may_be_left_out():
+    corner = GameSettings().grid.area - 1
+    board = {"settings": {}, "snakes": [{"body": [corner], "heading": 0}]}
+    example_client()["apply"](board, [[Direction.UP]])
+    assert board["snakes"][0]["body"] == [corner - GameSettings().width]
+
+
 async def test_the_pages_client_watches_a_match(net):
     server = await net.serve()
     ending, _ = await asyncio.to_thread(example_client()["watch"], f"ws://127.0.0.1:{server.port}")

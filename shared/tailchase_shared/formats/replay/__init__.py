@@ -1,4 +1,4 @@
-"""Replays: a snapshot and its diffs on disk. docs/playing/replays.md has the format."""
+"""Replays: a snapshot and its diffs on disk. See docs/internals/replay-format.md."""
 
 from pathlib import Path
 
