@@ -10,6 +10,7 @@ from tailchase_server.play.lobby import Lobby
 from tailchase_server.room.room import Room
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import type_name
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.packing import MalformedError
 from tailchase_shared.token_bucket import TokenBucket
@@ -50,9 +51,9 @@ class Dispatcher:
             else:
                 self._in_lobby(message)
         except RefusedError as refusal:
-            self._decline(refusal.code, str(refusal))
+            self._decline(message, refusal.code, str(refusal))
         except SettingsError as error:
-            self._decline(Reason.SETTINGS, str(error))
+            self._decline(message, Reason.SETTINGS, str(error))
 
     def catch_up(self) -> None:
         """The client is reading again after falling behind."""
@@ -61,9 +62,9 @@ class Dispatcher:
         else:
             self._lobby.driver(self._client.room).broadcaster.retry()
 
-    def _decline(self, code: str, text: str) -> None:
+    def _decline(self, request: m.Message, code: str, text: str) -> None:
         metrics.REFUSALS.labels(code).inc()
-        self._client.send(m.Error(code, text))
+        self._client.send(m.Error(code, text, request=type_name(request)))
 
     def _in_lobby(self, message: m.Message) -> None:
         client, lobby = self._client, self._lobby

@@ -1,10 +1,12 @@
 """A client, for as long as it is connected or its place in a room is held."""
 
+from collections.abc import Iterable
 from itertools import count
 from typing import Protocol
 
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
+from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Message, RefusedError, Result
 
@@ -34,10 +36,18 @@ class Client:
     __slots__ = ("connection", "id", "member", "result", "room", "token")
 
     def __init__(
-        self, name: str, identity: bytes | None, address: str, connection: Connection
+        self,
+        name: str,
+        identity: bytes | None,
+        address: str,
+        rules: Iterable[str],
+        connection: Connection,
     ) -> None:
+        """`rules` names the rule sets that it can show."""
         self.id = next(_ids)
-        self.member = Member(self.id, name, identity, address)
+        self.member = Member(
+            self.id, name, identity, address, frozenset(rules).intersection(RULE_SETS)
+        )
         self.connection: Connection | None = connection
         self.room: Room | None = None
         # Lets a new connection take up its place in that room.

@@ -3,6 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
+# Windows' timers, and before Python 3.13 its clock, move in steps of 15.6 ms. Lateness within two
+# steps is always made up, or fast games would run slow there.
+_TIMER_SLACK = 0.035
+
 
 class Clock:
     """Paces ticks by absolute deadlines, so that the time spent on each does not add up."""
@@ -20,7 +24,7 @@ class Clock:
         self._deadline += interval
         await asyncio.sleep(self._deadline - self._loop.time())
         lateness = self._loop.time() - self._deadline
-        if lateness > catch_up:
+        if lateness > max(catch_up, _TIMER_SLACK):
             self.restart()
         return lateness
 

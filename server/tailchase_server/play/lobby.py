@@ -82,9 +82,9 @@ class Lobby:
                 yield self._summaries[room.code]
 
     def quick_rooms(self) -> Iterator[Room]:
-        """The quick matches that wait for a second person."""
+        """The quick matches in which someone who is connected waits for a second person."""
         waiting = (room for room in self.rooms if room.phase is Phase.WAITING)
-        return (room for room in waiting if room.quick and room.free_seats)
+        return (room for room in waiting if room.quick and room.free_seats and not room.held_until)
 
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())

@@ -26,7 +26,7 @@ class Match(Struct):
     round: int = 0
     rounds_ended: int = 0
     draws: int = 0
-    # Whether anyone was shown a bot's reasoning.
+    # Whether anyone was shown the reasoning of a bot that people were playing.
     explained: bool = False
     # None before the first tick, and for good if too few were left to play by then.
     began_at: float | None = None

@@ -85,8 +85,8 @@ def note_fault(room: Room, index: int, fault: str, *, late: bool) -> None:
 
 
 def note_explained(room: Room) -> None:
-    """A member has been shown a bot's reasoning."""
-    _match(room).explained = True
+    """A member has been shown a bot's reasoning, which can help only if people are playing."""
+    _match(room).explained = room.options.people > 0
 
 
 def only_bots_live(room: Room) -> bool:

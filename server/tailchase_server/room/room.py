@@ -91,6 +91,8 @@ class Room(Struct, eq=False):
         outside = member.id not in self.members
         if outside and any(mark in self.banned for mark in _ban_marks(member)):
             raise RefusedError(Reason.KICKED, "You were removed from that room.")
+        if self.options.settings.rules not in member.rules:
+            raise RefusedError(Reason.VERSION, "Upgrade Tailchase to enter: those rules are new.")
         if outside and self.locked:
             raise RefusedError(Reason.LOCKED, "That room is locked.")
         if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seats_of(member.id)):
@@ -195,7 +197,10 @@ class Room(Struct, eq=False):
         self._check_owner(member, "start the match")
         if self.options.people and not self.people:
             raise _not_allowed("Nobody has taken a seat yet.")
-        self.start_ordered = self.between_matches
+        if self.between_matches:
+            self.start_ordered = True
+            for seat in self.seats_of(member):
+                seat.accepts = True
 
     def set_locked(self, member: int, locked: bool) -> None:
         self._check_owner(member, "lock the room")

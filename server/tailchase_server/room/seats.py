@@ -18,6 +18,8 @@ class Member(Struct, frozen=True):
     # The hash of their secret, if they gave one.
     identity: bytes | None
     address: str
+    # The rule sets that their client can show.
+    rules: frozenset[str]
 
 
 class Performance(Struct):
@@ -25,6 +27,8 @@ class Performance(Struct):
 
     # Still there at the first tick. Leaving before it costs nothing.
     started: bool = False
+    # They asked to play this match, and were not just still sitting there.
+    accepted: bool = False
     wins: int = 0
     # Its shares of the rounds that it drew.
     draw_points: float = 0.0
@@ -49,6 +53,8 @@ class Seat(Struct, eq=False):
     # Matches won in this room.
     tally: int = 0
     ready: bool = False
+    # Taking a seat accepts the next match, and so does starting it.
+    accepts: bool = True
     # Its player's connection is lost. This stays set if they never come back.
     away: bool = False
     left: bool = False
@@ -81,14 +87,17 @@ def line_up(seats: list[Seat], options: RoomOptions) -> list[Seat]:
     people = [seat for seat in seats if seat.has_person]
     substitutes = [seat for seat in seats if seat.substitute][: options.people - len(people)]
     bots = [seat for seat in seats if seat.bot is not None and not seat.substitute]
+    # Those who came last give way, if they found every colour in use.
+    newest_first = seats[::-1]
     seats = [*people, *substitutes, *bots]
     while (bot := options.substitute) and len(seats) < options.snakes:
         seats.append(Seat(_free_name(bot, seats), _free_colour(seats), bot=bot, substitute=True))
-    for seat in reversed(seats):
-        # Someone who came mid-match may have found every colour in use.
+    for seat in filter(seats.__contains__, newest_first):
         if sum(other.colour == seat.colour for other in seats) > 1:
             seat.colour = _free_colour(seats)
-        seat.performance, seat.ready = Performance(), False
+    for seat in seats:
+        seat.performance = Performance(accepted=seat.accepts or seat.ready)
+        seat.ready = seat.accepts = False
     return seats
 
 

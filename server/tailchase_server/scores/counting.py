@@ -55,4 +55,5 @@ class CountingRules(Struct, frozen=True):
             left=own.gave_up is not None and not own.removed,
             may_gain=own.stand_in_seconds <= STAND_IN_SECONDS,
             may_lose=not own.removed,
+            unrated="" if own.accepted else "you had not accepted this match",
         )

@@ -116,6 +116,7 @@ def _update_ratings(
         known[seat].id: seat
         for seat in sorted(known, key=lambda seat: -entrants[seat].place)
         if entrants[seat].bot or seats_held[entrants[seat].identity] == 1
+        if not entrants[seat].unrated
     }
     rated = sorted(best_seats.values())
     if len(rated) < 2:

@@ -23,6 +23,8 @@ class Entrant(Struct, frozen=True):
     left: bool = False
     may_gain: bool = True
     may_lose: bool = True
+    # Why they are left out of the ratings, if they are.
+    unrated: str = ""
 
 
 class MatchResult(Struct, frozen=True):

@@ -18,6 +18,10 @@ MAX_NESTING = 8
 _TYPE_NAMES = {kind: name for name, kind in (FROM_CLIENT | FROM_SERVER).items()}
 
 
+def type_name(message: Message) -> str:
+    return _TYPE_NAMES[type(message)]
+
+
 def encode(message: Message) -> bytes:
     if isinstance(message, Ticks):
         payload = [message.tick, [plain_diff(diff) for diff in message.diffs]]

@@ -27,6 +27,15 @@ PROTOCOL_VERSION = 1
 DEFAULT_PORT = 8765
 # How long a seat waits for its player to reconnect.
 RECONNECT_SECONDS = 30
+# The rule sets that every client knows.
+FIRST_RULES = (
+    "survival",
+    "race",
+    "battlesnake",
+    "battlesnake-wrapped",
+    "battlesnake-constrictor",
+    "battlesnake-royale",
+)
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -39,6 +48,8 @@ class Hello(Message, frozen=True):
     password: str | None = None
     secret: bytes | None = None
     resume: str | None = None
+    # The rule sets that the client can show. Empty means FIRST_RULES.
+    rules: tuple[str, ...] = ()
 
 
 class Browse(Message, frozen=True):
@@ -232,6 +243,8 @@ class Error(Message, frozen=True):
     message: str
     # The server closes the connection after this.
     fatal: bool = False
+    # The type of the message that is refused, unless this is fatal.
+    request: str | None = None
 
 
 FROM_CLIENT: dict[str, type[Message]] = {

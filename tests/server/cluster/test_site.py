@@ -179,7 +179,8 @@ async def test_two_nodes_rate_one_player_at_once(net, postgres, start):
         await other.join(await open_here(ada, RoomOptions(DRAWN, people=2, speed=60)))
         changes = [(await ada.next(m.Result)).rating_change]
         for _ in range(2):
-            await ada.send(m.Start())
+            await ada.send(m.Ready())
+            await other.send(m.Ready())
             changes.append((await ada.next(m.Result)).rating_change)
         return changes
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tailchase_server.play import broadcaster, listing, seat_controllers
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
@@ -316,3 +317,24 @@ async def test_unplayable_options_are_refused_with_the_reason(net, options, word
     refusal = await (await net.client()).refused(m.Create(options))
     assert (refusal.code, refusal.fatal) == ("settings", False)
     assert words in refusal.message
+
+
+async def test_quick_match_pairs_nobody_with_a_player_who_has_dropped(net):
+    server = await net.serve(timing={"start_timer": 60})
+    ada, bob = await net.client(), await net.client("bob")
+    await ada.send(m.Quick())
+    room = server.lobby.find((await ada.next(m.Joined)).code)
+    ada.cut()
+    await until(lambda: room.held_until)
+    await bob.send(m.Quick())
+    assert (await bob.next(m.Joined)).code != room.code
+
+
+async def test_a_client_is_kept_out_of_rules_that_it_does_not_know(net, monkeypatch):
+    monkeypatch.setitem(RULE_SETS, "sprint", RULE_SETS["race"])
+    new, old = await net.client(rules=tuple(RULE_SETS)), await net.client("bob")
+    code = await new.create(settings=GameSettings("sprint"), people=2)
+    for request, name in ((m.Join(code, 0), "join"), (m.Create(new.joined.options), "create")):
+        error = await old.refused(request)
+        assert (error.code, error.fatal, error.request) == ("version", False, name)
+    assert (await old.refused(m.Turn(Direction.UP))).request == "turn"

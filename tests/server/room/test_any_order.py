@@ -125,3 +125,15 @@ def test_a_room_that_is_saved_and_restored_at_every_step_plays_on_identically(op
         kept = [seen for _, seen in history(options, seed, lambda room: room)]
         restored = [seen for _, seen in history(options, seed, lambda room: restore(save(room)))]
         assert restored == kept
+
+
+@pytest.mark.parametrize("options", [*ROOMS[:2], {"people": 3, "bots": ("easy",) * 5, "rounds": 1}])
+def test_a_colour_lasts_over_rematches_with_joins_and_leaves(options):
+    options, most_matches = {**options, "settings": GameSettings(max_ticks=2)}, 0
+    for seed in SEEDS:
+        colours = {}
+        for room, _ in history(options, seed, lambda room: room):
+            for seat in room.match.seats if room.match else ():
+                assert colours.setdefault(seat, seat.colour) == seat.colour
+                most_matches = max(most_matches, room.match.number)
+    assert most_matches >= 3

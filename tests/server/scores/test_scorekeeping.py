@@ -8,6 +8,7 @@ from contextlib import closing
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from tailchase_server.scores import counting
 from tailchase_server.store.database import Database
@@ -241,3 +242,26 @@ def test_the_servers_own_process_loads_no_database_library():
         "sys.exit(sorted({'sqlalchemy', 'alembic', 'openskill'} & set(sys.modules)) or 0)"
     )
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize("way", [m.Ready(), m.Start()])
+async def test_nobody_is_rated_in_a_rematch_that_they_did_not_accept(net, way):
+    await net.serve(store=True)
+    ada, bob = await rivals(net, settings=DRAWN)
+    assert None not in [(await one.next(m.Result)).rating for one in (ada, bob)]
+    await ada.send(way)
+    told = await bob.next(m.Result)
+    assert (told.match, told.saved, told.rating) == (2, True, None)
+    assert "not accepted" in told.note
+    assert (await ada.next(m.Result)).rating is None
+
+
+async def test_watching_bots_think_changes_nothing_for_them(net, tmp_path):
+    (tmp_path / "mine.py").write_text("def move(board, me): return me.heading")
+    await net.serve(store=True, bot=(f"mine={tmp_path / 'mine.py'}",))
+    eve = await net.client("eve")
+    await eve.create(0, settings=replace(DRAWN, max_ticks=10), people=0, bots=("mine", "easy"))
+    await eve.send(m.Explain((0, 1)))
+    await eve.next(m.Reasoning)
+    await eve.until(lambda: eve.state.match == 2)
+    assert "mine" in [one.name for one in (await scores(eve)).ratings]
