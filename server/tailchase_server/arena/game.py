@@ -11,6 +11,7 @@ from tailchase_server.bots.catalog import BotKind
 from tailchase_server.controllers.backend import InlineBackend
 from tailchase_server.controllers.bot import BotController
 from tailchase_server.controllers.factory import BotFactory
+from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
@@ -47,10 +48,11 @@ def play_game(
 
     async def play() -> GameResult:
         game, pool = Game(settings, len(kinds), seed), isolate_in or WorkerPool()
+        lineup = Lineup([kind.name for kind in kinds])
         async with BotFactory(pool, None if isolate_in else InlineBackend) as factory:
             with ExitStack() as stack:
                 bots = [
-                    stack.enter_context(closing(_seat(factory, game, seat, kind, limits)))
+                    stack.enter_context(closing(_seat(factory, game, lineup, seat, kind, limits)))
                     for seat, kind in enumerate(kinds)
                 ]
                 return await _play(game, bots, watchers, explain)
@@ -59,11 +61,11 @@ def play_game(
 
 
 def _seat(
-    factory: BotFactory, game: Game, seat: int, kind: BotKind, limits: Limits
+    factory: BotFactory, game: Game, lineup: Lineup, seat: int, kind: BotKind, limits: Limits
 ) -> BotController:
     # A file or URL has its own timeout, which the time given to searching bots must not cut.
     own = OWN_BUDGET if kind.external else limits
-    return factory.create(kind, game.board, seat, game.bot_seed(seat), lambda: own)
+    return factory.create(kind, game.board, seat, game.bot_seed(seat), lambda: own, lineup=lineup)
 
 
 async def _play(

@@ -10,6 +10,7 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.controllers.backend import Backend
 from tailchase_server.controllers.bot import BotController, FaultHandler
+from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.controllers.worker import ScriptBackend, WorkerBackend
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.board import Board
@@ -44,6 +45,7 @@ class BotFactory:
         seed: int,
         limits: Callable[[], Limits] = Limits,
         *,
+        lineup: Lineup | None = None,
         live: bool = False,
         helped: bool = False,
         on_fault: FaultHandler = lambda fault, new: None,
@@ -53,7 +55,7 @@ class BotFactory:
         if kind.url is not None:
             from tailchase_server.controllers.http import HttpBackend
 
-            backend = HttpBackend(kind, seat, seed)
+            backend = HttpBackend(kind, seat, seed, lineup or Lineup())
         elif kind.file is not None:
             backend = ScriptBackend(kind, seat, seed, self.pool, live=live)
         elif self._in_process is not None:

@@ -1,7 +1,6 @@
 """A Battlesnake server as a bot, spoken to as the official referee would."""
 
 import asyncio
-import uuid
 from contextlib import suppress
 from time import perf_counter
 
@@ -9,10 +8,12 @@ import msgspec
 
 from tailchase_server import metrics
 from tailchase_server.bots.base import Decision, Limits
+from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.explaining import reasoning_frame
 from tailchase_server.bots.faults import BotError, one_line
 from tailchase_server.controllers.backend import Backend
 from tailchase_server.controllers.http_client import HttpClient
+from tailchase_server.controllers.lineup import Lineup
 from tailchase_shared.formats.battlesnake_json import MOVES, GameJson, write_game, write_request
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Direction
@@ -34,10 +35,14 @@ class HttpBackend(Backend):
     _decision: Decision
     _seconds = 0.0
 
+    def __init__(self, kind: BotKind, seat: int, seed: int, lineup: Lineup) -> None:
+        super().__init__(kind, seat, seed)
+        self._lineup = lineup
+
     async def prepare(self, board: Board) -> None:
         if self._client is None:
             assert self.kind.url is not None and self.kind.timeout_ms is not None
-            self._game = write_game(board, str(uuid.uuid4()), self.kind.timeout_ms)
+            self._game = write_game(board, self._lineup.game_id, self.kind.timeout_ms)
             self._client = await HttpClient.connect(self.kind.url)
             await self._notify(self._client, "start", board)
 
@@ -49,6 +54,7 @@ class HttpBackend(Backend):
             move, shout = _read_move(await self._client.post("move", self._request(board, game)))
         finally:
             self._seconds = perf_counter() - began
+            self._lineup.latencies_ms[self.seat] = round(self._seconds * 1000)
             metrics.BOT_TIME.labels(self.kind.name).observe(self._seconds)
         cell = board.grid.step(head, move)
         path = () if cell is None else (cell,)
@@ -71,8 +77,8 @@ class HttpBackend(Backend):
                 await client.post(path, self._request(board, self._game))
 
     def _request(self, board: Board, game: GameJson) -> bytes:
-        latency_ms = round(self._seconds * 1000)
-        return msgspec.json.encode(write_request(board, self.seat, game, latency_ms))
+        names, latencies_ms = self._lineup.names, self._lineup.latencies_ms
+        return msgspec.json.encode(write_request(board, self.seat, game, names, latencies_ms))
 
 
 def _read_move(body: bytes) -> tuple[Direction, str]:

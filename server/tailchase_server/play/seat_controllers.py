@@ -9,6 +9,7 @@ from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.base import Controller
 from tailchase_server.controllers.bot import LATE, BotController, FaultHandler
 from tailchase_server.controllers.factory import BotFactory
+from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
@@ -71,17 +72,20 @@ class SeatControllers:
         """`on_fault` is called once a bot's fault has been noted in the room."""
         assert room.match is not None and room.board is not None
         controllers: list[Controller] = []
+        bot = partial(self._bot, room, Lineup([seat.name for seat in room.match.seats]))
         for index, seat in enumerate(room.match.seats):
             if seat.bot is None:
                 snake = room.board.snakes[index]
-                stand_in = partial(self._bot, STAND_IN, room, index, lambda fault, new: None)
+                stand_in = partial(bot, STAND_IN, index, lambda fault, new: None)
                 controllers.append(PersonController(seat, snake, stand_in, self._stand_in_moves))
             else:
                 report = partial(_report_fault, room, index, on_fault)
-                controllers.append(self._bot(seat.bot, room, index, report))
+                controllers.append(bot(seat.bot, index, report))
         return controllers
 
-    def _bot(self, name: str, room: Room, index: int, on_fault: FaultHandler) -> BotController:
+    def _bot(
+        self, room: Room, lineup: Lineup, name: str, index: int, on_fault: FaultHandler
+    ) -> BotController:
         game, live = room.game, room.options.people > 0
         assert game is not None
 
@@ -91,7 +95,7 @@ class SeatControllers:
 
         kind, seed = self._roster[name], game.bot_seed(index)
         return self._bots.create(
-            kind, game.board, index, seed, limits, live=live, on_fault=on_fault
+            kind, game.board, index, seed, limits, lineup=lineup, live=live, on_fault=on_fault
         )
 
 

@@ -4,7 +4,7 @@ Its origin is the bottom left and ours the top left, so rows flip while directio
 names. Every field is written, and a field with a default may be missing when read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -119,11 +119,20 @@ def write_game(board: Board, game_id: str, timeout_ms: int) -> GameJson:
     return GameJson(game_id, RulesetJson(name, settings=details), timeout=timeout_ms)
 
 
-def write_request(board: Board, seat: int, game: GameJson, latency_ms: int = 0) -> Request:
-    """What the snake in `seat` is told. `latency_ms` is how long its last reply took."""
+def write_request(
+    board: Board,
+    seat: int,
+    game: GameJson,
+    names: Sequence[str] = (),
+    latencies_ms: Mapping[int, int] | None = None,
+) -> Request:
+    """What the snake in `seat` is told. The names and latencies are by seat."""
     grid = board.grid
     snakes = [_write_snake(grid, snake, n, game.id) for n, snake in enumerate(board.snakes)]
-    snakes[seat] = replace(snakes[seat], latency=str(latency_ms))
+    for index, name in enumerate(names):
+        snakes[index] = replace(snakes[index], name=name)
+    for index, latency_ms in (latencies_ms or {}).items():
+        snakes[index] = replace(snakes[index], latency=str(latency_ms))
     living = [snakes[index] for index in board.living()]
     food = [_point(grid, cell) for cell in board.food]
     hazards = [_point(grid, cell) for cell in (*board.hazards, *board.settings.walls)]
