@@ -20,7 +20,7 @@ import typer
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench.crowd import Client, Crowd, Listener
-from tailchase_server.cli.hosting import allow_open_files
+from tailchase_server.cli.open_files import allow_open_files
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 

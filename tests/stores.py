@@ -77,9 +77,9 @@ def on_postgres(url, statement):
 
 
 @contextmanager
-def new_postgres_database():
+def new_postgres_database(encoding="UTF8"):
     url, name = postgres_url(), f"test_{secrets.token_hex(6)}"
-    on_postgres(url, f"CREATE DATABASE {name}")
+    on_postgres(url, f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
     try:
         yield f"{url.rpartition('/')[0]}/{name}"
     finally:

@@ -183,11 +183,14 @@ class Network:
         rooms = replace(local.ROOM_POLICY if practice else RoomPolicy(), **timing)
         sessions = SessionPolicy(practice=practice, **silences)
         roster, scores, site = Roster(options.bot, options.timeout_ms), NoScores(), None
+        health = {}
         if store and practice:
             scores = await enter(open_local_store(options, roster))
         elif store:
-            scores, site = await enter(open_host_store(options))
-        self.server = await enter(run_server(options, roster, scores, site, rooms, sessions))
+            scores, site, storage = await enter(open_host_store(options))
+            health["storage_problems"] = lambda: storage.problems
+        running = run_server(options, roster, scores, site, rooms, sessions, **health)
+        self.server = await enter(running)
         self._stacks[self.server.port] = stack
         return self.server
 

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator
+import sys
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ from tailchase_server.scores.counting import LOCAL_IDENTITY, CountingRules
 from tailchase_server.scores.scorekeeper import LocalScorekeeper, Scorekeeper
 from tailchase_server.store.client import StoreClient
 from tailchase_server.store.messages import Open, Opened, Setup
+from tailchase_server.store.monitor import StorageMonitor
 from tailchase_server.store.spool import Spool, spool_beside
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError, TailchaseError
@@ -46,6 +48,7 @@ LOCAL_FILE = "scores.db"
 class Server:
     """A server that is running."""
 
+    address: str
     port: int
     lobby: Lobby
     admission: Admission
@@ -71,11 +74,14 @@ async def run_server(
     site: Site | None,
     room_policy: RoomPolicy,
     session_policy: SessionPolicy,
+    *,
+    storage_problems: Callable[[], list[str]] = list,
+    max_sockets: int = sys.maxsize,
 ) -> AsyncIterator[Server]:
     """Raises TailchaseError if it cannot start."""
     preload(roster)
     tls = tls_context(options.tls_cert, options.tls_key)
-    admission = Admission(options.part(AdmissionRules))
+    admission = Admission(options.part(AdmissionRules), max_sockets)
     # Someone who watches bots on their own computer is waiting for them too.
     pool = WorkerPool(options.workers, favour_live=not session_policy.practice)
     async with AsyncExitStack() as stack:
@@ -90,8 +96,8 @@ async def run_server(
             site.attach(lobby, options.max_rooms)
         policy = replace(session_policy, bots=roster.describe())
         sessions = Sessions(policy, admission, lobby, scores, site)
-        routes = Routes(admission, lambda: lobby.draining)
-        port = await stack.enter_async_context(
+        routes = Routes(admission, lambda: lobby.draining, storage_problems)
+        address, port = await stack.enter_async_context(
             listen(options.host, options.port, tls, admission, routes, sessions, site)
         )
         if site is not None:
@@ -99,12 +105,14 @@ async def run_server(
         # In reverse: rooms close, and their results reach players who are still connected.
         stack.push_async_callback(scores.settle)
         stack.push_async_callback(lobby.close)
-        yield Server(port, lobby, admission, pool, options.drain_seconds)
+        yield Server(address, port, lobby, admission, pool, options.drain_seconds)
 
 
 @asynccontextmanager
-async def open_host_store(options: Options) -> AsyncIterator[tuple[Scorekeeper, Site | None]]:
-    """It waits for the database, and raises TailchaseError if that is unusable."""
+async def open_host_store(
+    options: Options,
+) -> AsyncIterator[tuple[Scorekeeper, Site | None, StorageMonitor]]:
+    """It waits for the database, and raises TailchaseError if results could not be stored."""
     try:
         url = options.public_url and node_url(options.public_url)
     except TailchaseError as error:
@@ -113,12 +121,13 @@ async def open_host_store(options: Options) -> AsyncIterator[tuple[Scorekeeper, 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(store.close)
         opened = await store.ask(Open(url), Opened, None)
-        spool = _create_spool(Path(opened.spool))
+        spool = Spool(Path(opened.spool))
+        monitor = await stack.enter_async_context(StorageMonitor(store, spool))
         log.info("Results go to %s.", opened.name)
         site = None if opened.node is None else Site(store, opened.node, url, opened.private_key)
         scores = Scorekeeper(store, spool, CountingRules(), site.voids if site else lambda _: False)
         stack.push_async_callback(scores.close)
-        yield scores, site
+        yield scores, site, monitor
 
 
 @asynccontextmanager
@@ -136,11 +145,3 @@ async def open_local_store(options: Options, roster: Roster) -> AsyncIterator[Sc
 def _data_folder(options: Options) -> Path:
     # Path's own expanduser raises on ~unknown.
     return Path(os.path.expanduser(options.data_dir) or data_folder()).absolute()  # noqa: PTH111
-
-
-def _create_spool(folder: Path) -> Spool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SettingsError(f"--data-dir: cannot create {folder}: {error.strerror}.") from None
-    return Spool(folder)

@@ -1,4 +1,7 @@
-"""A container's health check: exit 0 if the server that these variables describe is well."""
+"""A container's health check: exit 0 if the server that these variables describe is serving.
+
+It prints the answer, which the container's engine keeps with the result.
+"""
 
 import http.client
 import os
@@ -25,6 +28,7 @@ def main() -> None:
     try:
         server.request("GET", "/healthz")
         answer = server.getresponse()
+        print(answer.read().decode(errors="replace"), end="")
     except (OSError, http.client.HTTPException) as error:
         sys.exit(f"No answer on port {options.port}: {error}")
     if answer.status != http.HTTPStatus.OK:

@@ -9,8 +9,11 @@ from datetime import UTC, datetime
 from logging.handlers import QueueHandler, QueueListener
 
 from tailchase_shared.protocol.names import printable
+from tailchase_shared.token_bucket import TokenBucket
 
 _QUEUED_RECORDS = 10_000
+_ASYNCIO_RECORDS_PER_SECOND = 0.1
+_ASYNCIO_RECORD_BURST = 10
 
 
 class LogFormatter(logging.Formatter):
@@ -46,6 +49,9 @@ def logging_to_stderr(level: str, *, as_json: bool) -> Iterator[None]:
     handler.setFormatter(LogFormatter(as_json=as_json))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("tailchase_server").setLevel(level.upper())
+    # asyncio logs every try at what keeps failing, such as an accept with no file to spare.
+    allowance = TokenBucket(_ASYNCIO_RECORDS_PER_SECOND, _ASYNCIO_RECORD_BURST)
+    handler.addFilter(lambda record: record.name != "asyncio" or allowance.take())
     writer = QueueListener(records, logging.StreamHandler())
     writer.start()
     try:

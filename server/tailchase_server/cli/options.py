@@ -1,6 +1,7 @@
 """A host's options. Each is a flag, a TAILCHASE_* variable and a key of the TOML file."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -13,6 +14,10 @@ from tailchase_shared.protocol.messages import DEFAULT_PORT
 
 PREFIX = "TAILCHASE_"
 CONFIG_VARIABLE = f"{PREFIX}CONFIG"
+# Kubernetes gives a pod these for each service, and a service's name may well start with ours.
+_SERVICE_LINK = re.compile(
+    r"\w+_(SERVICE_HOST=|SERVICE_PORT(_\w+)?=|PORT=(tcp|udp|sctp)://|PORT_\d+_(TCP|UDP|SCTP)\w*=)"
+)
 
 Part = TypeVar("Part", bound=Struct)
 
@@ -108,9 +113,14 @@ def _given(
         for key, value in read_toml(file).items():
             yield key, value, f"{key} in {file}"
     for name, text in variables.items():
-        # Compose files set a variable to nothing when they mean to leave it out.
-        if name.startswith(PREFIX) and name not in (HOME_VARIABLE, CONFIG_VARIABLE) and text:
+        if _sets_an_option(name, text):
             yield option_key(name.removeprefix(PREFIX)), text, name
     for key, value in flags.items():
         if value is not None:
             yield key, value, flag(key)
+
+
+def _sets_an_option(name: str, text: str) -> bool:
+    ours = name.startswith(PREFIX) and name not in (HOME_VARIABLE, CONFIG_VARIABLE)
+    # Compose files set a variable to nothing when they mean to leave it out.
+    return ours and text != "" and not _SERVICE_LINK.match(f"{name}={text}")

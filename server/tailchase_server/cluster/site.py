@@ -1,6 +1,7 @@
 """One node's part in a site."""
 
 import asyncio
+import logging
 import random
 import secrets
 import time
@@ -27,6 +28,8 @@ from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Quick, Rooms
 from tailchase_shared.protocol.rooms import Phase, RoomSummary
 from tailchase_shared.protocol.sites import Signer
+
+log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 1.0
 # Clients can ask for a beat, but cannot bring two closer than this.
@@ -151,6 +154,7 @@ class Site:
         )
 
     async def _keep_beating(self) -> None:
+        failing = False
         while True:
             await asyncio.sleep(_LEAST_GAP_SECONDS)
             with suppress(TimeoutError):
@@ -160,9 +164,16 @@ class Site:
             read, self._next_reading = self._next_reading, asyncio.Event()
             try:
                 await self._beat(first=False)
-            except StoreError:
+            except StoreError as error:
+                if not failing:
+                    log.warning("This node cannot report to its site. %s", error)
+                failing = True
                 if self._silent:
                     self._lobby.listing.show_remote(Rooms((), 0))
+            else:
+                if failing:
+                    log.info("This node reports to its site again.")
+                failing = False
             read.set()
 
     async def _beat(self, *, first: bool) -> None:

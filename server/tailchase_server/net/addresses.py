@@ -1,5 +1,6 @@
 """Whose address a connection counts against."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
@@ -10,6 +11,8 @@ from tailchase_shared.token_bucket import TokenBucket
 # One IPv6 customer has a whole /64.
 _IPV6_PREFIX = 64
 _ADDRESSES_REMEMBERED = 10_000
+# Some proxies write 192.0.2.1:443 or [2001:db8::1]:443.
+_WITH_PORT = re.compile(r"([\d.]+):\d+|\[(.+)\](?::\d+)?")
 
 
 class Proxies:
@@ -53,8 +56,11 @@ class TokenBuckets:
 
 
 def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    text = text.strip()
+    if parts := _WITH_PORT.fullmatch(text):
+        text = parts[1] or parts[2]
     try:
-        address = ip_address(text.strip())
+        address = ip_address(text)
     except ValueError:
         return None
     return getattr(address, "ipv4_mapped", None) or address

@@ -53,10 +53,12 @@ class Admission:
     """Checks a connection at each step in: `accept`, `check_request`, `check_password`, `admit`.
 
     It counts every connection from its first byte, so that no step can be used to hold more than
-    the limits allow.
+    the limits allow. `max_sockets` bounds all steps together, so that the process keeps some open
+    files for its other work.
     """
 
-    def __init__(self, rules: AdmissionRules) -> None:
+    def __init__(self, rules: AdmissionRules, max_sockets: int) -> None:
+        self.max_sockets = max_sockets
         self._rules, self.handshake_seconds = rules, rules.handshake_seconds
         self.proxies = Proxies(rules.trusted_proxy)
         self._origins = {_origin_key(origin) for origin in rules.allow_origin}
@@ -78,7 +80,8 @@ class Admission:
         peer, rules, pending = connection.peer, self._rules, self._pending
         address = self.proxies.client_address(peer, ())
         crowded = pending.by_address[address] >= rules.max_connections_per_address + _SPARE
-        if len(pending.addresses) >= rules.max_connections + _SPARE or (
+        room = min(rules.max_connections + _SPARE, self.max_sockets - len(self._admitted.addresses))
+        if len(pending.addresses) >= room or (
             not self.proxies.trusts(peer) and (crowded or not self._accepts[address].take())
         ):
             metrics.REFUSALS.labels(Reason.FULL).inc()

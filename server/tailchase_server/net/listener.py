@@ -1,6 +1,7 @@
 """The listening socket."""
 
 import errno
+import math
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -25,6 +26,8 @@ from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER
 
 _ACCEPT_BACKLOG = 1024
 _ACCEPTS_AT_ONCE = 16
+# A few batches are open before admission can refuse them, so each is a small part of its limit.
+_BATCHES_IN_LIMIT = 16
 
 
 @asynccontextmanager
@@ -36,8 +39,9 @@ async def listen(
     routes: Routes,
     sessions: Sessions,
     cluster: Cluster | None,
-) -> AsyncIterator[int]:
-    """Serve until the block ends, and give it the port. Raises TailchaseError if it cannot."""
+) -> AsyncIterator[tuple[str, int]]:
+    """Serve until the block ends, and give it the address and port. Raises TailchaseError."""
+    batch = min(_ACCEPTS_AT_ONCE, math.ceil(admission.max_sockets / _BATCHES_IN_LIMIT))
     try:
         server = await serve(
             cast(Any, sessions.run),
@@ -52,7 +56,7 @@ async def listen(
             open_timeout=admission.handshake_seconds,
             max_size=MAX_MESSAGE_BYTES,
             server_header=None,
-            backlog=_ACCEPTS_AT_ONCE,
+            backlog=batch,
         )
     except (OSError, UnicodeError) as error:
         raise TailchaseError(_cannot_listen(host, port, error)) from None
@@ -61,7 +65,7 @@ async def listen(
         with listening.dup() as same:
             same.listen(_ACCEPT_BACKLOG)
     try:
-        yield server.sockets[0].getsockname()[1]
+        yield server.sockets[0].getsockname()[:2]
     finally:
         server.close(close_connections=False)
         for connection in admission.connections:

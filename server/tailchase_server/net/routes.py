@@ -20,8 +20,14 @@ _HINT = "This is a Tailchase server. Join it with: tailchase --server ADDRESS\n"
 class Routes:
     """Answers /healthz and /metrics, and lets any other path open a websocket."""
 
-    def __init__(self, admission: Admission, draining: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        admission: Admission,
+        draining: Callable[[], bool],
+        storage_problems: Callable[[], list[str]],
+    ) -> None:
         self._admission, self._draining = admission, draining
+        self._storage_problems = storage_problems
 
     def answer(self, connection: ClientConnection, request: Request) -> Response | None:
         """The response, or None to let the websocket open."""
@@ -46,6 +52,11 @@ class Routes:
         return None
 
     def _health(self) -> tuple[HTTPStatus, str]:
+        # Trouble with storage leaves the status alone. An orchestrator would restart the server or
+        # turn its players away, on every node at once, and neither would mend the database.
+        problems = self._storage_problems()
         if self._draining():
-            return HTTPStatus.SERVICE_UNAVAILABLE, "draining\n"
-        return HTTPStatus.OK, "ok\n"
+            status, state = HTTPStatus.SERVICE_UNAVAILABLE, "draining"
+        else:
+            status, state = HTTPStatus.OK, "degraded" if problems else "ok"
+        return status, "\n".join([state, *problems, ""])

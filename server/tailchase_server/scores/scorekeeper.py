@@ -100,7 +100,9 @@ class Scorekeeper:
             log.error("Cannot write a result to %s: %s.", self._spool.folder, error.strerror)
         try:
             receipts = await self._store.ask(File(result), list[Receipt], _FILING_SECONDS)
-        except StoreError:
+        except StoreError as error:
+            if not report.saved:
+                log.error("A result from room %s could not be saved. %s", report.code, error)
             note = report.note or _WAITING if report.saved else "The result could not be saved."
             reports = [replace(report, note=note, score=one.score) for one in result.entrants]
             metrics.RESULTS.labels("waiting" if report.saved else "lost").inc()

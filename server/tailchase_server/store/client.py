@@ -3,14 +3,13 @@
 import asyncio
 import logging
 from collections import Counter
-from contextlib import suppress
 from itertools import count
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from tailchase_server import metrics
-from tailchase_server.store.messages import Reply, Request, Setup, lane
+from tailchase_server.store.messages import Output, Reply, Request, Setup, lane
 from tailchase_server.store.results import StoreError
 from tailchase_shared.process import Child
 
@@ -20,22 +19,24 @@ Answer = TypeVar("Answer")
 
 # Beyond this many unanswered requests in a lane, more are refused at once.
 MAX_UNANSWERED = 256
+# The process sends a sign of life every second, however slow the database is.
+FROZEN_SECONDS = 15.0
 _RESTART_SECONDS = 1.0
 
 
 class StoreClient:
-    """Asks the store without blocking. It starts the process when needed, and again if it dies."""
+    """Asks the store without blocking. It starts the process when needed, and replaces it if it
+    dies or freezes."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._numbers = count()
-        self._unanswered: dict[int, tuple[str, asyncio.Future[Reply]]] = {}
+        self._unanswered: dict[int, tuple[Request, asyncio.Future[Reply]]] = {}
         self._lanes: Counter[str] = Counter()
-        self._outbox: asyncio.Queue[tuple[int, Request]] = asyncio.Queue()
         self._task: asyncio.Task[None] | None = None
-        # Whether the database has ever answered, and what is wrong with it now.
+        self._child: Child[Output] | None = None
+        # Whether the database has ever answered.
         self.reached = False
-        self._problem: str | None = None
 
     async def ask(self, request: Request, kind: type[Answer], patience: float | None) -> Answer:
         """Raises StoreError. A request that outlasts `patience` seconds may still be done."""
@@ -43,9 +44,10 @@ class StoreClient:
             raise StoreError("The database is too busy.")
         self._task = self._task or asyncio.create_task(self._run())
         number, coming = next(self._numbers), asyncio.get_running_loop().create_future()
-        self._unanswered[number] = lane(request), coming
+        self._unanswered[number] = request, coming
         self._lanes[lane(request)] += 1
-        self._outbox.put_nowait((number, request))
+        if self._child is not None:
+            self._child.send((number, request))
         try:
             async with asyncio.timeout(patience):
                 reply: Reply = await coming
@@ -62,40 +64,41 @@ class StoreClient:
 
     async def _run(self) -> None:
         while True:
-            with suppress(OSError, EOFError):
+            try:
                 await self._converse()
-            self._outbox = asyncio.Queue()
+            except TimeoutError:
+                fate = f"was silent for {FROZEN_SECONDS:g} s"
+            except EOFError:
+                fate = "ended"
+            except OSError as error:
+                fate = f"could not start ({error.strerror})"
+            problem = f"The process that stores results {fate}."
+            if self.reached:
+                log.warning("%s Starting another.", problem)
             for number in list(self._unanswered):
-                self._settle(Reply(number, problem="The process that stores results ended."))
+                self._settle(Reply(number, problem=problem))
             await asyncio.sleep(_RESTART_SECONDS)
 
-    async def _converse(self) -> None:
-        child = await Child[Reply].start("tailchase_server.store.process", Reply)
-        child.send(self._setup)
-        sending = asyncio.create_task(self._send(child))
+    async def _converse(self) -> NoReturn:
+        child = self._child = await Child[Output].start("tailchase_server.store.process", Output)
         try:
+            child.send(replace(self._setup, create=not self.reached))
+            for number, (request, _) in self._unanswered.items():
+                child.send((number, request))
             while True:
-                self._settle(await child.receive())
+                async with asyncio.timeout(FROZEN_SECONDS):
+                    output = await child.receive()
+                if isinstance(output, Reply):
+                    self._settle(output)
+                elif output is not None:
+                    log.warning("%s", output)
         finally:
-            sending.cancel()
+            self._child = None
             await child.stop()
 
-    async def _send(self, child: Child[Reply]) -> None:
-        while True:
-            child.send(await self._outbox.get())
-
     def _settle(self, reply: Reply) -> None:
-        its_lane, coming = self._unanswered.pop(reply.number)
-        self._lanes[its_lane] -= 1
+        request, coming = self._unanswered.pop(reply.number)
+        self._lanes[lane(request)] -= 1
+        self.reached = self.reached or reply.problem is None
         if not coming.done():
             coming.set_result(reply)
-        self._note(reply.problem)
-
-    def _note(self, problem: str | None) -> None:
-        """Log an outage once, and not once a request."""
-        if self.reached and problem is not None and self._problem is None:
-            log.warning("%s Matches go on, and their results wait on disk.", problem)
-        elif self.reached and problem is None and self._problem is not None:
-            log.info("The database answers again.")
-        self.reached, self._problem = self.reached or problem is None, problem
-        metrics.DATABASE_UP.set(problem is None)

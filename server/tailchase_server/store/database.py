@@ -1,10 +1,12 @@
 """Opening SQLite or PostgreSQL, and transactions whose failures can be shown to anyone."""
 
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from sqlalchemy import URL, Connection, exc
@@ -22,11 +24,15 @@ _POSTGRES_DEFAULTS = {
     "keepalives_interval": "2",
     "tcp_user_timeout": "10000",
 }
+# Those that hold any name. SQL_ASCII keeps whatever bytes it is sent.
+_POSTGRES_ENCODINGS = ("UTF8", "SQL_ASCII")
 # A node that freezes in a transaction must not keep a player's row from the other nodes.
 _ABANDON_FROZEN = "SET idle_in_transaction_session_timeout = '5s'"
 _MIGRATION_LOCK = int.from_bytes(b"tailchas")
 _SQLITE_BUSY_SECONDS = 10
-_VERSION = sa.select(sa.table(schema.VERSION_TABLE, sa.column("version_num")))
+_PRIVATE = 0o600
+_VERSIONS = sa.table(schema.VERSION_TABLE, sa.column("version_num"))
+_VERSION = sa.select(_VERSIONS)
 
 
 class RejectedError(StoreError):
@@ -34,13 +40,17 @@ class RejectedError(StoreError):
 
 
 class Database:
-    """Checked and migrated when first used. Threads may share it."""
+    """Checked and migrated when first used. Threads may share it.
 
-    def __init__(self, location: Path | str) -> None:
+    Only that first use can create it. One that goes missing later is not replaced by an empty one,
+    which would have another site key and none of the scores.
+    """
+
+    def __init__(self, location: Path | str, *, create: bool = True) -> None:
         """A path is an SQLite file, and text is a PostgreSQL URL. Raises StoreError."""
         self._file = location if isinstance(location, Path) else None
         self._opening = threading.Lock()
-        self._open = False
+        self._open, self._create = False, create
         if isinstance(location, Path):
             self.name, self._passwords = str(location), []
             self._engine = _sqlite_engine(location)
@@ -69,11 +79,20 @@ class Database:
                     raise self._too_new(version)
                 yield connection
 
+    def check_writing(self) -> None:
+        """Raise StoreError unless a write works. It changes nothing."""
+        with self.writing() as connection:
+            connection.execute(_VERSIONS.insert().values(version_num=secrets.token_hex(8)))
+            connection.rollback()
+
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
     def _transaction(self, sqlite_mode: str) -> Iterator[Connection]:
+        if self._file is not None and not self._create and _is_blank(self._file):
+            self._open = False
+            raise self._gone()
         with self._engine.begin() as connection:
             if self._file is not None:
                 connection.exec_driver_sql(f"BEGIN {sqlite_mode}")
@@ -104,11 +123,22 @@ class Database:
     def _ensure_open(self) -> None:
         with self._opening:
             if not self._open:
-                if self._file is not None:
+                if self._file is None:
+                    self._check_encoding()
+                elif self._create and _is_blank(self._file):
                     _create_privately(self._file)
                 if not self._up_to_date():
                     self._migrate()
-                self._open = True
+                self._open, self._create = True, False
+
+    def _check_encoding(self) -> None:
+        with self._engine.connect() as connection:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in _POSTGRES_ENCODINGS:
+            raise StoreError(
+                f"The database {self.name} has the encoding {encoding}, which cannot hold every "
+                "player's name. Use one made with: createdb --encoding UTF8 --template template0"
+            )
 
     def _up_to_date(self) -> bool:
         """Only reads. Raises StoreError if the database must be left alone."""
@@ -135,6 +165,8 @@ class Database:
             if self._file is None:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             version = _version(connection)
+            if version is None and not self._create:
+                raise self._gone()
             if version is not None and version not in migrations.known_versions():
                 raise self._too_new(version)
             migrations.upgrade(connection)
@@ -143,6 +175,12 @@ class Database:
         return StoreError(
             f"The database {self.name} is from a newer release of Tailchase (schema {version}), "
             "and was left untouched. Upgrade Tailchase."
+        )
+
+    def _gone(self) -> StoreError:
+        return StoreError(
+            f"The database {self.name} has been moved, deleted or emptied. "
+            "Put it back, or restart to start afresh."
         )
 
     def _damaged(self, how: str) -> StoreError:
@@ -162,16 +200,24 @@ def _version(connection: Connection) -> str | None:
     return connection.scalar(_VERSION) if migrated else None
 
 
+def _is_blank(file: Path) -> bool:
+    return not file.exists() or file.stat().st_size == 0
+
+
 def _create_privately(file: Path) -> None:
     """It will hold the site's key."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError):
-        file.touch(0o600, exist_ok=False)
+    file.touch(_PRIVATE)
+    # For an empty file that was there already. Some file systems have no modes to set.
+    with suppress(PermissionError):
+        file.chmod(_PRIVATE)
 
 
 def _sqlite_engine(file: Path) -> sa.Engine:
+    # With mode=rw, SQLite never creates the file, which it would let everyone read.
+    uri = f"file:{quote(bytes(file.absolute()), safe='')}"
     engine = sa.create_engine(
-        URL.create("sqlite", database=str(file)),
+        URL.create("sqlite", database=uri, query={"mode": "rw", "uri": "true"}),
         # The driver's own BEGIN comes too late to take the write lock, and never before DDL.
         connect_args={"isolation_level": None, "timeout": _SQLITE_BUSY_SECONDS},
         # An open file would follow a damaged database that is moved away.
@@ -193,7 +239,7 @@ def _postgres_url(text: str) -> URL:
         misread = "@" in f"{url.host}{url.database}" or text.count("@") > 1
         if url.drivername in _POSTGRES_SCHEMES and not misread:
             url = url.set(drivername="postgresql+psycopg")
-            return url.set(query={**_POSTGRES_DEFAULTS, **url.query})
+            return url.set(query={**_POSTGRES_DEFAULTS, **url.query, "client_encoding": "utf8"})
     raise StoreError(
         "--database takes a URL like postgresql://USER:PASSWORD@HOST:PORT/NAME. "
         "In the password, write @ as %40."

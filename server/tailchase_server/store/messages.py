@@ -15,6 +15,8 @@ class Setup(Struct, frozen=True):
     # The SQLite file, which is used unless there is a URL.
     file: str
     url: str = ""
+    # Whether a database that does not exist is made. If not, it has gone missing.
+    create: bool = True
 
 
 class Open(Struct, frozen=True, tag=True):
@@ -29,6 +31,10 @@ class Opened(Struct, frozen=True):
     private_key: bytes
     # With a public URL, the node's number.
     node: int | None
+
+
+class CheckWriting(Struct, frozen=True, tag=True):
+    """Answered with None, if the database takes writes."""
 
 
 class File(Struct, frozen=True, tag=True):
@@ -94,7 +100,7 @@ class Directory(Struct, frozen=True):
     rooms: tuple[RoomSummary, ...] = ()
 
 
-Request = Open | File | ReadScores | CheckName | Heartbeat | Retire
+Request = Open | CheckWriting | File | ReadScores | CheckName | Heartbeat | Retire
 
 
 def lane(request: Request) -> str:
@@ -110,3 +116,7 @@ class Reply(Struct, frozen=True):
     # In msgpack.
     answer: bytes = b""
     problem: str | None = None
+
+
+# What the process sends: a reply, a warning for the server's log, or None as a sign of life.
+Output = Reply | str | None

@@ -19,13 +19,18 @@ from tailchase_server.store import directory, schema, standings
 from tailchase_server.store import messages as r
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.results import MatchResult, Receipt, StoreError
+from tailchase_server.store.results import MatchResult, Receipt
 from tailchase_server.store.spool import Spool, spool_beside
-from tailchase_shared.errors import SettingsError
+from tailchase_shared.errors import TailchaseError
 from tailchase_shared.process import Parent
 from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.names import printable
+
+# As the main module, its own name is not under the package's.
+log = logging.getLogger("tailchase_server.store")
 
 _SWEEP_SECONDS = 2.0
+_SIGN_OF_LIFE_SECONDS = 1.0
 # A longer backlog does not hold up the server's start.
 _FILED_ON_OPENING = 50
 
@@ -35,10 +40,12 @@ class StoreProcess:
 
     def __init__(self, setup: r.Setup) -> None:
         self._setup = setup
+        # The keys of results that failed for a reason of their own, which is logged once.
+        self._failed: set[str] = set()
 
     @cached_property
     def _database(self) -> Database:
-        return Database(self._setup.url or Path(self._setup.file))
+        return Database(self._setup.url or Path(self._setup.file), create=self._setup.create)
 
     @cached_property
     def _private_key(self) -> bytes:
@@ -59,6 +66,9 @@ class StoreProcess:
         match request:
             case r.Open():
                 return self._open(request.public_url)
+            case r.CheckWriting():
+                self._database.check_writing()
+                return None
             case r.File():
                 return self._file(request.result)
             case r.ReadScores():
@@ -72,11 +82,17 @@ class StoreProcess:
                 return None
 
     def sweep(self, limit: int | None = None) -> None:
-        """File the results that wait on disk. Raises StoreError."""
+        """File the results that wait on disk. Raises StoreError if the database is down."""
         for result in islice(self._spool.waiting(), limit):
-            # Rules that this release lacks raise SettingsError, and wait for one that has them.
-            with suppress(RejectedError, SettingsError):
+            try:
                 self._file(result)
+            except Exception as error:
+                # If the database works, the fault is this result's and must not hold up the rest.
+                # It stays, since a later try or a newer release may store it.
+                self._database.check_writing()
+                if result.key not in self._failed:
+                    self._failed.add(result.key)
+                    log.warning("Cannot store the result %s. %s", result.key, _explain(error))
 
     def _open(self, public_url: str) -> r.Opened:
         key = self._private_key
@@ -94,30 +110,48 @@ class StoreProcess:
         return receipts
 
 
+class _ServerLog(logging.Handler):
+    """Passes warnings to the server, so that they take the form of the rest of its log."""
+
+    def __init__(self, parent: Parent) -> None:
+        super().__init__()
+        self._parent = parent
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._parent.send(printable(record.getMessage()))
+
+
 def _keep_sweeping(store: StoreProcess) -> None:
     while True:
         time.sleep(_SWEEP_SECONDS)
-        try:
+        # The server makes checks of its own, and reports an outage.
+        with suppress(Exception):
             store.sweep()
-        except StoreError:
-            continue
-        except Exception:
-            logging.exception("Filing the waiting results failed.")
+
+
+def _show_life(parent: Parent) -> None:
+    while parent.send(None):
+        time.sleep(_SIGN_OF_LIFE_SECONDS)
 
 
 def _reply(store: StoreProcess, number: int, request: r.Request, parent: Parent) -> None:
     try:
         reply = r.Reply(number, msgspec.msgpack.encode(store.answer(request)))
-    except StoreError as error:
-        reply = r.Reply(number, problem=str(error))
     except Exception as error:
-        # Its text could quote the URL.
-        reply = r.Reply(number, problem=f"The store failed with {type(error).__name__}.")
+        reply = r.Reply(number, problem=_explain(error))
     parent.send(reply)
+
+
+def _explain(error: Exception) -> str:
+    # Any other error's text could quote the URL.
+    ours = isinstance(error, TailchaseError)
+    return str(error) if ours else f"The store failed with {type(error).__name__}."
 
 
 def main() -> None:
     parent = Parent()
+    logging.getLogger("tailchase_server").addHandler(_ServerLog(parent))
+    threading.Thread(target=_show_life, args=[parent], daemon=True).start()
     lanes: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
     if setup := next(parent.messages(r.Setup), None):
         store = StoreProcess(setup)

@@ -4,6 +4,7 @@ Several processes may share a folder and file the same result: the database take
 """
 
 import logging
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +27,19 @@ class Spool:
         """Once this returns, the result outlives a crash or a power cut. Raises OSError."""
         write_atomically(self._path(result), msgspec.json.encode(result))
 
+    def check_writing(self) -> None:
+        """Raise OSError unless the folder takes a new file."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=self.folder) as file:
+            file.write(b"trial")
+
+    def files(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.folder.glob("*.json"))
+
     def waiting(self) -> Iterator[MatchResult]:
         """Oldest first."""
-        for path in sorted(self.folder.glob("*.json")):
+        for path in self.files():
             try:
                 yield msgspec.json.decode(path.read_bytes(), type=MatchResult)
             except OSError:

@@ -1,6 +1,7 @@
 import json
 import logging
 import queue
+import subprocess
 import sys
 
 from tailchase_server.cli.logs import LogFormatter, _DroppingHandler
@@ -46,3 +47,15 @@ async def test_a_name_is_logged_literally_or_refused(net, caplog):
         f"Room {code} opened by [/] %s {{0}} from 127.0.0.1.",
         "Closing 127.0.0.1: A name cannot hold control characters.",
     ]
+
+
+def test_asyncio_cannot_flood_the_log():
+    program = """
+import logging
+from tailchase_server.cli.logs import logging_to_stderr
+with logging_to_stderr("info", as_json=False):
+    for name in ["asyncio", "tailchase_server"] * 100:
+        logging.getLogger(name).error(name)
+"""
+    log = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert (log.count("asyncio"), log.count("tailchase_server")) == (10, 100)

@@ -1,6 +1,7 @@
 """Options from flags, variables and a file, and the page that lists them."""
 
 import re
+import socket
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,26 @@ def test_variables_hold_lists_truths_and_fractions(load):
     )
 
 
+@pytest.mark.parametrize("service", ["TAILCHASE", "TAILCHASE_DB"])
+def test_the_variables_that_kubernetes_sets_are_no_options(load, service):
+    links = {
+        "SERVICE_HOST": "10.0.0.11",
+        "SERVICE_PORT": "80",
+        "SERVICE_PORT_GAME": "80",
+        "PORT": "tcp://10.0.0.11:80",
+        "PORT_80_TCP": "tcp://10.0.0.11:80",
+        "PORT_80_TCP_PROTO": "tcp",
+        "PORT_80_TCP_PORT": "80",
+        "PORT_80_TCP_ADDR": "10.0.0.11",
+    }
+    pod = {f"{service}_{name}": value for name, value in links.items()}
+    assert load("", pod) == Options()
+    assert load("", pod | {"TAILCHASE_PORT": "9000"}).port == 9000
+    for typo in ("TAILCHASE_PASWORD", "TAILCHASE_SERVER_PORT", "TAILCHASE_PORT"):
+        with pytest.raises(SettingsError, match=typo):
+            load("", pod | {typo: "x"})
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -98,16 +119,27 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "command", "local"),
+    ("options", "bound", "command", "local"),
     [
-        (Options(), "--server 127.0.0.1:7\n", True),
-        (Options(host="::1", password="hush"), "--server [::1]:7 --password PASSWORD\n", True),
-        (Options(host="games.example", tls_cert="c"), "--server wss://games.example:7", False),
+        (Options(), "127.0.0.1", "--server 127.0.0.1:7\n", True),
+        (Options(host="::1", password="hush"), "::1", "[::1]:7 --password PASSWORD\n", True),
+        (Options(host="games.example", tls_cert="c"), "192.0.2.1", "wss://games.example:7", False),
+        (Options(host="laptop"), "127.0.1.1", "--server laptop:7\n", True),
     ],
 )
-def test_the_command_that_joins(options, command, local):
-    text = invitation(options, 7)
+def test_the_command_that_joins(options, bound, command, local):
+    text = invitation(options, bound, 7)
     assert (command in text, "Only this machine" in text) == (True, local)
+
+
+@pytest.mark.parametrize(
+    ("machine", "shown"),
+    [("laptop", "laptop"), ("localhost", "ADDRESS"), ("localhost.localdomain", "ADDRESS")],
+)
+def test_a_lan_is_never_invited_to_localhost(monkeypatch, machine, shown):
+    monkeypatch.setattr(socket, "gethostname", lambda: machine)
+    text = invitation(Options(host="0.0.0.0"), "0.0.0.0", 7)
+    assert f"--server {shown}:7\n" in text and "localhost" not in text
 
 
 def test_the_page_lists_every_option_with_its_default():

@@ -11,8 +11,10 @@ from asyncio.subprocess import PIPE
 
 import psutil
 import pytest
+from websockets.exceptions import InvalidMessage
 
 from tailchase_shared.protocol import messages as m
+from tests.stores import FEAST
 from tests.wire import ENDLESS, PATIENCE, until, workers
 
 COMMAND = shutil.which("tailchase-server", path=sysconfig.get_path("scripts"))
@@ -23,11 +25,12 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTE
 async def start():
     started = []
 
-    async def start(*flags, **variables):
+    async def start(*flags, ulimit=None, **variables):
+        shell = ("sh", "-c", f'ulimit {ulimit} && exec "$0" "$@"') if ulimit else ()
         environment = {**os.environ, **variables}
         pipes = {"stdout": PIPE, "stderr": PIPE}
         started.append(
-            await asyncio.create_subprocess_exec(COMMAND, *flags, env=environment, **pipes)
+            await asyncio.create_subprocess_exec(*shell, COMMAND, *flags, env=environment, **pipes)
         )
         return started[-1]
 
@@ -98,3 +101,33 @@ async def test_a_second_signal_cuts_the_drain_short_even_with_a_hung_worker(net,
     process.send_signal(signal.SIGINT)
     assert (await ending(process))[0] == 0
     await until(lambda: not any(child.is_running() for child in children))
+
+
+@posix
+async def test_a_disk_that_takes_nothing_is_refused_at_the_start(start, data_dir):
+    status, errors = await ending(await start("--port", "0", ulimit="-f 0"))
+    assert status == 1 and errors.startswith(f"Error: Cannot write to {data_dir}")
+
+
+@posix
+async def test_with_few_open_files_it_warns_refuses_and_plays_on(net, start, data_dir):
+    process = await start("--port", "0", "--log-level", "warning", ulimit="-n 100")
+    port = await port_of(process)
+    ada = await net.client(port=port)
+
+    async def answer():
+        try:
+            client = await net.dial(port)
+        except (ConnectionError, InvalidMessage):
+            return "dropped"
+        await client.send(m.Hello(m.PROTOCOL_VERSION, "eve"))
+        (first, *_) = await client.until(lambda: client.heard)
+        return "welcome" if isinstance(first, m.Welcome) else first.code
+
+    answers = await asyncio.gather(*(answer() for _ in range(150)))
+    assert (answers.count("welcome"), set(answers)) == (36, {"welcome", "full", "dropped"})
+    await ada.create(settings=FEAST, bots=("greedy",), speed=60)
+    assert (await ada.next(m.Result)).saved
+    process.send_signal(signal.SIGINT)
+    (line,) = (await ending(process))[1].splitlines()
+    assert "allows 100 open files, so the server takes 37 connections" in line

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -13,13 +14,13 @@ from alembic.migration import MigrationContext
 from tailchase_server.store import migrations, schema
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.messages import Setup
+from tailchase_server.store.messages import Open, Setup
 from tailchase_server.store.process import StoreProcess
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import read_scores
 from tailchase_shared.protocol.scores import Record
-from tests.stores import bot, free_port, person, result
+from tests.stores import bot, free_port, new_postgres_database, person, result
 
 VERSION_1 = Path(__file__).with_name("version_1")
 
@@ -111,3 +112,49 @@ def test_a_damaged_waiting_result_holds_up_no_other(data_dir):
     StoreProcess(Setup(str(file))).sweep()
     assert [path.name for path in spool.folder.iterdir()] == ["0-first.damaged"]
     assert len(read_scores(Database(file), "ada", None).recent) == 1
+
+
+def test_a_result_that_keeps_failing_holds_up_no_other_and_is_logged_once(data_dir, caplog):
+    file = data_dir / "server.db"
+    # An error of the kind that an outage gives, but for one name alone.
+    failure = "WHEN new.name = 'eve' BEGIN SELECT abs(-9223372036854775808); END"
+    change(file, f"CREATE TRIGGER fail BEFORE INSERT ON players {failure}")
+    stuck = [result(person("eve"), ended_at=1), result(person("bob", score=2**63), ended_at=2)]
+    spool, store = spool_beside(file), StoreProcess(Setup(str(file)))
+    for one in (*stuck, result(person("ada"))):
+        spool.add(one)
+    store.answer(Open())
+    store.sweep()
+    assert list(spool.waiting()) == stuck
+    assert [one.key in line for one, line in zip(stuck, caplog.messages, strict=True)] == [True] * 2
+
+
+def test_postgres_in_sql_ascii_keeps_any_name():
+    with new_postgres_database("SQL_ASCII") as url, closing(Database(url)) as database:
+        file_result(database, result(person("Łukasz")))
+        assert read_scores(database, "ada", None).recent[0].players[0].name == "Łukasz"
+
+
+def test_postgres_in_an_encoding_that_lacks_letters_is_refused():
+    with new_postgres_database("LATIN1") as url:
+        assert "has the encoding LATIN1" in refusal(url)
+
+
+def test_a_trial_write_changes_nothing(location, database):
+    file_result(database, result(person("ada")))
+    before = location.read_bytes() if isinstance(location, Path) else None
+    database.check_writing()
+    with database.reading() as db:
+        versions = db.exec_driver_sql(f"SELECT * FROM {schema.VERSION_TABLE}").all()
+    assert versions == [(schema.VERSION,)]
+    assert before is None or location.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
+@pytest.mark.parametrize("empty_file", [False, True])
+def test_a_new_database_is_private_whatever_its_path(tmp_path, empty_file):
+    file = tmp_path / "é 100%25?a=b#c.db"
+    if empty_file:
+        file.touch(0o644)
+    file_result(Database(file), result(person("ada")))
+    assert (list(tmp_path.iterdir()), file.stat().st_mode & 0o777) == ([file], 0o600)
