@@ -1,5 +1,6 @@
 """Text from other people: names, and anything else that may reach a screen or a log."""
 
+import re
 import unicodedata
 
 from rich.cells import cell_len, set_cell_size
@@ -13,13 +14,26 @@ _MAX_NAME_CHARACTERS = 48
 _JOINERS = "\u200c\u200d"
 # Letters and symbols by category, but drawn as nothing: the Hangul fillers and the Braille blank.
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"
-_UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"}
+_UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Zl", "Zp"}
+# A character that this Python does not know yet is safe, unless it lies where Unicode keeps room
+# for invisible ones, or will never be a character.
+_RESERVED = re.compile("[\u2060-\u206f\ufdd0-\ufdef\ufff0-\ufff8\U000e0000-\U000e0fff]")
+_LAST_IN_PLANE = 0xFFFE
+# A region's flag, such as Scotland's, is a black flag and the region's code in invisible tags.
+_BLACK_FLAG = "\U0001f3f4"
+_REGION_FLAG = re.compile(
+    f"{_BLACK_FLAG}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{{3,7}}\U000e007f"
+)
+_FLAG_OR_CHARACTER = re.compile(f"{_REGION_FLAG.pattern}|.", re.DOTALL)
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def _is_unsafe(character: str) -> bool:
-    return unicodedata.category(character) in _UNSAFE_CATEGORIES and character not in _JOINERS
+    category = unicodedata.category(character)
+    if category == "Cn":
+        return bool(_RESERVED.match(character)) or ord(character) & 0xFFFF >= _LAST_IN_PLANE
+    return category in _UNSAFE_CATEGORIES and character not in _JOINERS
 
 
 def _normal_form(text: str) -> str:
@@ -30,7 +44,9 @@ def printable(text: str) -> str:
     """The text with every control character replaced by U+FFFD."""
     if text.isprintable():
         return text
-    return "".join("\ufffd" if _is_unsafe(character) else character for character in text)
+    return "".join(
+        "\ufffd" if _is_unsafe(part[0]) else part for part in _FLAG_OR_CHARACTER.findall(text)
+    )
 
 
 def spreadsheet_text(text: str) -> str:
@@ -63,6 +79,6 @@ def fit_name(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, width or joiners."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
+    """Equal for names that differ only in case, width, joiners or a flag's invisible tags."""
+    folded = unicodedata.normalize("NFKC", _REGION_FLAG.sub(_BLACK_FLAG, name)).casefold()
     return "".join(character for character in folded if character not in _JOINERS)

@@ -19,6 +19,7 @@ from tailchase_shared.protocol.names import (
 from tailchase_shared.protocol.rooms import BotInfo
 
 AWKWARD = "aＡ蛇ش👩❤ \t\n\x00\x1b\x85\xa0\u0301\u200d\u2028\u202e\ufe0f\ufb2c"
+SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 
 
 @pytest.mark.parametrize(
@@ -28,15 +29,23 @@ def test_names_in_any_script_are_kept(name):
     assert clean_name(name) == name
 
 
+@pytest.mark.parametrize("name", ["Mia\U0001fa77", "\U00031350", f"Rab {SCOTLAND}"], ids=ascii)
+def test_regions_flags_and_characters_newer_than_python_are_kept(name):
+    assert clean_name(name) == fit_name(name) == name
+
+
 def test_a_name_has_one_form():
     assert clean_name("  Zoe\u0308 \u3000 B ") == "Zoë B"
     assert name_key("ＡＤＡ") == name_key("a\u200dda") != name_key("adá")
+    assert name_key(f"Rab {SCOTLAND}") == name_key(f"Rab {SCOTLAND[0]}")
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
     [
         *((name, "control") for name in ("a\x1b[2J", "a\n", "a\x9b", "a\u202eb", "a\ud800")),
+        *((name, "control") for name in ("a\u2065", "a\uffff", "a\U000e0200", "a\ue000")),
+        *((name, "control") for name in ("a" + SCOTLAND[1:], SCOTLAND[:-1])),
         *((name, "16 columns") for name in ("x" * 17, "蛇" * 9, "a" + "\u0301" * 60)),
         *((name, "visible") for name in ("", "   ", "\u200d", "\u0301a", "\u3164", "\u2800")),
     ],
