@@ -59,6 +59,11 @@ class Terminal:
         os.close(self._master)
         os.close(self._slave)
 
+    def hang_up(self):
+        """Close the window. The program has a session of its own, so no signal comes."""
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), self._master)
+
     @property
     def text(self):
         return "\n".join(self.screen.display)
@@ -67,7 +72,7 @@ class Terminal:
         return self._master
 
     def press(self, *keys):
-        os.write(self._master, "".join(keys).encode())
+        os.write(self._master, "".join(keys).encode(errors="surrogateescape"))
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)

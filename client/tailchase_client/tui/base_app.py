@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.color import Color
+from rich.console import RenderableType
+from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.widget import Widget
 
 from tailchase_client.drawing.palettes import COLOURLESS, TERMINAL, THEMES, Palette
 from tailchase_client.drawing.tiles import Tileset
+from tailchase_client.model.keys import twin_key
 from tailchase_client.model.terminal import TerminalSize
 from tailchase_client.storage.preferences import Preferences, PreferenceStore
 from tailchase_client.tui.ascii_filter import AsciiFilter
@@ -60,6 +64,24 @@ class BaseApp(App[None]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
         return [*filters, self._ascii] if self.tileset.plain else filters
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from tailchase_client.tui.posix_driver import PosixDriver
+
+        return PosixDriver
+
+    async def on_event(self, event: events.Event) -> None:
+        """Bindings name only a key's usual twin. What the key types is left as it is."""
+        if isinstance(event, events.Key):
+            event.key = twin_key(event.key)
+        await super().on_event(event)
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual sets no exit status for a crash in one of its threads."""
+        self.exit(return_code=1)
+        super().panic(*renderables)
 
 
 def _theme(palette: Palette) -> Theme:

@@ -165,7 +165,7 @@ class RoomScreen(SessionPage):
         pressed = event.character.lower() if event.is_printable and event.character else event.key
         keys = steering_keys(self.app.preferences.keys, len(room.own_snakes))
         # A pause frees the letters that also have another job, such as E in ESDF.
-        if pressed not in keys or (room.state.paused and pressed in _COMMAND_LETTERS):
+        if pressed not in keys or (room.state.paused and event.key.lower() in _COMMAND_LETTERS):
             return
         if room.is_steering:
             event.stop()
