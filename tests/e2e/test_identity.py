@@ -1,10 +1,12 @@
 """What the real client tells a server, honest or not, about who it is."""
 
+import hmac
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from websockets.asyncio.server import serve
 
 from tailchase_client.model.address import parse_address
@@ -26,9 +28,11 @@ class Pretender:
 
     def __init__(self, key):
         self.secrets, self.redirect, self.moved_to = [], None, None
+        self.paths = []
         self.prove = lambda challenge: key and Signer(key, self.url).prove(challenge)
 
     def answer(self, line, request, response):
+        self.paths.append(request.path)
         if self.moved_to:
             response = line.respond(HTTPStatus.FOUND, "")
             response.headers["Location"] = self.moved_to
@@ -131,12 +135,44 @@ async def test_redirects_end_and_stay_encrypted(start):
         Login(parse_address("wss://one.example"), "ada").at("ws://two.example")
 
 
-def test_a_nodes_address_has_one_spelling():
-    assert node_url(" WSS://One.Example/snake/ ") == "wss://one.example:443/snake"
+def test_a_nodes_address_has_a_normal_form():
+    assert node_url(" WSS://One.Example/snake/ ") == "wss://one.example:443/snake/"
+    assert node_url("wss://one.example/") == "wss://one.example:443"
     assert node_url("ws://[::1]:9") == "ws://[::1]:9"
     for wrong in ("one.example", "ws://", "ws://a:0", "ws://a:b", "ws://u:hunter2@a", "ws://a/b c"):
         with pytest.raises(TailchaseError, match=r"^A node's address looks like [^@]*$"):
             node_url(wrong)
+
+
+async def test_a_final_slash_is_dialled_and_the_secret_is_that_of_the_first_release(start):
+    server = await start()
+    bare = server.url = f"{server.url}/snake"
+    await visit(server)
+    server.url += "/"
+    await visit(server)
+    assert server.paths == ["/snake", "/snake/"]
+    key = bytes.fromhex((data_folder() / KEY_FILE).read_text())
+    assert server.secrets == 2 * [hmac.digest(key, f"address {bare}".encode(), "sha256")]
+
+
+@pytest.mark.parametrize("published", ["/snake", "/snake/"])
+async def test_a_node_under_a_path_proves_its_site_with_or_without_the_slash(start, published):
+    front, node = await start(), await start()
+    front.prove = node.prove = Signer(SITE_KEY, node.url + published).prove
+    await visit(front)
+    node.url += "/snake/"
+    await visit(node)
+    assert node.paths == [published, "/snake/"]
+    assert len(set(node.secrets)) == 1
+
+
+def test_a_proof_is_signed_without_the_final_slash_as_released_clients_expect():
+    site, signature, url = Signer(SITE_KEY, "wss://one.example:443/snake/").prove("c").split()
+    assert url == "wss://one.example:443/snake/"
+    statement = b"tailchase node\nwss://one.example:443/snake\nc"
+    Ed25519PublicKey.from_public_bytes(bytes.fromhex(site)).verify(
+        bytes.fromhex(signature), statement
+    )
 
 
 def test_the_key_is_made_once_and_moves_to_another_computer(monkeypatch, tmp_path):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.messages import DEFAULT_PORT
+from tailchase_shared.protocol.sites import url_path
 
 _SECURE = {"ws": False, "http": False, "wss": True, "https": True}
 
@@ -44,7 +45,7 @@ def parse_address(text: str) -> Address:
         usual = (443 if secure else 80) if has_scheme else DEFAULT_PORT
         plain = typed.isprintable() and " " not in typed and "@" not in parts.netloc
         if parts.hostname and parts.port != 0 and plain:
-            return Address(parts.hostname, parts.port or usual, secure, parts.path.rstrip("/"))
+            return Address(parts.hostname, parts.port or usual, secure, url_path(parts.path))
     raise SettingsError(
         f"{text!r} is not a server's address. Write HOST:PORT, or a ws:// or wss:// URL."
     )

@@ -10,23 +10,44 @@ from typing import NamedTuple, Self
 
 from websockets.asyncio.client import ClientConnection
 from websockets.asyncio.client import connect as open_websocket
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
+from websockets.http11 import Response
 from websockets.proxy import get_proxy
 from websockets.uri import parse_uri
 
 from tailchase_client.model.address import Address, parse_address
 from tailchase_client.storage.identity import secret_for
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
 from tailchase_shared.protocol.names import printable
 from tailchase_shared.protocol.packing import MalformedError
 from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
+from tailchase_shared.sockets import socket_problem
 
+_RULES = tuple(RULE_SETS)
 _GREETING_SECONDS = 5
+# How long a host's first address has before the next is tried alongside. Windows takes two seconds
+# to give up on ::1, which it tries first for localhost.
+_HEAD_START_SECONDS = 0.05
 _MAX_MESSAGE_BYTES = 1 << 20
 # An impossible host or redirect is a ValueError, and a SOCKS proxy an ImportError.
 _CONNECT_ERRORS = (OSError, WebSocketException, MalformedError, ValueError, ImportError)
+_NOT_TAILCHASE = "it is not a Tailchase server, or it needs wss://."
+_SERVER_DOWN = "The proxy cannot reach the server behind it, which may be down."
+# What an HTTP status in answer to the handshake usually means.
+_STATUS_MEANINGS = {
+    400: "It may need wss://, or a proxy may be changing the request.",
+    401: "A proxy asks for an HTTP login, which Tailchase cannot give.",
+    403: "A proxy or a firewall does not let you in.",
+    404: "Check the path, and whether it ends in a slash.",
+    426: "A proxy may not be passing on the Upgrade and Connection headers.",
+    429: "Wait a little and try again.",
+    502: _SERVER_DOWN,
+    503: _SERVER_DOWN,
+    504: _SERVER_DOWN,
+}
 
 
 class UnreachableError(TailchaseError):
@@ -77,6 +98,7 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
                 address.url,
                 ssl=_tls_context(login) if address.secure else None,
                 proxy=proxy,
+                happy_eyeballs_delay=_HEAD_START_SECONDS,
                 additional_headers={CHALLENGE_HEADER: challenge},
                 compression=None,
                 ping_interval=None,
@@ -86,7 +108,7 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
             proved = _check_site(login, websocket, challenge)
             if proved.address == address:
                 secret = None if login.local else secret_for(address, proved.site)
-                hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume)
+                hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume, _RULES)
                 await websocket.send(encode(hello))
                 return Handshake(websocket, _welcome(await websocket.recv()), proved)
     except BaseException as error:
@@ -107,7 +129,7 @@ def _check_site(login: Login, websocket: ClientConnection, challenge: str) -> Lo
     proved = replace(login, site=None)
     if headers:
         proof = check_proof(headers[0], challenge)
-        here = proof.url == node_url(login.address.url)
+        here = proof.is_for(login.address.url)
         proved = replace(login if here else login.at(proof.url), site=proof.site)
     if login.site is not None and proved != login:
         raise UnreachableError(f"Cannot join {login.address}: it is not a node of the same site.")
@@ -132,8 +154,10 @@ def _tls_context(login: Login) -> ssl.SSLContext:
 
 def _problem(error: Exception, address: Address, *, proxied: bool) -> str:
     match error:
-        case InvalidStatus(response=response) if response.status_code in (429, 503):
-            return printable(bytes(response.body[:200]).decode(errors="replace").strip())
+        case InvalidStatus(response=response):
+            return _http_problem(response)
+        case InvalidURI(uri=uri) if uri != address.url:
+            return f"it redirects to {printable(uri[:200])}. Try that address."
         case ssl.SSLCertVerificationError():
             return f"its certificate is not trusted ({error.verify_message}). See --ca-file."
         case _ if proxied:
@@ -144,6 +168,21 @@ def _problem(error: Exception, address: Address, *, proxied: bool) -> str:
             return "there is no such host."
         case TimeoutError():
             return "it did not answer in time."
-        case OSError() if not isinstance(error, ConnectionResetError):
+        case ConnectionResetError():
+            return _NOT_TAILCHASE
+        # The error has no number when each of a host's addresses has failed.
+        case ConnectionRefusedError() | OSError(errno=None):
             return "no server is listening there. Is tailchase-server running?"
-    return "it is not a Tailchase server, or it needs wss://."
+        case OSError():
+            return f"{socket_problem(error)}."
+    return _NOT_TAILCHASE
+
+
+def _http_problem(response: Response) -> str:
+    status = response.status_code
+    text = bytes(response.body[:200]).decode(errors="replace").strip()
+    # A busy server says why in plain text, where a proxy sends a whole page.
+    if status in (429, 503) and text and not text.startswith("<"):
+        return printable(text)
+    meaning = _STATUS_MEANINGS.get(status, "It may not be a Tailchase server.")
+    return f"it answered with HTTP status {status}. {meaning}"

@@ -10,6 +10,7 @@ from tailchase_client.model.address import Address
 from tailchase_shared.cli.config import read_text
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder, write_atomically
+from tailchase_shared.protocol.sites import identity_url
 
 KEY_FILE = "identity.key"
 _KEY_BYTES = 32
@@ -23,7 +24,7 @@ def secret_for(address: Address, site: bytes | None) -> bytes | None:
     if address.host == "localhost":
         address = address._replace(host="127.0.0.1")
     # Changing this text would cost players their names. Its prefix keeps the two kinds apart.
-    audience = f"address {address.url}" if site is None else f"site {site.hex()}"
+    audience = f"address {identity_url(address.url)}" if site is None else f"site {site.hex()}"
     return hmac.digest(key, audience.encode(), "sha256")
 
 

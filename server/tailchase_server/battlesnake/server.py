@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
@@ -25,6 +24,7 @@ from tailchase_shared.game.game import Game
 from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.names import printable
+from tailchase_shared.sockets import socket_problem
 
 MAX_REQUEST_BYTES = 1 << 20
 _COLOUR = "#3ddc84"
@@ -132,6 +132,5 @@ async def _bind(runner: web.AppRunner, host: str, port: int) -> None:
     try:
         await web.TCPSite(runner, host, port).start()
     except (OSError, UnicodeError) as error:
-        number = getattr(error, "errno", None) or 0
-        reason = os.strerror(number) if number > 0 else "Unknown host"
+        reason = socket_problem(error) if isinstance(error, OSError) else "unknown host"
         raise TailchaseError(f"Cannot listen on {printable(host)}:{port}: {reason}.") from None

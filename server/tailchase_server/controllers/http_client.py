@@ -1,7 +1,6 @@
 """Requests to a Battlesnake server."""
 
 import asyncio
-import os
 import ssl
 from typing import Self
 from urllib.request import getproxies, proxy_bypass
@@ -11,6 +10,7 @@ import msgspec
 from yarl import URL
 
 from tailchase_server.bots.faults import BotError, one_line
+from tailchase_shared.sockets import socket_problem
 
 MAX_REPLY_BYTES = 64 * 1024
 # A hosted bot may have to wake up, and nobody's clock is running yet.
@@ -109,7 +109,7 @@ def _cause(error: Exception) -> str:
     if isinstance(error, ssl.SSLError | aiohttp.ClientSSLError):
         return "it does not speak https"
     if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno).lower()
+        return socket_problem(error)
     if isinstance(error, aiohttp.ServerDisconnectedError):
         return "it hung up"
     return "no valid HTTP reply"

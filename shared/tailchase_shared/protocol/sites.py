@@ -20,9 +20,22 @@ class Proof(NamedTuple):
     site: bytes
     url: str
 
+    def is_for(self, url: str) -> bool:
+        return identity_url(node_url(url)) == identity_url(self.url)
+
+
+def url_path(path: str) -> str:
+    """A path as it is dialled. To a proxy, /snake/ and /snake are different places."""
+    return path if path.strip("/") else ""
+
+
+def identity_url(url: str) -> str:
+    """The URL as it is signed and as secrets are made for it, where a final slash has no say."""
+    return url.rstrip("/")
+
 
 def node_url(text: str) -> str:
-    """The one spelling of a websocket URL. Raises TailchaseError, without repeating the text."""
+    """A websocket URL in its normal form. Raises TailchaseError, without repeating the text."""
     try:
         parts = urlsplit(text.strip())
         host = (parts.hostname or "").encode("idna").decode()
@@ -31,7 +44,7 @@ def node_url(text: str) -> str:
         host = ""
     if host and port and "@" not in parts.netloc and not parts.query and not parts.fragment:
         host = f"[{host}]" if ":" in host else host
-        url = f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+        url = f"{parts.scheme}://{host}:{port}{url_path(parts.path)}"
         if url.isascii() and url.isprintable() and " " not in url:
             return url
     raise TailchaseError("A node's address looks like wss://HOST or ws://HOST:PORT.")
@@ -72,4 +85,4 @@ def check_proof(header: str, challenge: str) -> Proof:
 
 def _statement(challenge: str, url: str) -> bytes:
     # The challenge comes last, so that whoever chooses it cannot make it read as an address.
-    return f"tailchase node\n{url}\n{challenge}".encode(errors="replace")
+    return f"tailchase node\n{identity_url(url)}\n{challenge}".encode(errors="replace")

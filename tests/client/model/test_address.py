@@ -13,7 +13,8 @@ from tailchase_shared.errors import SettingsError
         ("[::1]:9000", "ws://[::1]:9000"),
         ("ws://example.org:9000/", "ws://example.org:9000"),
         ("ws://example.org", "ws://example.org:80"),
-        ("WSS://example.org/snake/", "wss://example.org:443/snake"),
+        ("WSS://example.org/snake/", "wss://example.org:443/snake/"),
+        ("example.org:80/snake", "ws://example.org:80/snake"),
         ("https://example.org", "wss://example.org:443"),
     ],
 )
