@@ -10,11 +10,11 @@ from tailchase_shared.formats.replay import GameInfo, Player
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death, Diff
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules import RULE_SETS, rule_set
 from tailchase_shared.game.settings import MAX_SNAKES, check_range
 from tailchase_shared.game.turns import MAX_QUEUED_TURNS
 from tailchase_shared.protocol import messages as m
-from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.protocol.reasoning import Explanation
 from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase
 
@@ -41,12 +41,13 @@ class ClientRoom:
         clock: Callable[[], float],
         recorder: MatchRecorder | None = None,
     ) -> None:
+        if (rules := joined.options.settings.rules) not in RULE_SETS:
+            raise UnsupportedError(f"Its rules are {rules[:32]!r}")
         try:
             joined.options.settings.check()
-            rule_set(joined.options.settings.rules)
             check_range("The number of players", joined.options.people, 0, MAX_SNAKES)
         except SettingsError as error:
-            raise MalformedError(str(error).rstrip(".")) from None
+            raise UnsupportedError(str(error).rstrip(".")) from None
         self.code, self.member, self.options = joined.code, joined.member, joined.options
         self._send, self._clock, self._recorder = send, clock, recorder or MatchRecorder()
         self.state = m.RoomState(Phase.WAITING, (), owner=-1, speed=1)

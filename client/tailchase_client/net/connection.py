@@ -16,7 +16,7 @@ from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Message, Reason, RefusedError
-from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.token_bucket import TokenBucket
 
 PING_SECONDS = 1.0
@@ -36,13 +36,22 @@ class Status(Enum):
 
 class Connection:
     """Keeps one websocket open, and reconnects or fails over when it drops. It reports every
-    message and every change of status through its callbacks, and sending never waits."""
+    message and every change of status through its callbacks, and sending never waits.
+
+    A message that only a later client could read goes to `on_unsupported`. The connection stays
+    open unless that raises the error again.
+    """
 
     def __init__(
-        self, login: Login, on_message: Callable[[Message], None], on_status: Callable[[], None]
+        self,
+        login: Login,
+        on_message: Callable[[Message], None],
+        on_unsupported: Callable[[UnsupportedError], None],
+        on_status: Callable[[], None],
     ) -> None:
         self.login = login
         self._on_message, self._on_status = on_message, on_status
+        self._on_unsupported = on_unsupported
         self.status = Status.LOST
         # Why it was lost.
         self.problem = ""
@@ -122,7 +131,10 @@ class Connection:
         try:
             with suppress(ConnectionClosed):
                 while True:
-                    self._receive(decode_from_server(await self._socket.recv()))
+                    try:
+                        self._receive(decode_from_server(await self._socket.recv()))
+                    except UnsupportedError as error:
+                        self._on_unsupported(error)
         finally:
             for task in tasks:
                 task.cancel()

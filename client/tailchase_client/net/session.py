@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,7 +13,9 @@ from tailchase_client.net.handshake import Login
 from tailchase_client.storage.recorder import Recorder
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.codec import type_name
 from tailchase_shared.protocol.messages import Reason, RefusedError
+from tailchase_shared.protocol.packing import UnsupportedError
 
 Answer = TypeVar("Answer", bound=m.Message)
 
@@ -22,21 +24,28 @@ NODE_LOST = "Your room's server went down. Any unfinished match there is void."
 ROOM_GONE = "The room closed while you were disconnected."
 
 
+class _Awaited(NamedTuple):
+    request: m.Message
+    kind: type[m.Message]
+    answer: asyncio.Future[m.Message]
+
+
 class Session:
     """Matches answers to requests, follows redirects, and keeps `room` and `rooms` up to date
     across reconnections. It waits for one answer at a time."""
 
     def __init__(self, login: Login) -> None:
-        self.connection = Connection(login, self._receive, self._status_changed)
+        self.connection = Connection(login, self._receive, self._unsupported, self._status_changed)
         self.recorder: Recorder | None = None
         self.room: ClientRoom | None = None
         self.rooms: m.Rooms | None = None
         # Each is called after every change, with a message for the player if there is one.
         self.listeners: list[Callable[[str | None], None]] = []
-        self._awaited: tuple[type[m.Message], asyncio.Future[m.Message]] | None = None
+        self._awaited: _Awaited | None = None
         self._browsing = self._rejoining = False
         # Until the server confirms a leave, what it sends is about the room that was left.
         self._leaving = 0
+        self._why_room_ended = ""
         # News that came before any screen was listening.
         self._pending_news: str | None = None
 
@@ -101,7 +110,7 @@ class Session:
         if self.connection.status is not Status.CONNECTED:
             raise TailchaseError(self.connection.problem or "Still reconnecting.")
         answer: asyncio.Future[m.Message] = asyncio.get_running_loop().create_future()
-        self._awaited = (kind, answer)
+        self._awaited = _Awaited(request, kind, answer)
         self.connection.send(request)
         try:
             return await asyncio.wait_for(answer, _ANSWER_SECONDS)
@@ -120,20 +129,25 @@ class Session:
                 if refusal.code != Reason.SETTINGS or request is requests[-1]:
                     raise
         if self.room is None:
-            raise TailchaseError("The room has closed.")
+            raise TailchaseError(self._why_room_ended or "The room has closed.")
         return self.room
 
     def leave(self) -> None:
         if self.room is not None:
-            token = self.connection.token
-            self._end_room("")
-            self._give_up_place(token)
+            self._give_up_place(self.connection.token)
 
-    def _give_up_place(self, token: str | None) -> None:
+    def _give_up_place(self, token: str | None, reason: str = "") -> None:
         """The token is kept until the server confirms, so that a reconnection can try again."""
+        self._end_room(reason)
         self.connection.token = token
         self._leaving += 1
         self.connection.send(m.Leave())
+        if self._browsing:
+            self.connection.send(m.Browse())
+
+    @property
+    def _is_entering(self) -> bool:
+        return self._awaited is not None and self._awaited.kind is m.Joined
 
     def _receive(self, message: m.Message) -> None:
         news = None
@@ -152,8 +166,8 @@ class Session:
             if isinstance(message, m.Pong):
                 # The first request for a snapshot may have been refused.
                 self.room.resync()
-        if self._awaited and not self._awaited[1].done():
-            kind, answer = self._awaited
+        if self._awaited and not self._awaited.answer.done():
+            _, kind, answer = self._awaited
             if isinstance(message, (kind, m.Redirect)):
                 answer.set_result(message)
         # During a round, the next tick shows the new round trip soon enough.
@@ -161,11 +175,9 @@ class Session:
             self.tell(news or (self.recorder.take_problem() if self.recorder else None))
 
     def _joined(self, joined: m.Joined) -> None:
-        if self.room is None and not (self._awaited and self._awaited[0] is m.Joined):
+        if self.room is None and not self._is_entering:
             # The player has left this room since, or has stopped waiting for it.
             self._give_up_place(joined.token)
-            if self._browsing:
-                self.connection.send(m.Browse())
             return
         if self.room is not None and self.room.code == joined.code:
             self.room.rejoin(joined)
@@ -191,14 +203,33 @@ class Session:
         return None
 
     def _refused(self, error: m.Error) -> str | None:
-        if self._rejoining:
+        """A server of the first release does not say which request it refuses."""
+        awaited = self._awaited if self._awaited and not self._awaited.answer.done() else None
+        if self._rejoining and error.request in (None, "join"):
             self._rejoining = False
             self._end_room(ROOM_GONE)
-        elif self._awaited and not self._awaited[1].done():
-            self._awaited[1].set_exception(RefusedError(error.code, error.message))
+        elif awaited and error.request in (None, type_name(awaited.request)):
+            self._fail(RefusedError(error.code, error.message))
         else:
             return error.message
         return None
+
+    def _unsupported(self, error: UnsupportedError) -> None:
+        """A room that this client cannot follow costs it that room, and not the lobby."""
+        if self._leaving:
+            return
+        if self.room is None and not self._is_entering:
+            raise error
+        reason = f"Upgrade Tailchase to enter this room. {error}."
+        self._rejoining = False
+        self._give_up_place(self.connection.token, reason)
+        self._fail(TailchaseError(reason))
+        self.tell(None)
+
+    def _fail(self, error: TailchaseError) -> None:
+        """End the wait for an answer, if there is one."""
+        if self._awaited and not self._awaited.answer.done():
+            self._awaited.answer.set_exception(error)
 
     def _status_changed(self) -> None:
         connection = self.connection
@@ -209,11 +240,11 @@ class Session:
             connection.send(m.Browse())
         elif connection.status is Status.LOST:
             self._end_room(connection.problem)
-            if self._awaited and not self._awaited[1].done():
-                self._awaited[1].set_exception(TailchaseError(connection.problem))
+            self._fail(TailchaseError(connection.problem))
         self.tell(None)
 
     def _end_room(self, reason: str) -> None:
         if self.room is not None:
             self.room.end(reason)
+            self._why_room_ended = reason
         self.room = self.connection.token = None

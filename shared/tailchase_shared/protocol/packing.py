@@ -21,6 +21,10 @@ class MalformedError(TailchaseError):
     """Bytes that are not the data they should be."""
 
 
+class UnsupportedError(MalformedError):
+    """A whole message with a value that this version does not know, and a later one may."""
+
+
 def plain(value: object) -> Any:
     """Structs and enums as the lists, maps and numbers that msgpack takes."""
     return msgspec.to_builtins(value, builtin_types=(bytes,))
@@ -57,11 +61,11 @@ def unpack(data: bytes, *, for_display: bool) -> Any:
 
 
 def typed(value: object, kind: type[Value]) -> Value:
-    """The unpacked value as `kind`. Raises MalformedError, naming the field that is wrong."""
+    """The unpacked value as `kind`. Raises UnsupportedError, naming the field that is wrong."""
     try:
         return msgspec.convert(value, kind, builtin_types=(bytes,))
     except msgspec.ValidationError as error:
-        raise MalformedError(printable(str(error)[:200])) from None
+        raise UnsupportedError(printable(str(error)[:200])) from None
 
 
 def _printable_list(items: list[Any]) -> list[Any]:

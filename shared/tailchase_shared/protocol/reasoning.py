@@ -21,6 +21,11 @@ class LayerKind(StrEnum):
     # A route through the cells, in order.
     TRAIL = "trail"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "LayerKind":
+        """Whatever a later version's kind means, its cells can be marked."""
+        return cls.AREA
+
 
 class Layer(Struct, frozen=True, omit_defaults=True):
     """Drawn under the snakes, later layers on top. Layers with one label share a legend entry."""

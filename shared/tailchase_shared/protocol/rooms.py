@@ -69,6 +69,11 @@ class Phase(StrEnum):
     ROUND_OVER = "round_over"
     FINISHED = "finished"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Phase":
+        """In a later server's phases, the board is shown and keys are sent."""
+        return cls.PLAYING
+
 
 class SeatView(Struct, frozen=True, omit_defaults=True):
     name: str
