@@ -1,10 +1,12 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tailchase_server.play import lobby
 from tailchase_server.store.database import Database
 from tests.wire import Network
 
@@ -20,6 +22,16 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
     # Where this is set, each of the many processes that tests start would compile every module.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    """A test gets the same room codes, food and random choices on every run, whatever ran before.
+
+    This does not reach other processes, so a command that plays a game is given `--seed`.
+    """
+    monkeypatch.setattr(lobby, "ROOM_RNG", random.Random(0))
+    random.seed(0)
 
 
 @pytest.fixture

@@ -52,7 +52,7 @@ def test_one_enter_starts_a_match_and_escape_leads_back_and_out():
 
 @pytest.mark.parametrize("way", ["ctrl+c", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_every_way_out_leaves_no_process_behind(way):
-    with Terminal("watch", "greedy", "--size", "20×12") as terminal:
+    with Terminal("watch", "greedy", "--size", "20×12", "--seed", "1") as terminal:
         terminal.until(lambda: re.search("tick [1-9]", terminal.text))
         children = terminal.children()
         assert len(children) >= 2
@@ -105,7 +105,7 @@ def test_two_people_meet_by_code_over_tls_and_a_third_watches(tmp_path):
     certificate.write_to_path(pem := tmp_path / "server.pem")
     with hosted("--tls-cert", pem, "--tls-key", pem) as joining:
         flags = *joining, "--ca-file", ca
-        game = "--players", "2", "--wrap", "--rules", "race"
+        game = "--players", "2", "--wrap", "--rules", "race", "--seed", "1"
         with Terminal("play", *flags, "--name", "[/]ada", *game) as ada:
             code = ada.until(lambda: re.search(r"Code (\w{5})", ada.text))[1]
             with Terminal(*flags, "play", "--name", "bob", "--room", code) as bob:
@@ -127,7 +127,7 @@ def test_a_watcher_is_told_when_a_running_match_takes_the_place_of_their_flags()
 
 def test_a_bot_authors_traceback_is_shown_and_printed(tmp_path):
     (tmp_path / "mine.py").write_text("def move(board, me):\n    print('hi')\n    return 1 / 0\n")
-    with Terminal("watch", "mine.py", "--speed", "4", cwd=tmp_path) as terminal:
+    with Terminal("watch", "mine.py", "--speed", "4", "--seed", "1", cwd=tmp_path) as terminal:
         terminal.expect("mine.py: ZeroDivisionError")
         terminal.expect("missed")
         terminal.press("x")
@@ -148,6 +148,8 @@ def test_ascii_mode_writes_nothing_else_and_records_what_it_watches(tmp_path):
         recording,
         "--map",
         "pillars",
+        "--seed",
+        "1",
     )
     with Terminal(*arguments, size=(120, 30)) as terminal:
         terminal.expect("steps to")

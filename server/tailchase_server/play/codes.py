@@ -1,14 +1,14 @@
 """Room codes. On a site, a code ends with the mark of the node that holds the room."""
 
-import secrets
+from random import Random
 
 # No vowels, so no words; and nothing that is read or heard as something else.
 CODE_LETTERS = "BCDFGHJKMNPQRTVWXY346789"
 CODE_LENGTH = 5
 
 
-def random_code() -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+def random_code(rng: Random) -> str:
+    return "".join(rng.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
 
 
 def node_mark(node: int) -> str:

@@ -5,6 +5,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
+from random import Random
 from typing import Protocol
 
 from tailchase_server import metrics
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 QUICK_MATCH = RoomOptions(people=2, substitute="easy")
 SHUTTING_DOWN = "The server is shutting down."
+# Draws each room's code and entropy, which nobody may be able to guess. Tests replace it.
+ROOM_RNG: Random = secrets.SystemRandom()
 
 
 class Results(Protocol):
@@ -129,7 +132,7 @@ class Lobby:
         self._quotas.check_options(options)
         self._quotas.check_capacity(self.rooms, client.member, options)
         member = client.member
-        room = Room.open(self._new_code(), options, self._policy, secrets.randbits(63), member)
+        room = Room.open(self._new_code(), options, self._policy, ROOM_RNG.getrandbits(63), member)
         room.check_entry(member, seats)
         driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
         self._drivers[room.code] = driver
@@ -254,6 +257,6 @@ class Lobby:
             del self.clients[client.id]
 
     def _new_code(self) -> str:
-        while (code := random_code() + self._code_suffix) in self._drivers:
+        while (code := random_code(ROOM_RNG) + self._code_suffix) in self._drivers:
             pass
         return code
