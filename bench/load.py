@@ -41,17 +41,21 @@ class Served(NamedTuple):
     port: int
     process: psutil.Process
 
-    def lateness(self):
-        """How many ticks so far were no later than each bound."""
+    def samples(self, metric):
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=10)) as connection:
             connection.request("GET", "/metrics")
             page = connection.getresponse().read().decode()
-        return {
-            float(sample.labels["le"]): sample.value
+        return [
+            sample
             for family in text_string_to_metric_families(page)
             for sample in family.samples
-            if sample.name == "tailchase_tick_lateness_seconds_bucket"
-        }
+            if sample.name == f"tailchase_{metric}"
+        ]
+
+    def lateness(self):
+        """How many ticks so far were no later than each bound."""
+        buckets = self.samples("tick_lateness_seconds_bucket")
+        return {float(bucket.labels["le"]): bucket.value for bucket in buckets}
 
 
 @contextmanager
