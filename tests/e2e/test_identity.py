@@ -175,6 +175,13 @@ def test_a_proof_is_signed_without_the_final_slash_as_released_clients_expect():
     )
 
 
+def test_a_nodes_address_is_one_that_clients_can_dial():
+    assert parse_address(node_url("https://one.example:443")).url == "wss://one.example:443"
+    for wrong in ("ftp://one.example:21", "//one.example:80", "ws://[v1.a[v1.a]"):
+        with pytest.raises(TailchaseError, match="A node's address looks like"):
+            node_url(wrong)
+
+
 def test_the_key_is_made_once_and_moves_to_another_computer(monkeypatch, tmp_path):
     with ThreadPoolExecutor(8) as threads:
         (secret,) = set(threads.map(secret_for, [HOME] * 8, [None] * 8))

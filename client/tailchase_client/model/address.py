@@ -38,13 +38,14 @@ def parse_address(text: str) -> Address:
     typed = text.strip()
     if typed.count(":") > 1 and "[" not in typed and "/" not in typed:
         typed = f"[{typed}]"
-    has_scheme = "://" in typed
+    # A path may hold "://" too, but only after the first slash.
+    has_scheme = "://" in typed[: typed.find("/") + 2]
     with suppress(ValueError, KeyError):
         parts = urlsplit(typed if has_scheme else f"ws://{typed}")
         secure = _SECURE[parts.scheme]
         usual = (443 if secure else 80) if has_scheme else DEFAULT_PORT
         plain = typed.isprintable() and " " not in typed and "@" not in parts.netloc
-        if parts.hostname and parts.port != 0 and plain:
+        if parts.hostname and "[" not in parts.hostname and parts.port != 0 and plain:
             return Address(parts.hostname, parts.port or usual, secure, url_path(parts.path))
     raise SettingsError(
         f"{text!r} is not a server's address. Write HOST:PORT, or a ws:// or wss:// URL."

@@ -11,7 +11,7 @@ from tailchase_shared.errors import TailchaseError
 
 CHALLENGE_HEADER = "Tailchase-Challenge"
 PROOF_HEADER = "Tailchase-Site"
-_DEFAULT_PORTS = {"ws": 80, "wss": 443}
+_DEFAULT_PORTS = {"ws": 80, "http": 80, "wss": 443, "https": 443}
 
 
 class Proof(NamedTuple):
@@ -39,10 +39,12 @@ def node_url(text: str) -> str:
     try:
         parts = urlsplit(text.strip())
         host = (parts.hostname or "").encode("idna").decode()
-        port = _DEFAULT_PORTS[parts.scheme] if parts.port is None else parts.port
+        usual = _DEFAULT_PORTS[parts.scheme]
+        port = usual if parts.port is None else parts.port
     except (ValueError, KeyError):
         host = ""
-    if host and port and "@" not in parts.netloc and not parts.query and not parts.fragment:
+    named = host and "[" not in host
+    if named and port and "@" not in parts.netloc and not parts.query and not parts.fragment:
         host = f"[{host}]" if ":" in host else host
         url = f"{parts.scheme}://{host}:{port}{url_path(parts.path)}"
         if url.isascii() and url.isprintable() and " " not in url:

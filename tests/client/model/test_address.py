@@ -9,6 +9,7 @@ from tailchase_shared.errors import SettingsError
     [
         ("localhost", "ws://localhost:8765"),
         (" Example.ORG:9000 ", "ws://example.org:9000"),
+        ("example.org/to/ws://inner", "ws://example.org:8765/to/ws://inner"),
         ("::1", "ws://[::1]:8765"),
         ("[::1]:9000", "ws://[::1]:9000"),
         ("ws://example.org:9000/", "ws://example.org:9000"),
@@ -36,6 +37,7 @@ def test_addresses_are_read_and_read_back_as_shown(typed, url):
         "a b",
         "u:p@host",
         "[",
+        "[v1.a[v1.a]",
         "a\x1bb",
     ],
 )
