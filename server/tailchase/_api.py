@@ -8,12 +8,15 @@ from itertools import compress
 from operator import index
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tailchase_server.bots import safety
 from tailchase_server.search.astar import a_star
 from tailchase_server.search.bitboard import bit_grid, to_bits
 from tailchase_shared.game import board as engine
 from tailchase_shared.game import geometry
 from tailchase_shared.game.geometry import Cell
+from tailchase_shared.game.snapshot import SnakeState
 
 XY = tuple[int, int]
 
@@ -93,12 +96,12 @@ class Board:
 
     def safe_moves(self, snake: Snake) -> dict[Direction, Point]:
         """The moves that hit no wall or body on this tick, each with the point it enters."""
-        moves = safety.open_moves(self._board, snake.seat)
+        moves = safety.open_moves(self._board_with(snake), snake.seat)
         return {Direction(move.word): self._point(cell) for move, cell in moves}
 
     def contested(self, snake: Snake) -> frozenset[Point]:
         """The points that a rival at least as long as this snake can enter on this tick."""
-        return self._points(safety.contested(self._board, snake.seat))
+        return self._points(safety.contested(self._board_with(snake), snake.seat))
 
     def path(self, start: XY, goals: Iterable[XY], avoid: Iterable[XY] = ()) -> list[Point]:
         """A shortest way to the nearest goal (A*), without `start`. Empty if there is none.
@@ -156,6 +159,23 @@ class Board:
             " ".join(marks.get(Point(x, y), ".") for x in range(self.width))
             for y in range(self.height)
         )
+
+    def _board_with(self, snake: Snake) -> engine.Board:
+        """The board with this snake in its seat. A bot that looks ahead passes altered ones."""
+        if snake in self.snakes:
+            return self._board
+        snapshot, body = self._board.snapshot(), tuple(map(self._cell, snake.body))
+        if snake.seat not in range(len(snapshot.snakes)):
+            raise ValueError(f"There is no seat {snake.seat}.")
+        if not body or not self._grid.walls.isdisjoint(body):
+            raise ValueError("A snake needs a body, with no part of it on a wall.")
+        # Whoever moves a body seldom sets its heading as well.
+        heading = self._grid.direction(body[1], body[0]) if len(body) > 1 else None
+        if heading is None:
+            heading = geometry.Direction[Direction(snake.heading).name]
+        snakes = list(snapshot.snakes)
+        snakes[snake.seat] = SnakeState(body, heading)
+        return engine.Board(replace(snapshot, snakes=tuple(snakes)))
 
     def _snake(self, seat: int) -> Snake:
         snake = self._board.snakes[seat]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import tailchase
@@ -48,6 +50,17 @@ def test_rivals_are_no_obstacle_in_a_race_and_wrapped_edges_join():
     assert board.path(me.head, [(4, 1)]) == [(0, 1), (4, 1)]
     assert (board.direction((0, 1), (4, 1)), board.distance((0, 0), (4, 3))) == ("left", 2)
     assert board.is_free((3, 1))
+
+
+def test_an_altered_snake_is_judged_where_it_was_put():
+    board, me = view(ME, RIVAL, walls=(0,))
+    moved = replace(me, body=((2, 1), *me.body[:-1]))
+    assert board.safe_moves(moved) == {"up": (2, 0), "down": (2, 2)}
+    assert board.contested(replace(me, body=((2, 1), *me.body))) == set()
+    assert board.safe_moves(me) == {"up": (1, 0), "right": (2, 1), "left": (0, 1)}
+    for wrong in ({"body": ((5, 0),)}, {"body": ((0, 0),)}, {"body": ()}, {"seat": 2}):
+        with pytest.raises(ValueError, match=r"not on the board|needs a body|no seat"):
+            board.safe_moves(replace(me, **wrong))
 
 
 def test_mistakes_are_explained():
