@@ -48,7 +48,7 @@ def play_game(
 
     async def play() -> GameResult:
         game, pool = Game(settings, len(kinds), seed), isolate_in or WorkerPool()
-        lineup = Lineup([kind.name for kind in kinds])
+        lineup = Lineup(_names(kinds))
         async with BotFactory(pool, None if isolate_in else InlineBackend) as factory:
             with ExitStack() as stack:
                 bots = [
@@ -58,6 +58,13 @@ def play_game(
                 return await _play(game, bots, watchers, explain)
 
     return asyncio.run(play())
+
+
+def _names(kinds: Sequence[BotKind]) -> list[str]:
+    """A name that comes again is numbered, as in a room."""
+    names = [kind.name for kind in kinds]
+    earlier = (names[:seat].count(name) for seat, name in enumerate(names))
+    return [f"{name} {n + 1}" if n else name for name, n in zip(names, earlier, strict=True)]
 
 
 def _seat(

@@ -5,6 +5,7 @@ import logging
 import zlib
 from time import monotonic
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from tailchase_server.bots.base import Limits
@@ -13,9 +14,10 @@ from tailchase_server.bots.safety import safe_move
 from tailchase_server.bots.specs import MAX_TIMEOUT_MS
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_shared.errors import BoardError
-from tailchase_shared.formats.battlesnake_json import Request, read_settings, read_snapshot
+from tailchase_shared.formats.battlesnake_json import Request, read_snapshot
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.battlesnake import Constrictor
 
 # /end may never come. A game that was forgotten too early just gets a new bot.
@@ -35,11 +37,10 @@ class ServedGame:
         """Raises TailchaseError if the board is impossible, or the bot cannot play on it."""
         # Seats stay as they are when snakes die, as bots expect.
         self._ids = sorted(snake.id for snake in request.board.snakes)
-        self._board = self.board(request)
-        self._seat = self._ids.index(request.you.id)
-        kind.check(self._board.settings, len(self._ids))
+        self._board, self._seat = _position(request, self._ids)
+        kind.check(self._board.settings, len(self._board.snakes))
         self._think_by = 0.0
-        seed = zlib.crc32(request.game.id.encode())
+        seed = zlib.crc32(ascii(_key(request)).encode())
         # Here a safe move is part of the bot's own answer, and not a referee's favour.
         self._bot = bots.create(
             kind, self._board, self._seat, seed, self._limits, helped=True, on_fault=self._log_fault
@@ -49,19 +50,14 @@ class ServedGame:
 
     def continues_with(self, request: Request) -> bool:
         """People who test by hand send all kinds of boards under one id."""
-        same = read_settings(request.game, request.board) == self._board.settings
-        return same and all(snake.id in self._ids for snake in request.board.snakes)
-
-    def board(self, request: Request) -> Board:
-        if all(snake.id != request.you.id for snake in request.board.snakes):
-            raise BoardError("`you` is not among the snakes on the board.")
-        snapshot = read_snapshot(request, self._ids)
-        # The referee clears a constrictor's food before anyone can reach it.
-        constricts = snapshot.settings.rules == Constrictor.name
-        return Board(replace(snapshot, food=()) if constricts else snapshot)
+        if any(snake.id not in self._ids for snake in request.board.snakes):
+            return False
+        board, seat = _position(request, self._ids)
+        ours = self._board.settings, len(self._board.snakes), self._seat
+        return (board.settings, len(board.snakes), seat) == ours
 
     async def move(self, request: Request, think_by: float, reply_by: float) -> Direction:
-        board = self._board = self.board(request)
+        board = self._board = _position(request, self._ids)[0]
         self.last_asked = monotonic()
         # The referee asks the winner for one more move.
         if len(board.snakes) > 1 and len(board.living()) == 1:
@@ -133,6 +129,22 @@ class ServedGames:
     def _close(self, key: tuple[str, str]) -> None:
         if (game := self._games.pop(key, None)) is not None:
             game.close()
+
+
+def _position(request: Request, ids: list[str]) -> tuple[Board, int]:
+    """The board and the seat to play. Raises TailchaseError if there is no such position."""
+    if all(snake.id != request.you.id for snake in request.board.snakes):
+        raise BoardError("`you` is not among the snakes on the board.")
+    if request.tailchase is UNSET:
+        snapshot, seat = read_snapshot(request, ids), ids.index(request.you.id)
+    else:
+        snapshot, seat = request.tailchase.snapshot, request.tailchase.seat
+    # The official referee clears a constrictor's food before anyone can reach it.
+    constricts = isinstance(rule_set(snapshot.settings.rules), Constrictor)
+    board = Board(replace(snapshot, food=()) if constricts else snapshot)
+    if seat not in board.living():
+        raise BoardError("There is no living snake in that seat.")
+    return board, seat
 
 
 def _key(request: Request) -> tuple[str, str]:

@@ -8,7 +8,6 @@ from contextlib import closing, suppress
 from importlib.metadata import version
 from time import monotonic
 
-import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
@@ -19,14 +18,13 @@ from tailchase_server.controllers.backend import ThreadBackend
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.formats.battlesnake_json import Request
+from tailchase_shared.formats.battlesnake_json import MAX_REQUEST_BYTES, Request, decode
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.names import printable
 from tailchase_shared.sockets import socket_problem
 
-MAX_REQUEST_BYTES = 1 << 20
 _COLOUR = "#3ddc84"
 _WARM_UP_NODES = 2000
 
@@ -50,7 +48,12 @@ async def _serve(kind: BotKind, host: str, port: int, think_seconds: float | Non
 
 
 def make_app(games: ServedGames) -> web.Application:
-    about = {"apiversion": "1", "color": _COLOUR, "version": f"tailchase {version('tailchase')}"}
+    about = {
+        "apiversion": "1",
+        "color": _COLOUR,
+        "version": f"tailchase {version('tailchase')}",
+        "tailchase": True,
+    }
 
     async def greet(http: web.Request) -> web.Response:
         return web.json_response(about)
@@ -77,9 +80,9 @@ def _handler(action: Action) -> Callable[[web.Request], Awaitable[web.Response]]
     async def handle(http: web.Request) -> web.Response:
         arrived = monotonic()
         try:
-            request = msgspec.json.decode(await http.read(), type=Request)
+            request = decode((await http.read()).decode(errors="replace"), Request)
             return web.json_response(await action(request, arrived))
-        except (ValueError, RecursionError, TailchaseError, web.RequestPayloadError) as error:
+        except (TailchaseError, web.RequestPayloadError) as error:
             return web.json_response({"error": str(error)}, status=web.HTTPBadRequest.status_code)
 
     return handle

@@ -5,6 +5,7 @@ from contextlib import suppress
 from time import perf_counter
 
 import msgspec
+from msgspec.structs import replace
 
 from tailchase_server import metrics
 from tailchase_server.bots.base import Decision, Limits
@@ -14,17 +15,21 @@ from tailchase_server.bots.faults import BotError, one_line
 from tailchase_server.controllers.backend import Backend
 from tailchase_server.controllers.http_client import HttpClient
 from tailchase_server.controllers.lineup import Lineup
-from tailchase_shared.formats.battlesnake_json import MOVES, GameJson, write_game, write_request
+from tailchase_shared.formats.battlesnake_json import (
+    MOVES,
+    ExactJson,
+    GameJson,
+    JsonError,
+    Reply,
+    decode_reply,
+    write_game,
+    write_request,
+)
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Direction
 
 # The least time for /start and /end, however short a move's is.
 _NOTICE_SECONDS = 0.5
-
-
-class _Reply(msgspec.Struct):
-    move: str
-    shout: object = None
 
 
 class HttpBackend(Backend):
@@ -48,10 +53,10 @@ class HttpBackend(Backend):
 
     async def decide(self, board: Board, limits: Limits) -> Direction:
         assert self._client is not None and limits.seconds is not None
-        game = msgspec.structs.replace(self._game, timeout=max(1, round(limits.seconds * 1000)))
+        game = replace(self._game, timeout=max(1, round(limits.seconds * 1000)))
         head, began = board.snakes[self.seat].head, perf_counter()
         try:
-            move, shout = _read_move(await self._client.post("move", self._request(board, game)))
+            move, shout = _read_move(await self._post(self._client, "move", board, game))
         finally:
             self._seconds = perf_counter() - began
             self._lineup.latencies_ms[self.seat] = round(self._seconds * 1000)
@@ -74,18 +79,21 @@ class HttpBackend(Backend):
     async def _notify(self, client: HttpClient, path: str, board: Board) -> None:
         with suppress(BotError, TimeoutError):
             async with asyncio.timeout(max(self._game.timeout / 1000, _NOTICE_SECONDS)):
-                await client.post(path, self._request(board, self._game))
+                await self._post(client, path, board, self._game)
 
-    def _request(self, board: Board, game: GameJson) -> bytes:
+    async def _post(self, client: HttpClient, path: str, board: Board, game: GameJson) -> bytes:
         names, latencies_ms = self._lineup.names, self._lineup.latencies_ms
-        return msgspec.json.encode(write_request(board, self.seat, game, names, latencies_ms))
+        request = write_request(board, self.seat, game, names, latencies_ms)
+        if client.greeting.tailchase:
+            request = replace(request, tailchase=ExactJson(board.snapshot(), self.seat))
+        return await client.post(path, msgspec.json.encode(request))
 
 
 def _read_move(body: bytes) -> tuple[Direction, str]:
     """The move, and what the snake shouted."""
     try:
-        reply = msgspec.json.decode(body, type=_Reply)
-        return MOVES[reply.move], one_line(reply.shout) if isinstance(reply.shout, str) else ""
-    except (ValueError, KeyError, RecursionError):
+        reply = decode_reply(body, Reply)
+        return MOVES[reply.move], one_line(reply.shout)
+    except (JsonError, KeyError):
         text = one_line(body.decode(errors="replace")) or "nothing"
         raise BotError(f'Expected a reply like {{"move": "up"}}, but got {text}') from None

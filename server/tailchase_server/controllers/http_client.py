@@ -6,15 +6,18 @@ from typing import Self
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import msgspec
 from yarl import URL
 
 from tailchase_server.bots.faults import BotError, one_line
+from tailchase_shared.formats.battlesnake_json import Greeting, JsonError, decode_reply
 from tailchase_shared.sockets import socket_problem
 
 MAX_REPLY_BYTES = 64 * 1024
 # A hosted bot may have to wake up, and nobody's clock is running yet.
 GREETING_SECONDS = 10.0
+# Before a host's next address is tried as well. Windows takes seconds to refuse a connection to
+# ::1, and aiohttp's own 250 ms is longer than most ticks. To aiohttp, 0 means never.
+_NEXT_ADDRESS_SECONDS = 0.001
 
 
 class HttpClient:
@@ -23,10 +26,13 @@ class HttpClient:
     Every failure is a BotError, whose text never holds the URL's password or query.
     """
 
+    greeting: Greeting
+
     def __init__(self, url: URL) -> None:
         self._url, self._proxy = url, _proxy_for(url)
-        # Uncompressed, so that the cap on a reply also bounds the memory it takes.
         self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS),
+            # Uncompressed, so that the cap on a reply also bounds the memory it takes.
             auto_decompress=False,
             headers={"Accept-Encoding": "identity"},
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -41,7 +47,7 @@ class HttpClient:
         except ValueError as error:
             raise BotError(f"The bot's URL is not usable: {one_line(str(error))}") from None
         try:
-            await client._greet()
+            client.greeting = await client._greet()
         except BaseException:
             await client.close()
             raise
@@ -54,16 +60,15 @@ class HttpClient:
     async def close(self) -> None:
         await self._session.close()
 
-    async def _greet(self) -> None:
+    async def _greet(self) -> Greeting:
         try:
             async with asyncio.timeout(GREETING_SECONDS):
-                msgspec.json.decode(await self._request("GET", self._url, None), type=dict)
-                return
+                return decode_reply(await self._request("GET", self._url, None), Greeting)
         except BotError as error:
             why = str(error)
         except TimeoutError:
             why = "It did not reply."
-        except (ValueError, RecursionError):
+        except JsonError:
             why = "GET / gave no JSON object."
         place = self._url.with_user(None).with_query(None)
         raise BotError(f"No Battlesnake answers at {place}: {why}")

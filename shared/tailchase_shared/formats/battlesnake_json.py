@@ -1,15 +1,18 @@
 """Battlesnake's JSON (API version 1), and the conversions between it and a board.
 
 Its origin is the bottom left and ours the top left, so rows flip while directions keep their
-names. Every field is written, and a field with a default may be missing when read.
+names. Every field is written, and a field with a default may be missing or null when read.
 """
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
 
-from msgspec import Struct, field
+import msgspec
+from msgspec import UNSET, Struct, UnsetType, field
 from msgspec.structs import replace
 
-from tailchase_shared.errors import BoardError, SettingsError
+from tailchase_shared.errors import BoardError, SettingsError, TailchaseError
 from tailchase_shared.game.board import Board, Snake
 from tailchase_shared.game.diff import Cause, Death
 from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction, Grid
@@ -18,9 +21,17 @@ from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor, Ro
 from tailchase_shared.game.settings import MAX_FOOD, MAX_SNAKES, MAX_TICKS, GameSettings
 from tailchase_shared.game.snapshot import MAX_HEALTH, SnakeState, Snapshot
 
+Value = TypeVar("Value")
+
 DEFAULT_TIMEOUT_MS = 500
+MAX_REQUEST_BYTES = 1 << 20
 MOVES = {direction.word: direction for direction in DIRECTIONS}
 _DEFAULTS = GameSettings()
+_STANDARD_MAP = "standard"
+
+
+class JsonError(TailchaseError):
+    """Text that is not the JSON it should be."""
 
 
 class Point(Struct, frozen=True):
@@ -41,10 +52,10 @@ class SnakeJson(Struct, frozen=True):
     name: str = ""
     head: Point | None = None
     length: int = 0
-    # Milliseconds. Some engines send a number or null.
-    latency: str | float | None = "0"
-    shout: str | None = ""
-    squad: str | None = ""
+    # Milliseconds. Some engines send a number.
+    latency: str | float = "0"
+    shout: str = ""
+    squad: str = ""
     customizations: CustomizationsJson = CustomizationsJson()
 
 
@@ -52,9 +63,8 @@ class BoardJson(Struct, frozen=True):
     height: int
     width: int
     snakes: list[SnakeJson]
-    # Go writes an empty list as null.
-    food: list[Point] | None = None
-    hazards: list[Point] | None = None
+    food: list[Point] = field(default_factory=list)
+    hazards: list[Point] = field(default_factory=list)
 
 
 class RoyaleJson(Struct, frozen=True, rename="camel"):
@@ -87,9 +97,16 @@ class RulesetJson(Struct, frozen=True):
 class GameJson(Struct, frozen=True):
     id: str
     ruleset: RulesetJson = field(default_factory=RulesetJson)
-    map: str = "standard"
+    map: str = _STANDARD_MAP
     timeout: int = DEFAULT_TIMEOUT_MS
     source: str = ""
+
+
+class ExactJson(Struct, frozen=True):
+    """Tailchase's own board. The official fields cannot hold its walls, rules, scores or seats."""
+
+    snapshot: Snapshot
+    seat: int
 
 
 class Request(Struct, frozen=True):
@@ -99,6 +116,42 @@ class Request(Struct, frozen=True):
     turn: int
     board: BoardJson
     you: SnakeJson
+    # Sent only to a server that asks for it, since others may refuse a field they do not know.
+    tailchase: ExactJson | UnsetType = UNSET
+
+
+class Greeting(Struct, frozen=True):
+    """The reply to `GET /`, as far as it is read."""
+
+    # Whether requests should carry the `tailchase` field.
+    tailchase: bool = False
+
+
+class Reply(Struct, frozen=True):
+    """The reply to /move."""
+
+    move: str
+    shout: str = ""
+
+
+def decode(text: str, kind: type[Value], key: Callable[[str], str] = str) -> Value:
+    """A field that is null counts as absent, as it does in Go. Raises JsonError."""
+
+    def fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key(name): value for name, value in pairs if value is not None}
+
+    if len(text) > MAX_REQUEST_BYTES:
+        raise JsonError(f"It is over {MAX_REQUEST_BYTES >> 20} MiB long")
+    try:
+        value = json.loads(text, object_pairs_hook=fields, parse_constant=_refuse_constant)
+        return msgspec.convert(value, kind)
+    except (ValueError, RecursionError) as error:
+        raise JsonError(str(error)) from None
+
+
+def decode_reply(body: bytes, kind: type[Value]) -> Value:
+    """As the official referee reads it: keys may be in any case, and strings may be broken."""
+    return decode(body.decode(errors="replace"), kind, str.casefold)
 
 
 def write_game(board: Board, game_id: str, timeout_ms: int) -> GameJson:
@@ -116,7 +169,9 @@ def write_game(board: Board, game_id: str, timeout_ms: int) -> GameJson:
         hazard_damage_per_turn=MAX_HEALTH if settings.walls else settings.hazard_damage,
         royale=RoyaleJson(settings.shrink_every),
     )
-    return GameJson(game_id, RulesetJson(name, settings=details), timeout=timeout_ms)
+    # Wrapped edges take the rule set's name, and then only the map says that hazards close in.
+    map_name = Royale.official_name if isinstance(rules, Royale) else _STANDARD_MAP
+    return GameJson(game_id, RulesetJson(name, settings=details), map_name, timeout_ms)
 
 
 def write_request(
@@ -143,13 +198,15 @@ def write_request(
 def read_settings(game: GameJson, board: BoardJson) -> GameSettings:
     """Raises BoardError for a size we cannot play. Unknown rules count as standard."""
     name, details = game.ruleset.name, game.ruleset.settings
-    variants = (rules for rules in (Constrictor, Royale, Wrapped) if rules.official_name in name)
+    # Battlesnake's site plays royale as a map, under any rule set.
+    names = f"{name} {game.map}"
+    variants = (rules for rules in (Constrictor, Royale, Wrapped) if rules.official_name in names)
     settings = GameSettings(
         next(variants, Battlesnake).name,
         board.width,
         board.height,
         food=_clamp(details.minimum_food, 1, MAX_FOOD),
-        wrap=Wrapped.official_name in name,
+        wrap=Wrapped.official_name in names,
         hazard_damage=_clamp(details.hazard_damage_per_turn, -MAX_HEALTH, MAX_HEALTH),
         food_chance=_clamp(details.food_spawn_chance, 0, 100),
         shrink_every=_clamp(details.royale.shrink_every_n_turns, 1, MAX_TICKS),
@@ -176,9 +233,9 @@ def read_snapshot(request: Request, ids: Sequence[str]) -> Snapshot:
         else SnakeState((0,), Direction.UP, health=0, death=Death(seat, Cause.LEFT))
         for seat, snake_id in enumerate(ids)
     )
-    food = tuple((cell, request.turn) for cell in _cells(grid, request.board.food or ()))
+    food = tuple((cell, request.turn) for cell in _cells(grid, request.board.food))
     # Some official maps keep notes of their own in hazards that lie off the board.
-    hazards = _cells_inside(grid, request.board.hazards or ())
+    hazards = _cells_inside(grid, request.board.hazards)
     snapshot = Snapshot(settings, snakes, food, request.turn, hazards)
     snapshot.check()
     return snapshot
@@ -188,6 +245,10 @@ def read_cell(grid: Grid, point: Point) -> Cell | None:
     """None if the point is off the board."""
     inside = 0 <= point.x < grid.width and 0 <= point.y < grid.height
     return grid.cell(point.x, grid.height - 1 - point.y) if inside else None
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not JSON")
 
 
 def _write_snake(grid: Grid, snake: Snake, seat: int, game_id: str) -> SnakeJson:

@@ -24,7 +24,12 @@ from tailchase_server.controllers.backend import ThreadBackend
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.formats.battlesnake_json import write_game, write_request
+from tailchase_shared.formats.battlesnake_json import (
+    Request,
+    read_settings,
+    write_game,
+    write_request,
+)
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 
@@ -120,6 +125,7 @@ def edited(*keys, value):
     return json.dumps(body).encode()
 
 
+EXACT = msgspec.to_builtins(make_board(ME, RIVAL).snapshot())
 MALFORMED = [
     b"",
     b"{}",
@@ -135,6 +141,10 @@ MALFORMED = [
     edited("board", "snakes", 1, "id", value="one-0"),
     edited("board", "snakes", 1, "health", value=101),
     edited("you", "id", value="nobody"),
+    edited("turn", value=None),
+    edited("tailchase", value={"snapshot": EXACT, "seat": 2}),
+    edited("tailchase", value={"snapshot": EXACT | {"food": [[100, 0]]}, "seat": 0}),
+    edited("tailchase", value={"snapshot": EXACT | {"settings": {"rules": "new"}}, "seat": 0}),
 ]
 
 
@@ -147,6 +157,32 @@ async def test_a_malformed_request_gets_a_400_and_spoils_no_game(serve):
             assert (reply.status, list(await reply.json())) == (400, ["error"]), body[:300]
     assert await move(client, request()) == "up"
     assert notes.count("created") == 1
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ("game", "ruleset", "settings", "hazardMap"),
+        ("game", "ruleset", "settings", "royale"),
+        ("game", "ruleset"),
+        ("game", "timeout"),
+        ("board", "hazards"),
+        ("you", "customizations"),
+        ("you", "name"),
+    ],
+)
+async def test_null_means_absent(serve, keys):
+    client, _, _ = await serve()
+    assert await move(client, json.loads(edited(*keys, value=None))) == "up"
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_royale_is_read_from_the_map_under_any_rule_set(wrap):
+    board = make_board(ME, RIVAL, rules="battlesnake-royale", wrap=wrap)
+    sent = msgspec.to_builtins(write_request(board, 0, write_game(board, "one", 500)))
+    sent["game"]["ruleset"]["name"] = "wrapped" if wrap else "standard"
+    read = msgspec.convert(sent, Request)
+    assert read_settings(read.game, read.board) == board.settings
 
 
 def test_a_port_in_use_is_named():

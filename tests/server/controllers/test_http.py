@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 import ssl
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
+from tailchase_server.arena.game import play_game
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.specs import resolve
 from tailchase_server.controllers.factory import probe
@@ -21,6 +23,7 @@ from tailchase_shared.protocol import local
 from tests.boards import make_board
 from tests.controllers import seated
 from tests.referee import FOLDER, needs_referee_data
+from tests.wire import until
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -89,6 +92,7 @@ async def test_a_game_is_announced_played_and_ended(snake, monkeypatch):
     assert start["game"]["id"] == move["game"]["id"] == end["game"]["id"]
     assert (start["game"]["timeout"], move["game"]["timeout"], move["turn"]) == (5000, 3000, 5)
     assert move["you"]["body"] == [{"x": x, "y": 9} for x in (2, 1, 0)]
+    assert set(move) == {"game", "turn", "board", "you"}
     assert move["you"] == move["board"]["snakes"][0]
     assert move["board"]["food"] == [{"x": 9, "y": 0}]
 
@@ -128,6 +132,8 @@ FAULTS = {
     "but got <html>": lambda handler: handler.reply(b"<html>"),
     '"LEFT"': lambda handler: handler.reply(b'{"move": "LEFT"}'),
     "but got {": lambda handler: handler.reply(b'{"x":' + b"[" * 60_000),
+    '"shout": 5': lambda handler: handler.reply(b'{"move": "left", "shout": 5}'),
+    "NaN": lambda handler: handler.reply(b'{"move": "left", "score": NaN}'),
     "over 64 KB": lambda handler: handler.reply(b'{"move": "left"}' + b" " * 70_000),
     "hung up": lambda handler: handler.connection.shutdown(socket.SHUT_RDWR),
     "within 200 ms": lambda handler: handler.reply(b'{"move": "left"}', pause=0.05),
@@ -142,6 +148,67 @@ async def test_a_bad_reply_repeats_the_last_move_and_costs_only_that_move(snake,
     failed, following = await play(snake.url, duel(), first, Limits())
     assert (failed.move, following.move, following.fault) == (Direction.RIGHT, Direction.LEFT, None)
     assert fault in failed.fault
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        b'{"Move": "left"}',
+        b'{"move": "up", "MOVE": "left", "move": null}',
+        b'{"move": "left", "shout": null}',
+        b'{"move": "left", "shout": "caf\xe9"}',
+        b'{"move": "left", "shout": "half a pair: \\ud83d"}',
+    ],
+)
+async def test_a_reply_that_the_official_referee_accepts_is_accepted(snake, reply):
+    snake.on_move = lambda handler: handler.reply(reply)
+    (played,) = await play(snake.url, duel())
+    assert (played.move, played.fault) == (Direction.LEFT, None)
+
+
+@pytest.mark.parametrize("place", ["arena", "room"])
+async def test_one_url_in_two_seats_is_told_of_one_game(snake, net, place):
+    snake.on_move = lambda handler: handler.reply(b'{"move": "left"}', pause=0.001)
+    settings = GameSettings("battlesnake", 11, 11)
+    if place == "arena":
+        kinds = [resolve(f"{snake.url}/far", 5000)] * 2
+        await asyncio.to_thread(play_game, settings, kinds, 1)
+    else:
+        await net.serve(bot=(f"far={snake.url}",), timeout_ms=5000)
+        watcher = await net.client()
+        await watcher.create(seats=0, settings=settings, people=0, bots=("far", "far"), seed=1)
+    await until(lambda: sum(path.endswith("/end") for path, _ in snake.calls) >= 2)
+    first = [body for _, body in snake.calls if body and body["turn"] == 1][:2]
+    assert first[0]["game"] == first[1]["game"]
+    assert first[0]["board"] == first[1]["board"]
+    snakes = first[0]["board"]["snakes"]
+    assert {body["you"]["id"] for body in first} == {its["id"] for its in snakes}
+    assert [its["name"] for its in snakes] == ["far", "far 2"]
+    assert all(int(its["latency"]) > 0 for its in snakes)
+
+
+async def test_localhost_is_reached_while_its_first_address_is_still_waiting(snake, monkeypatch):
+    loop, gave_up = asyncio.get_running_loop(), []
+    connect = loop.sock_connect
+
+    async def look_up(host, port, **options):
+        return [
+            (socket.AF_INET6, socket.SOCK_STREAM, 6, "", ("::1", port, 0, 0)),
+            (socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port)),
+        ]
+
+    async def connect_as_windows_does(sock, address):
+        if sock.family == socket.AF_INET6:
+            await asyncio.sleep(0.24)
+            gave_up.append(address)
+            raise ConnectionRefusedError
+        assert not gave_up
+        await connect(sock, address)
+
+    monkeypatch.setattr(loop, "getaddrinfo", look_up)
+    monkeypatch.setattr(loop, "sock_connect", connect_as_windows_does)
+    (played,) = await play(snake.url.replace("127.0.0.1", "localhost"), duel())
+    assert (played.move, played.fault) == (Direction.LEFT, None)
 
 
 async def test_the_first_default_move_is_up(snake):

@@ -11,7 +11,7 @@ from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
-from tests.referee import FOLDER, needs_referee_data
+from tests.referee import FOLDER, needs_referee_data, web_export
 
 UP, RIGHT, DOWN, LEFT = DIRECTIONS
 RESULT = '{"winnerId":"","winnerName":"","isDraw":true}'
@@ -89,7 +89,9 @@ def test_a_wrong_log_is_refused_by_its_line(opened):
         "Line 3 is not a turn": [*lines[:2], "{}", *lines[2:]],
         "a second game follows": lines + lines,
         "ends before its first board": lines[:1],
-        "neither a Tailchase replay nor": ['{"game": 0, "width": 4}'],
+        "Line 5 is not a turn": [*lines[:2], "\r\r", "{}", *lines[2:]],
+        "Line 2 .*minimumFood": [line.replace('Food":1', 'Food":"1"') for line in lines],
+        "cannot go beyond tick": [lines[0], lines[1].replace('"turn":0', f'"turn":{2**70}')],
         "Line 2: The size must be": [line.replace('"width":7', '"width":700') for line in lines],
     }
     for message, text in wrong.items():
@@ -98,12 +100,7 @@ def test_a_wrong_log_is_refused_by_its_line(opened):
 
 
 def test_a_death_is_read_from_you_or_else_the_likeliest_is_taken(opened):
-    game = Game(GameSettings("battlesnake", 10, 10), 2, 0)
-    rival = [(5, 0), (6, 0), (7, 0), (8, 0)]
-    game.board = make_board([(3, 0), (2, 0), (1, 0)], rival, rules="battlesnake")
-    for snake in game.board.snakes:
-        snake.health = 50
-    lines, _ = logged(game, lambda board, seat: (UP, LEFT)[seat], you=1)
+    lines = doomed_duel(you=1)
     shown = json.loads(lines[2])
     shown["you"] |= {"id": "game-0", "body": [{"x": 3, "y": 10}]}
     for last, cause in ((lines[2], Cause.HEAD_ON), (json.dumps(shown), Cause.WALL)):
@@ -111,6 +108,60 @@ def test_a_death_is_read_from_you_or_else_the_likeliest_is_taken(opened):
         replay.seek(1)
         assert replay.board.snakes[0].death.cause == cause
         assert replay.board.outcome == Outcome(Ending.LAST_ALIVE, 1)
+
+
+@pytest.mark.parametrize("text", ['{\n"game": 0}', '{"id": "a"}', "[1, 2]", "7", '{"frames": 1}'])
+def test_other_json_is_told_what_opens(opened, text):
+    with pytest.raises(ReplayError, match=r"not a Tailchase replay, a log from .*, or an export"):
+        opened(text)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_export_of_a_web_game_plays(opened, indent):
+    lines, boards = royale()
+    replay = opened(json.dumps(web_export(list(map(json.loads, lines[1:-1]))), indent=indent))
+    assert (pictures(replay), replay.cut_short) == (boards, False)
+    assert replay.board.settings.rules == "battlesnake-royale"
+
+
+def doomed_duel(you):
+    """The first snake leaves the board, where it could also have met the other's head."""
+    game = Game(GameSettings("battlesnake", 10, 10), 2, 0)
+    rival = [(5, 0), (6, 0), (7, 0), (8, 0)]
+    game.board = make_board([(3, 0), (2, 0), (1, 0)], rival, rules="battlesnake")
+    for snake in game.board.snakes:
+        snake.health = 50
+    return logged(game, lambda board, seat: (UP, LEFT)[seat], you)[0]
+
+
+def test_a_death_in_a_web_game_is_read_from_the_dead_snake(opened):
+    export = web_export(list(map(json.loads, doomed_duel(you=1)[1:-1])))
+    dead = {"ID": "game-0", "Body": [{"X": 3, "Y": 10}], "Health": 49, "Death": {"Turn": 1}}
+    export["frames"][1]["Snakes"].append(dead)
+    replay = opened(json.dumps(export))
+    replay.seek(1)
+    assert replay.board.snakes[0].death.cause == Cause.WALL
+
+
+def test_a_snake_that_the_map_puts_elsewhere_plays_on_with_its_score(opened):
+    bodies = [[(1, 1), (0, 1)], [(7, 7), (7, 8), (7, 8)], [(7, 6), (7, 7), (7, 8)]]
+    boards = [
+        make_board(body, food=[(5, 5) if tick else (2, 1)], tick=tick, rules="battlesnake")
+        for tick, body in enumerate(bodies)
+    ]
+    header = write_game(boards[0], "maze", 500)
+    entries = [header, *(write_request(board, 0, header) for board in boards)]
+    shown = pictures(opened("\n".join(msgspec.json.encode(entry).decode() for entry in entries)))
+    expected = zip(boards, (0, 1, 1), strict=True)
+    assert [snakes for snakes, *_ in shown] == [
+        [(list(board.snakes[0].body), 100, score, True)] for board, score in expected
+    ]
+
+
+def test_a_dead_snake_does_not_come_back(opened):
+    lines = doomed_duel(you=1)
+    with pytest.raises(ReplayError, match="Line 4: This turn does not follow"):
+        opened("\n".join([*lines[:3], lines[1].replace('"turn":0', '"turn":2')]))
 
 
 @needs_referee_data

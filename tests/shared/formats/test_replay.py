@@ -140,6 +140,7 @@ def test_a_changed_byte_never_shows_a_wrong_board():
 
 
 GAME = write_block(Kind.GAME, 0, 0, {"players": [], "speed": 8})
+LARGE = write_block(Kind.TICKS, 0, 1, bytes(1_000_000))
 BOMB = zlib.compress(bytes(20 << 20))
 
 
@@ -152,8 +153,9 @@ BOMB = zlib.compress(bytes(20 << 20))
         (OPENING + GAME + block_of(Kind.SNAPSHOT, BOMB, 20 << 20), "inflates to more than"),
         (OPENING + GAME + block_of(Kind.SNAPSHOT, BOMB, 100), "size it states"),
         (OPENING + GAME + write_block(Kind.SNAPSHOT, 0, 0, {"snakes": 1}), "damaged"),
+        (OPENING + GAME + write_block(Kind.SNAPSHOT, 0, 0, {}) + LARGE * 100, "impossible size"),
     ],
-    ids=["empty", "picture", "newer", "bomb", "lying bomb", "no board"],
+    ids=["empty", "picture", "newer", "bomb", "lying bomb", "no board", "many large blocks"],
 )
 def test_wrong_files_are_refused_by_name(tmp_path, data, words):
     path = tmp_path / "wrong.tailchase"

@@ -19,8 +19,11 @@ VERSION = 1
 MAX_FILE_BYTES = 256 << 20
 MAX_BLOCK_BYTES = 1 << 20
 MAX_BLOCKS = 250_000
+MAX_TICK = 2**32 - 1
 # A seek replays at most this many diffs.
 TICKS_PER_SNAPSHOT = 1024
+# What those diffs may inflate to in all: twice what the largest board could need.
+MAX_BYTES_PER_SNAPSHOT = 64 << 20
 
 _VERSION = struct.Struct("<H")
 # Kind, first tick, number of ticks, stored size, inflated size.
@@ -83,6 +86,8 @@ class Block(NamedTuple):
 
 
 def write_block(kind: Kind, tick: int, ticks: int, value: object) -> bytes:
+    if tick + ticks > MAX_TICK:
+        raise ReplayError(f"A replay cannot go beyond tick {MAX_TICK:,}.")
     data = pack(value)
     stored = zlib.compress(data)
     block = _HEADER.pack(kind, tick, ticks, len(stored), len(data)) + stored

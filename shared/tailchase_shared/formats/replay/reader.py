@@ -1,11 +1,13 @@
 """Playing back."""
 
 from bisect import bisect_right
+from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from tailchase_shared.errors import BoardError, SettingsError
 from tailchase_shared.formats.replay.format import (
+    MAX_BYTES_PER_SNAPSHOT,
     TICKS_PER_SNAPSHOT,
     Block,
     GameInfo,
@@ -44,6 +46,7 @@ class _Segment:
     snapshot: Block
     blocks: list[Block] = field(default_factory=list)
     ticks: int = 0
+    size: int = 0
 
 
 class Replay:
@@ -58,6 +61,8 @@ class Replay:
         # The positions that show a death or an ending.
         self.marks: list[int] = []
         self.cut_short = True
+        # The diff that led to `board`, unless that is a snapshot.
+        self.last_diff: Diff | None = None
         self._segments: list[_Segment] = []
         self._reasoning_in = lru_cache(maxsize=4)(_read_reasoning)
         self._index(data)
@@ -75,11 +80,6 @@ class Replay:
     def game(self) -> RecordedGame:
         return self._segment.game
 
-    @property
-    def last_diff(self) -> Diff | None:
-        """The diff that led to `board`, unless that is a snapshot."""
-        return self._diffs[self._applied - 1] if self._applied else None
-
     def seek(self, position: int) -> None:
         """Make `board` the board at that position, or at the nearest end."""
         position = max(0, min(position, self.last))
@@ -89,8 +89,7 @@ class Replay:
             self._enter(segment)
         try:
             while self.position < position:
-                self.board.apply(self._diffs[self._applied])
-                self._applied += 1
+                self._step()
         except BoardError as error:
             raise ReplayError(f"It is damaged. {error}") from None
 
@@ -108,6 +107,15 @@ class Replay:
             if explanation.tick == tick
         ]
 
+    def _step(self) -> None:
+        """If it raises, nothing has changed. Only one block is held inflated."""
+        if not self._diffs:
+            self._diffs.extend(_read_diffs(self._unread[0]))
+            self._unread.popleft()
+        self.board.apply(self._diffs[0])
+        self.last_diff = self._diffs.popleft()
+        self._applied += 1
+
     def _enter(self, segment: _Segment) -> None:
         try:
             board = Board(segment.snapshot.read(Snapshot))
@@ -116,10 +124,10 @@ class Replay:
             raise ReplayError(f"It is damaged. {error}") from None
         except SettingsError:
             raise ReplayError("It was played under newer rules: upgrade Tailchase.") from None
-        diffs = [diff for block in segment.blocks for diff in _read_diffs(block)]
         if len(segment.game.info.players) != len(board.snakes):
             raise ReplayError("It is damaged: its players do not match its snakes.")
-        self.board, self._segment, self._diffs, self._applied = board, segment, diffs, 0
+        self.board, self._segment, self._applied, self.last_diff = board, segment, 0, None
+        self._unread, self._diffs = deque(segment.blocks), deque[Diff]()
 
     def _index(self, data: bytes) -> None:
         upcoming: Block | None = None
@@ -152,9 +160,12 @@ class Replay:
         elif block.kind in (Kind.TICKS, Kind.FATAL_TICKS):
             segment.blocks.append(block)
             segment.ticks += block.ticks
+            segment.size += block.size
             game.last += block.ticks
             if not block.ticks or segment.ticks > TICKS_PER_SNAPSHOT:
                 raise ReplayError("It is damaged: it has an impossible number of ticks.")
+            if segment.size > MAX_BYTES_PER_SNAPSHOT:
+                raise ReplayError("It is damaged: its ticks inflate to an impossible size.")
             if block.kind == Kind.FATAL_TICKS:
                 self.marks.append(game.last)
         elif block.kind == Kind.REASONING:
