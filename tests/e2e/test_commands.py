@@ -37,6 +37,7 @@ def test_one_enter_starts_a_match_and_escape_leads_back_and_out():
         assert "easy" in terminal.text
         terminal.press(UP)
         terminal.expect("▲▲")
+        terminal.expect("the round")
         children = terminal.children()
         terminal.press(ESCAPE)
         terminal.expect("Play against the AI")
@@ -123,6 +124,12 @@ def test_a_watcher_is_told_when_a_running_match_takes_the_place_of_their_flags()
         first.expect("tick ")
         with Terminal("watch", "--size", "9x9", *joining) as second:
             second.expect("already running")
+
+
+def test_a_private_game_on_this_computer_is_told_that_it_already_is():
+    with Terminal("play", "--private") as terminal:
+        terminal.expect("YOU")
+        assert b"Warning: --private has no effect" in terminal.output
 
 
 def test_a_bot_authors_traceback_is_shown_and_printed(tmp_path):

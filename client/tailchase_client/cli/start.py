@@ -13,6 +13,7 @@ from tailchase_client.cli.flags import CommonFlags, terminal_size
 from tailchase_client.model.terminal import choose_scale
 from tailchase_client.net.local_server import LocalServer
 from tailchase_client.storage.preferences import PreferenceStore
+from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.protocol.messages import Scores
@@ -61,6 +62,8 @@ async def room(
         (wanted if wanted.snakes else replace(wanted, bots=("",))).check()
         choose_scale(wanted.settings, terminal_size())
         if address is None:
+            if wanted.private:
+                warn("--private has no effect without --server: nobody else can see a local game.")
             # It starts up while Textual is imported.
             await (local := LocalServer(wanted.bots, timeout_ms)).start()
         elif timeout_ms is not None:

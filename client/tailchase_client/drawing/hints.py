@@ -31,11 +31,11 @@ def hint_line(hints: Hints, last: Hints, width: int, palette: Palette) -> Text:
 
 
 def room_hints(room: ClientRoom, scene: RoomScene, layout: str, *, practice: bool) -> Hints:
-    bots, explaining = len(scene.explainable), scene.explaining
+    bots, explaining = len(scene.explainable), scene.explaining and not scene.looking_back
     if room.ended is None:
         yield from _playing(room, layout) if room.options.people else _watching(room)
     if any(seat.fault for seat in room.state.seats):
-        yield "X", "traceback"
+        yield "X", "bot's error"
     if room.ended is None:
         # A letter that is steering a snake cannot also be a command.
         taken = layout if room.is_steering and not room.state.paused else ""
@@ -44,7 +44,7 @@ def room_hints(room: ClientRoom, scene: RoomScene, layout: str, *, practice: boo
         if explaining and bots > 1 and "c" not in taken:
             yield "C", "next bot"
         if room.is_owner and not practice and "o" not in taken:
-            yield "O", "manage"
+            yield "O", "manage room"
     if room.state.phase is Phase.FINISHED:
         yield "R", "last 5 seconds"
         yield "F", "keep replay"
@@ -65,8 +65,10 @@ def _playing(room: ClientRoom, layout: str) -> Hints:
 
 
 def _watching(room: ClientRoom) -> Hints:
-    if room.is_owner and room.state.phase is not Phase.FINISHED:
-        yield from (_pause(room), (".", "step"), ("+ -", "speed"))
+    if room.is_owner:
+        yield _pause(room)
+        if room.state.phase is not Phase.FINISHED:
+            yield from ((".", "step"), ("+ -", "speed"))
 
 
 def _pause(room: ClientRoom) -> Hint:

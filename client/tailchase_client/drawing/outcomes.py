@@ -1,9 +1,10 @@
-"""Deaths and endings in words."""
+"""Deaths, and the endings of games and matches, in words."""
 
 from collections.abc import Sequence
 
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death, Ending
+from tailchase_shared.protocol.rooms import MAX_DRAWS, SeatView
 
 _ALONE = {
     Cause.WALL: "hit the wall",
@@ -46,14 +47,14 @@ class OutcomeText:
         if ending is Ending.STALLED:
             return self._sentence(0, f"circled without eating, at length {first.length:,}")
         if len(board.snakes) == 1 and first.death is not None:
-            return f"{self.death(first.death)} Score {first.score:,}, length {first.length:,}."
+            return f"{self.death(first.death)} Food {first.score:,}, length {first.length:,}."
         if own is not None and own not in last_deaths:
             return self.death(own)
         if ending is Ending.TARGET:
             target = f"reached {max(snake.score for snake in board.snakes)} food"
             return f"Both {target} together." if winner is None else self._sentence(winner, target)
         if ending is Ending.TIME:
-            longest = "the longest were level" if winner is None else "the longest wins"
+            longest = "the longest snakes were level" if winner is None else "the longest wins"
             return f"Time ran out, and {longest}."
         deaths = last_deaths or [snake.death for snake in board.snakes if snake.death is not None]
         told = sorted(deaths, key=lambda death: death != own)[:2]
@@ -76,3 +77,25 @@ class OutcomeText:
 
     def _sentence(self, seat: int, rest: str) -> str:
         return f"{'You' if seat == self._you else self._names[seat]} {rest}."
+
+
+def match_result(
+    players: Sequence[SeatView], champion: int | None, wins_needed: int, wording: OutcomeText
+) -> tuple[str, str | None]:
+    """A finished match's headline, and why it ended unless its last round says that."""
+    if champion is None:
+        headline, level = "The match is drawn" if wins_needed > 1 else "Draw", False
+    else:
+        rivals = [*players[:champion], *players[champion + 1 :]]
+        wins, next_best = players[champion].wins, max(seat.wins for seat in rivals)
+        level = any(seat.wins == wins and not seat.left for seat in rivals)
+        tally = f" the match {wins}-{next_best}" if wins_needed > 1 else ""
+        headline = wording.winner(champion, tally)
+    stayed = [seat for seat in players if not seat.left]
+    people = any(seat.member is not None for seat in stayed)
+    if people and len(stayed) > 1 and all(seat.wins < wins_needed for seat in stayed):
+        if level:
+            return headline, f"{MAX_DRAWS} draws end it. Shares of them break the tie."
+        return headline, f"A match ends after {MAX_DRAWS} drawn rounds."
+    gone = [seat.name for seat in players if seat.left]
+    return headline, f"{', '.join(gone)} left the match." if gone else None

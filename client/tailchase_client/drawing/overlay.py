@@ -8,7 +8,15 @@ from rich.style import Style
 from rich.text import Text
 
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.drawing.tiles import THIN_LINES, Tile, Tileset, side_towards, sides_along
+from tailchase_client.drawing.shapes import Line, filled
+from tailchase_client.drawing.tiles import (
+    THIN,
+    THIN_LINES,
+    Tile,
+    Tileset,
+    side_towards,
+    sides_along,
+)
 from tailchase_client.model.terminal import Scale
 from tailchase_shared.game.geometry import Cell, Direction, Grid
 from tailchase_shared.protocol.reasoning import Explanation, Layer, LayerKind
@@ -40,7 +48,7 @@ class Overlay:
     def legend(self, scale: Scale) -> list[Text]:
         samples: dict[str, Text] = {}
         for layer in reversed(self._layers):
-            tile = self._sample(layer) if scale is Scale.FULL else self._swatch(layer)
+            tile = self._swatch(layer) if scale is Scale.HALF else self._sample(layer)
             if layer.cells and tile is not None:
                 above = samples.get(layer.label, Text())
                 samples[layer.label] = Text(tile.text, tile.style) + above
@@ -54,7 +62,7 @@ class Overlay:
         if layer.kind is LayerKind.FIELD:
             tiles = [_digit(self._tileset, value) for value in layer.values]
         elif layer.kind is LayerKind.CYCLE:
-            lines = [_retext(tile, text) for text in THIN_LINES]
+            lines = _lines(tile)
             sides = sides_along(self._grid, [*cells[-1:], *cells, *cells[:1]])[1:-1]
             tiles = [lines[side] for side in sides]
         elif layer.kind is LayerKind.TRAIL:
@@ -89,7 +97,7 @@ class Overlay:
             case LayerKind.CYCLE:
                 return Tile("──", tileset.style(palette.heat[-2]))
             case LayerKind.GHOST:
-                return Tile("▒▒", tileset.style(bright, tint), pixel, "░")
+                return Tile("▒▒", tileset.style(bright, tint), pixel, "░", filled)
         ink = palette.text if seat is None else bright
         return Tile("› ", tileset.style(ink, bold=True), palette.muted, "·")
 
@@ -99,6 +107,12 @@ def _arrows(grid: Grid, cells: Sequence[Cell]) -> list[str]:
     side = side_towards(grid)
     steps = (after - cell for cell, after in pairwise(cells))
     return [*(_ARROW_OF_SIDE.get(side.get(step, 0), "·") for step in steps), "○"]
+
+
+@lru_cache(maxsize=8)
+def _lines(tile: Tile) -> list[Tile]:
+    """The tile as a thin line, for each combination of sides."""
+    return [tile._replace(text=text, shape=Line(THIN, at)) for at, text in enumerate(THIN_LINES)]
 
 
 @lru_cache(maxsize=256)

@@ -1,11 +1,13 @@
-"""A scene as rows of tiles. A tile is one cell at full scale, and two at half scale."""
+"""A scene as rows of tiles. A tile is two cells at half scale, and otherwise one row of a cell."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.shapes import filled
 from tailchase_client.drawing.tiles import Tile, Tileset, sides_along
 from tailchase_client.model.terminal import Scale
 from tailchase_shared.game.geometry import Grid
@@ -32,6 +34,8 @@ def paint(scene: Scene, tileset: Tileset, scale: Scale) -> Rows:
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
     if scale is Scale.HALF:
         rows = _halved(rows, tileset, beyond=tileset.empty if grid.wrap else tileset.wall)
+    elif scale.zoom > 1:
+        rows = _enlarged(rows, scale.zoom)
     for seat, label in zip(scene.own, scene.pointers, strict=False):
         _point_at(rows, scene, seat, label, tileset, scale)
     return rows
@@ -47,7 +51,7 @@ def _ground(scene: Scene, tileset: Tileset, scale: Scale) -> list[Tile]:
     for cell in grid.walls:
         cells[cell] = tileset.wall
     if scene.countdown is not None and scene.countdown in _DIGITS:
-        _paint_digit(cells, grid, scene.countdown, tileset, zoom=1 if scale is Scale.FULL else 2)
+        _paint_digit(cells, grid, scene.countdown, tileset, zoom=2 if scale is Scale.HALF else 1)
     return cells
 
 
@@ -56,7 +60,7 @@ def _paint_digit(cells: list[Tile], grid: Grid, digit: int, tileset: Tileset, zo
         return
     # In ASCII, a block would look like a wall.
     glyph, colour = str(digit) if tileset.plain else "█", tileset.palette.accent
-    ink = Tile(glyph * 2, tileset.style(colour), colour, glyph * tileset.plain)
+    ink = Tile(glyph * 2, tileset.style(colour), colour, glyph * tileset.plain, filled)
     shape = _DIGITS[digit]
     width, height = len(shape[0]) * zoom, len(shape) * zoom
     left, top = (grid.width - width) // 2, (grid.height - height) // 2
@@ -108,6 +112,16 @@ def rival(scene: Scene, seat: int) -> int | None:
     return None if seat == solid else seat - (seat > solid)
 
 
+def _enlarged(rows: Rows, zoom: int) -> Rows:
+    blocks = ([_block(tile, zoom) for tile in row] for row in rows)
+    return [list(line) for row in blocks for line in zip(*row, strict=True)]
+
+
+@lru_cache(maxsize=4096)
+def _block(tile: Tile, zoom: int) -> list[Tile]:
+    return [Tile(text, tile.style) for text in tile.shape(tile.text, zoom)]
+
+
 def _halved(rows: Rows, tileset: Tileset, beyond: Tile) -> Rows:
     if len(rows) % 2:
         # The board ends halfway down its last line.
@@ -150,16 +164,16 @@ def _point_at(
     """Write the label above a snake's head, or below it, with an arrow between."""
     snake, grid = scene.board.snakes[seat], scene.board.grid
     x, y = grid.xy(snake.head)
-    size, line = (2, y) if scale is Scale.FULL else (1, y // 2)
+    size, top = scale.value, y * scale.value // 2
+    bottom = top + scale.zoom - 1
     neck_above = snake.length > 1 and snake.body[1] == snake.head - grid.width
-    below = line == 0 or ((line == 1 or neck_above) and line + 2 < len(rows))
-    step, arrow = (1, "↑") if below else (-1, "↓")
+    below = top == 0 or ((top == 1 or neck_above) and bottom + 2 < len(rows))
+    line, step, arrow = (bottom, 1, "↑") if below else (top, -1, "↓")
     style = tileset.style(tileset.palette.snake(scene.seats[seat].colour), bold=True)
     for distance, text in ((1, arrow * size), (2, label)):
         if 0 <= line + step * distance < len(rows):
-            tiles = [
-                Tile(text[at : at + size].ljust(size), style) for at in range(0, len(text), size)
-            ]
+            padded = text.center(math.ceil(len(text) / size) * size)
+            tiles = [Tile(padded[at : at + size], style) for at in range(0, len(padded), size)]
             _write(rows[line + step * distance], x, tiles)
 
 

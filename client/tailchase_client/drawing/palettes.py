@@ -51,7 +51,7 @@ DARK = Palette(
     good="color(84)",
     bad="color(203)",
     food="color(203)",
-    snakes=_xterm(83, 213, 75, 214, 87, 227, 141, 252),
+    snakes=_xterm(83, 213, 75, 214, 87, 227, 141, 180),
     shades=_xterm(28, 90, 25, 130, 30, 100, 55, 241),
     tints=_xterm(22, 53, 17, 94, 23, 58, 54, 238),
     heat=_xterm(180, 137, 102, 67, 60),
@@ -73,14 +73,15 @@ LIGHT = Palette(
     dark=False,
 )
 # The nearest to Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
+# At half scale food has no shape, so it is a violet that is far from those and from a white head.
 COLOUR_BLIND = replace(
     DARK,
     name="colour-blind",
     accent="color(227)",
     good="color(117)",
     bad="color(208)",
-    food="color(231)",
-    snakes=_xterm(117, 214, 175, 36, 227, 32, 166, 250),
+    food="color(129)",
+    snakes=_xterm(117, 214, 175, 36, 227, 32, 166, 144),
     shades=_xterm(31, 130, 89, 23, 100, 18, 52, 241),
     tints=_xterm(24, 94, 53, 23, 58, 17, 52, 238),
 )

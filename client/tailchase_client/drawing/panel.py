@@ -25,8 +25,7 @@ def panel(
         facts = [("took", thinking_time(explanation)), *explanation.insight.facts[:_MAX_FACTS]]
         indent = max(len(name) for name, _ in facts) + 2
         lines += [Text.assemble((name.ljust(indent), palette.muted), text) for name, text in facts]
-        scores = move_scores(explanation, palette)
-        lines += [Text("   ").join(scores[at : at + 2]) for at in range(0, len(scores), 2)]
+        lines += move_scores(explanation, palette)
         lines += [Text(), *Overlay(scene, explanation, tileset).legend(scale)]
     # The chart keeps its place at the bottom, however much there is above it.
     rows = min(max(height // 3, _CHART_ROWS[0]), _CHART_ROWS[-1])

@@ -19,6 +19,7 @@ class RoomScene:
 
     def __init__(self, room: ClientRoom, *, practice: bool, explaining: bool) -> None:
         self._room, self.explaining, self.bot_number = room, explaining, 0
+        self._always_explaining = explaining
         self.plans_hidden = bool(room.options.people) and not practice
         self._crash: tuple[int, ...] = ()
         self._flash_ends = 0.0
@@ -29,6 +30,11 @@ class RoomScene:
         room = self._room
         snakes = 0 if room.board is None or self.plans_hidden else len(room.board.snakes)
         return tuple(seat for seat in range(snakes) if room.state.seats[seat].member is None)
+
+    @property
+    def looking_back(self) -> bool:
+        """Whether people are looking at a result, so that reasoning is about that match."""
+        return bool(self._room.options.people) and self._room.state.phase is Phase.FINISHED
 
     @property
     def flash_left(self) -> float:
@@ -47,6 +53,9 @@ class RoomScene:
         if motion and state.speed <= _MAX_FLASH_SPEED:
             scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
             scene.crash = self._just_crashed()
+        if self.looking_back:
+            # An overlay that stayed on would stop the rematch from counting.
+            self.explaining = self._always_explaining
         if self.explaining and (bots := self.explainable):
             living = tuple(seat for seat in bots if board.snakes[seat].alive) or bots
             scene.explained = living[self.bot_number % len(living)]

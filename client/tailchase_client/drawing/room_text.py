@@ -5,7 +5,7 @@ import math
 from rich.text import Text
 
 from tailchase_client.drawing.captions import DOT, banner, rules_title, time_left
-from tailchase_client.drawing.outcomes import OutcomeText
+from tailchase_client.drawing.outcomes import OutcomeText, match_result
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.score_text import PERSONAL_BEST, result_parts
 from tailchase_client.model.client_room import ClientRoom
@@ -75,7 +75,7 @@ class RoomText:
             longer = f"{line}{DOT}{part}" if line else part
             line = longer if len(longer) <= width else line
         text = Text(line, self._palette.muted)
-        text.highlight_regex(rf"{PERSONAL_BEST}: \S+", f"bold {self._palette.good}")
+        text.highlight_regex(rf"{PERSONAL_BEST}: \S+ food", f"bold {self._palette.good}")
         return text
 
     def _rematch(self) -> str | None:
@@ -106,12 +106,8 @@ class RoomText:
         cause = wording.cause(self._room.deaths)
         if state.phase is Phase.FINISHED and len(board.snakes) > 1:
             winner, players = state.champion, state.seats[: len(board.snakes)]
-            wins = sorted((seat.wins for seat in players), reverse=True)
-            tally = f" the match {wins[0]}-{wins[1]}" if state.wins_needed > 1 else ""
-            drawn = winner is None and tally
-            headline = "The match is drawn" if drawn else wording.winner(winner, tally)
-            if gone := [seat.name for seat in players if seat.left]:
-                cause = f"{', '.join(gone)} left the match."
+            headline, why = match_result(players, winner, state.wins_needed, wording)
+            cause = why or cause
         won = winner is not None and winner == self._you
         lost = self._you is not None and not won and (winner is not None or len(board.snakes) == 1)
         palette = self._palette

@@ -35,19 +35,19 @@ class Styles(NamedTuple):
 def result_parts(result: Result) -> Iterator[str]:
     """The phrases that describe a match's result, most important first."""
     if result.personal_best:
-        yield f"{PERSONAL_BEST}: {result.score:,}"
+        yield f"{PERSONAL_BEST}: {result.score:,} food"
     if result.saved:
         yield "saved"
     yield result.note
     if result.rating is not None:
         yield f"rating {result.rating} ({result.rating_change or 0:+})"
     if result.best and not result.personal_best:
-        yield f"your best {result.best:,}"
+        yield f"your best {result.best:,} food"
 
 
 def _high_scores(scores: Scores, styles: Styles, width: int) -> Iterator[Text]:
     def cells(one: HighScore) -> tuple[str, ...]:
-        return _rank(one.rank), _name(one.name, you=one.you), f"{one.score:,}", _when(one.at)
+        return _rank(one.rank), _name(one.name, you=one.you), f"{one.score:,} food", _when(one.at)
 
     if not scores.tables:
         yield Text(" No high scores yet. Play alone or against the AI to set one.", styles.muted)
@@ -103,10 +103,10 @@ def _summary(players: Sequence[Finisher]) -> str:
     """How a match ended, in words. The players come in order of place."""
     match players:
         case [alone]:
-            return f"{_finisher(alone)} scored {alone.score:,}"
+            return f"{_finisher(alone)} ate {alone.score:,} food"
         case [first, second]:
             verb = "drew with" if first.place == second.place else "beat"
-            how = ", who left" if second.left else f", {first.wins}-{second.wins}"
+            how = ", who left" if second.left else f", {first.wins}-{second.wins} in rounds"
             return f"{_finisher(first)} {verb} {_finisher(second)}{how}"
     return "  ".join(f"{one.place}. {_finisher(one)}{' left' * one.left}" for one in players)
 

@@ -8,6 +8,16 @@ from rich.style import Style
 from rich.text import Text
 
 from tailchase_client.drawing.palettes import Palette
+from tailchase_client.drawing.shapes import (
+    RIGHT,
+    Outline,
+    Shape,
+    Sides,
+    centred,
+    disc,
+    filled,
+    stroke,
+)
 from tailchase_shared.game.geometry import Cell, Direction, Grid
 
 
@@ -19,11 +29,10 @@ class Tile(NamedTuple):
     pixel: str | None = None
     # At half scale without colour: one character, which hides the cell it shares it with.
     mark: str = ""
+    # At larger scales: how the text grows.
+    shape: Shape = centred
 
 
-# A line through a cell is named by the sides it touches, a bit for each direction.
-Sides = int
-_SHAPES = (0b1010, 0b0101, 0b0110, 0b1100, 0b0011, 0b1001)
 HEAVY, DOUBLE, THIN = "━┃┏┓┗┛", "═║╔╗╚╝", "─│╭╮╰╯"
 _HEADS = ("▲▲", "►►", "▼▼", "◄◄")
 # Rivals have different spines too, for when there is no colour.
@@ -31,14 +40,8 @@ _RIVAL_LINES = (DOUBLE, THIN, HEAVY, "oooooo", "######", "~~~~~~", "xxxxxx")
 
 
 def line_glyphs(strokes: str) -> list[str]:
-    """The two characters for each combination of sides. An end runs straight through its cell."""
-    across, upright = strokes[0], strokes[1]
-    glyphs = dict(zip(_SHAPES, strokes, strict=True))
-    return [
-        glyphs.get(sides, upright if sides & 0b0101 else across)
-        + (across if sides & 1 << Direction.RIGHT else " ")
-        for sides in range(16)
-    ]
+    """The two characters for each combination of sides."""
+    return [stroke(strokes, sides) + (strokes[0] if sides & RIGHT else " ") for sides in range(16)]
 
 
 THIN_LINES = line_glyphs(THIN)
@@ -83,12 +86,14 @@ class Tileset:
         self.empty = Tile("  " if palette.basic else "· ", self.style(palette.faint))
         # At half scale in colour: the cell ahead of a head.
         self.beam = self.empty._replace(pixel=palette.faint)
-        self.wall = Tile("▓▓", self.style(palette.muted), palette.muted)
-        self.hazard = Tile("░░", self.style(palette.bad, dim=True), palette.faint, "░")
+        self.wall = Tile("▓▓", self.style(palette.muted), palette.muted, shape=filled)
+        self.hazard = Tile("░░", self.style(palette.bad, dim=True), palette.faint, "░", filled)
         food = self.style(palette.food, bold=True)
-        self.food = Tile("()" if plain else "● ", food, palette.food, "●")
+        self.food = Tile(
+            "()" if plain else "● ", food, palette.food, "●", filled if plain else disc
+        )
         fatal = self.style(palette.bad, reverse=True, bold=True)
-        self.fatal = Tile("><", fatal, palette.bad, "X")
+        self.fatal = Tile("><", fatal, palette.bad, "X", filled)
         self.snake = lru_cache(maxsize=64)(self._snake)
         self.fallen = lru_cache(maxsize=16)(self._fallen)
 
@@ -99,7 +104,7 @@ class Tileset:
     def sample(self, colour: int, rival: int | None) -> Text:
         """A short snake, to show in a line of text."""
         skin = self.snake(colour, rival)
-        body, head = skin.body[1 << Direction.RIGHT], skin.heads[Direction.RIGHT]
+        body, head = skin.body[RIGHT], skin.heads[Direction.RIGHT]
         return Text.assemble((body.text * 2, body.style), (head.text, head.style))
 
     def _snake(self, colour: int, rival: int | None) -> SnakeTiles:
@@ -117,9 +122,12 @@ class Tileset:
             head = self.style(bright, bold=True) if palette.colourless else head
         flash = self.style(palette.accent, reverse=True, bold=True)
         return SnakeTiles(
-            [Tile(text, body, bright, mark) for text in line_glyphs(strokes)],
-            [Tile(text, head, palette.text, text[0]) for text in _HEADS],
-            [Tile(text, flash, palette.accent, text[0]) for text in _HEADS],
+            [
+                Tile(text, body, bright, mark, Outline(strokes, sides))
+                for sides, text in enumerate(line_glyphs(strokes))
+            ],
+            [Tile(text, head, palette.text, text[0], filled) for text in _HEADS],
+            [Tile(text, flash, palette.accent, text[0], filled) for text in _HEADS],
             Tile("", body, palette.faint if palette.basic else shade),
         )
 
@@ -127,4 +135,4 @@ class Tileset:
         palette = self.palette
         style = self.style(palette.snake(colour), dim=True)
         pixel = palette.faint if palette.basic else palette.shade(colour)
-        return Tile("▒▒", style, pixel, "░")
+        return Tile("▒▒", style, pixel, "░", filled)

@@ -19,22 +19,26 @@ class TerminalSize(NamedTuple):
 
 
 class Scale(Enum):
-    """How large a cell is drawn. Both are square, since a character is twice as tall as wide."""
+    """How large a cell is drawn, largest first. A value is the columns that a cell takes. It takes
+    half as many rows, and so is square, since a character is twice as tall as wide."""
 
-    # Two characters a cell.
-    FULL = "full"
-    # Two cells a character.
-    HALF = "half"
+    TRIPLE = 6
+    DOUBLE = 4
+    FULL = 2
+    HALF = 1
+
+    @property
+    def zoom(self) -> int:
+        """The rows that a cell lies on."""
+        return max(1, self.value // 2)
 
     def span(self, width: int, height: int) -> tuple[int, int]:
         """The columns and rows of a framed board."""
-        if self is Scale.FULL:
-            return 2 * width + FRAME, height + FRAME
-        return width + FRAME, (height + 1) // 2 + FRAME
+        return width * self.value + FRAME, (height * self.value + 1) // 2 + FRAME
 
 
 def choose_scale(settings: GameSettings, terminal: TerminalSize) -> Scale:
-    """Raises SettingsError, stating the size needed, if neither scale fits."""
+    """The largest that fits. Raises SettingsError, stating the size needed, if none does."""
     for scale in Scale:
         columns, rows = scale.span(settings.width, settings.height)
         if columns <= terminal.columns and rows + TEXT_ROWS <= terminal.rows:

@@ -37,18 +37,18 @@ class Recorder(MatchRecorder):
         self._empty_file = file
         self._match_writer: ReplayWriter | None = None
         self._match: Path | _Memory | None = None
+        self._match_has_ticks = False
         self._flushed_at = 0.0
         self._problem: str | None = None
 
     def begin_match(self, *, playing: bool) -> None:
         self.end_match()
-        self._match = _Memory()
+        self._match, self._match_has_ticks = _Memory(), False
         self._match_writer = ReplayWriter(self._match)
         if playing and self._recent_limit:
             try:
                 path, file = replay_library.new_file(replay_library.recent_folder())
                 self._match, self._match_writer = path, ReplayWriter(file)
-                replay_library.prune(self._recent_limit)
             except (OSError, ReplayError):
                 self._problem = f"Replays cannot be saved in {replay_library.recent_folder()}."
 
@@ -60,6 +60,9 @@ class Recorder(MatchRecorder):
         self._write(lambda writer: writer.skip_to(board))
 
     def add(self, diff: Diff, board: Board) -> None:
+        if not self._match_has_ticks and isinstance(self._match, Path):
+            replay_library.prune(self._recent_limit)
+        self._match_has_ticks = True
         self._write(lambda writer: writer.add(diff, board))
         if time.monotonic() - self._flushed_at > _FLUSH_SECONDS:
             self._flushed_at = time.monotonic()
@@ -69,7 +72,12 @@ class Recorder(MatchRecorder):
         self._write(lambda writer: writer.explain(explanation))
 
     def end_match(self) -> None:
+        """A match that ends before its first tick leaves no replay."""
         self._close(self._match_writer)
+        if not self._match_has_ticks and isinstance(self._match, Path):
+            with suppress(OSError):
+                self._match.unlink()
+            self._match = None
 
     def forget_match(self) -> None:
         """Call this on entering a room, so that the last room's match is not offered there."""

@@ -8,9 +8,7 @@ from tailchase_server.room.seats import Seat
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.placing import points
-
-# Two idle players would otherwise draw for ever.
-MAX_DRAWS = 5
+from tailchase_shared.protocol.rooms import MAX_DRAWS
 
 
 class Match(Struct):

@@ -15,6 +15,8 @@ MAX_SPEED = 1000
 MAX_SPEED_WITH_PEOPLE = 60
 DEFAULT_ROUNDS = 3
 MAX_ROUNDS = 20
+# This many drawn rounds end a match. Two idle players would otherwise draw for ever.
+MAX_DRAWS = 5
 # How many people can share one keyboard.
 MAX_PLAYERS_PER_CLIENT = 2
 ROOMS_LISTED = 60

@@ -2,9 +2,10 @@ from random import Random
 
 import pytest
 
-from tailchase_client.drawing.outcomes import OutcomeText
+from tailchase_client.drawing.outcomes import OutcomeText, match_result
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.rooms import SeatView
 from tests.boards import make_board
 from tests.games import wander
 
@@ -19,7 +20,7 @@ ADA, BOB, LONG_BOB = [(3, 3), (2, 3)], [(5, 3), (6, 3)], [(5, 3), (6, 3), (7, 3)
             make_board([(9, 0), (8, 0)]),
             [RIGHT],
             0,
-            "Game over: You hit the wall. Score 0, length 2.",
+            "Game over: You hit the wall. Food 0, length 2.",
         ),
         (make_board(ADA, BOB), [RIGHT, LEFT], 1, "Draw: You and ada met head-on at equal length."),
         (
@@ -70,3 +71,24 @@ def test_every_ending_has_a_cause_even_for_someone_who_missed_it(rules):
     for seed in range(20):
         *_, (_, board) = wander(1 + seed % 4, seed, rules=rules, width=7, height=7, max_ticks=60)
         assert OutcomeText(board, list("abcd"), None).cause(()).endswith(".")
+
+
+FIVE_DRAWS = "A match ends after 5 drawn rounds."
+SHARES = "5 draws end it. Shares of them break the tie."
+
+
+@pytest.mark.parametrize(
+    ("wins", "left", "champion", "words"),
+    [
+        ((3, 1), None, 0, ("ada wins the match 3-1", None)),
+        ((1, 2), None, 1, ("bob wins the match 2-1", FIVE_DRAWS)),
+        ((1, 1), None, None, ("The match is drawn", FIVE_DRAWS)),
+        ((1, 0, 1), None, 2, ("cy wins the match 1-1", SHARES)),
+        ((1, 2), 1, 0, ("ada wins the match 1-2", "bob left the match.")),
+        ((1, 1, 0), 1, 0, ("ada wins the match 1-1", FIVE_DRAWS)),
+    ],
+)
+def test_a_match_that_ends_short_of_its_wins_says_why(wins, left, champion, words):
+    names = ["ada", "bob", "cy"][: len(wins)]
+    seats = [SeatView(one, at, at, wins[at], left=at == left) for at, one in enumerate(names)]
+    assert match_result(seats, champion, 3, OutcomeText(make_board(ADA), names, None)) == words

@@ -1,13 +1,15 @@
+import math
 from itertools import combinations
 
 import pytest
 from rich.cells import cell_len
+from rich.color import Color
 
-from tailchase_client.drawing.captions import scoreboard
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.painter import paint
 from tailchase_client.drawing.palettes import COLOURLESS, DARK, THEMES
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.scoreboard import scoreboard
 from tailchase_client.drawing.tiles import Tileset
 from tailchase_client.model.terminal import Scale
 from tailchase_client.tui.ascii_filter import to_ascii
@@ -62,13 +64,15 @@ def test_the_fatal_cell_is_marked_and_a_meal_flashes():
 def test_cells_are_square_and_the_countdown_points_at_you_on_any_board(size):
     _, board = next(wander(1, width=size[0], height=size[1], start_length=1))
     scene = Scene(board, SEATS, [0], countdown=3, pointers=["YOU"])
-    for scale, cells_across, cells_down in ((Scale.FULL, 0.5, 1), (Scale.HALF, 1, 2)):
+    for scale, cells_across, cells_down in zip(
+        Scale, (1 / 6, 0.25, 0.5, 1), (1 / 3, 0.5, 1, 2), strict=True
+    ):
         rows = [
             "".join(tile.text for tile in row)
             for row in paint(scene, Tileset(DARK, plain=False), scale)
         ]
-        assert {cell_len(row) * cells_across for row in rows} == {size[0]}
-        assert size[1] <= len(rows) * cells_down <= size[1] + cells_down - 1
+        assert {cell_len(row) for row in rows} == {round(size[0] / cells_across)}
+        assert len(rows) == math.ceil(round(size[1] / cells_down, 6))
         assert any("↓" in row or "↑" in row for row in rows)
 
 
@@ -76,7 +80,42 @@ def test_cells_are_square_and_the_countdown_points_at_you_on_any_board(size):
 @pytest.mark.parametrize("snakes", range(1, 9))
 def test_the_scoreboard_fits_80_columns(rules, snakes):
     _, board = next(wander(snakes, rules=rules, width=19, height=19))
-    assert scoreboard(Scene(board, SEATS, [0], 3), Tileset(DARK, plain=False), 80).cell_len <= 80
+    lines = scoreboard(Scene(board, SEATS, [0], 3), Tileset(DARK, plain=False), [80, 74])
+    assert all(line.cell_len <= width for line, width in zip(lines, (80, 74), strict=False))
+    assert sum(line.plain.count("a l") for line in lines) == snakes
+
+
+@pytest.mark.parametrize(
+    ("rules", "snakes", "words"),
+    [("survival", 1, "food 0 · length 3"), ("survival", 2, "Length:"), ("race", 2, "Food:")],
+)
+def test_the_scoreboard_says_what_its_numbers_count(rules, snakes, words):
+    _, board = next(wander(snakes, rules=rules))
+    (line,) = scoreboard(Scene(board, SEATS), Tileset(DARK, plain=False), [80, 80])
+    assert words in line.plain
+
+
+def test_a_large_snake_is_one_unbroken_outline():
+    board = make_board([(2, 1), (1, 1), (1, 0), (0, 0)])
+    rows = paint(Scene(board, SEATS), Tileset(COLOURLESS, plain=False), Scale.DOUBLE)
+    assert ["".join(tile.text for tile in row[:3]) for row in rows[:4]] == [
+        "┏━━━━━━┓    ",
+        "┗━━━┓  ┃    ",
+        "    ┃  ┗►►►►",
+        "    ┗━━━►►►►",
+    ]
+
+
+@pytest.mark.parametrize("palette", [one for one in THEMES.values() if not one.basic])
+def test_at_half_scale_a_head_is_far_in_colour_from_food_and_from_every_body(palette):
+    def apart(one, other):
+        return math.dist(*(Color.parse(colour).get_truecolor() for colour in (one, other)))
+
+    tileset = Tileset(palette, plain=False)
+    for colour in range(8):
+        snake = tileset.snake(colour, None)
+        assert apart(snake.heads[0].pixel, tileset.food.pixel) > 150
+        assert apart(snake.heads[0].pixel, snake.body[0].pixel) > 60
 
 
 @pytest.mark.parametrize(("scale", "tiles"), [(Scale.FULL, 11), (Scale.HALF, 22)])
@@ -89,7 +128,7 @@ def test_the_countdown_is_whole_over_walls_at_either_scale(scale, tiles):
 
 def test_a_name_that_ends_in_a_number_stands_apart_from_the_length():
     scene = Scene(BOARD, [SeatView("easy", 0), SeatView("easy 2", 1)])
-    line = scoreboard(scene, Tileset(DARK, plain=False), 80).plain
+    line = scoreboard(scene, Tileset(DARK, plain=False), [80])[0].plain
     assert "easy 3" in line
     assert "easy 2: 3" in line
 

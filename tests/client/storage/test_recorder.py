@@ -32,3 +32,10 @@ def test_a_recording_that_never_got_a_game_leaves_no_file(tmp_path):
     record_match(recorder := Recorder(0, tmp_path / "played.tailchase"))
     recorder.close()
     assert [path.name for path in tmp_path.glob("*.tailchase")] == ["played.tailchase"]
+
+
+def test_a_match_without_a_tick_leaves_no_replay_and_pushes_none_out():
+    recorder = Recorder(recent_limit=1)
+    record_match(recorder, ticks=4)
+    record_match(recorder, ticks=0)
+    assert [open_replay(path).last for path in replay_library.all_replays()] == [4]

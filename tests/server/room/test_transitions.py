@@ -6,13 +6,12 @@ from tailchase_server.arena.game import play_game
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.room import phases
-from tailchase_server.room.match import MAX_DRAWS
 from tailchase_server.room.result import take_result
 from tailchase_server.room.views import room_state
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.messages import RefusedError
-from tailchase_shared.protocol.rooms import Phase
+from tailchase_shared.protocol.rooms import MAX_DRAWS, Phase
 from tests.rooms import ADA, BOB, CY, POLICY, begin_round, open_room, play_out, tick
 
 DRAWN = GameSettings(rules="race", wrap=True, width=40, height=40, max_ticks=1)

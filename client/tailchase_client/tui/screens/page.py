@@ -92,6 +92,9 @@ class Page(Screen[Result], Blank):
 
     def on_screen_suspend(self) -> None:
         self.awaited = None
+        # Textual keeps the drawn lines of its last thousand widgets, even those of closed screens.
+        for widget in self.walk_children(Widget):
+            widget.refresh()
 
     def on_lines_resized(self) -> None:
         self.redraw()

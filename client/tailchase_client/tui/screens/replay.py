@@ -22,8 +22,9 @@ from tailchase_shared.protocol.rooms import SeatView
 
 _JUMP_SECONDS = 5
 _STATUS_WIDTH = 78
-_LABEL_WIDTH = 32
+_LABEL_WIDTH = 38
 _RECAP_MAX_SPEED = 15
+_NO_REASONING = "No reasoning was recorded. Press E while a game runs, or use --explain."
 
 
 class ReplayScreen(Page[None]):
@@ -63,12 +64,14 @@ class ReplayScreen(Page[None]):
         self._playback.seek(self._replay.position)
         if self._replay.cut_short:
             self.say("This replay was cut short. It plays up to the cut.")
+        elif self._explaining and not self._replay.game.reasoning:
+            self.say(_NO_REASONING)
 
     def hints(self) -> Hints:
         yield "P", "pause" if self._playback.playing else "play"
         yield "←→", "step"
         if self._replay.game.reasoning:
-            yield "E", "hide AI" if self._explaining else "explain"
+            yield "E", "hide AI" if self._explaining else "explain AI"
             if self._explaining and sum(one.bot for one in self._replay.game.info.players) > 1:
                 yield "C", "next bot"
         yield from (("N", "next death"), ("+ -", "speed"), ("0-9", "seek"))
@@ -119,7 +122,7 @@ class ReplayScreen(Page[None]):
         if width <= _LABEL_WIDTH:
             return Text(label, palette.muted)
         if len(replay.games) > 1:
-            label = f"{replay.game.number}/{len(replay.games)}{DOT}{label}"
+            label = f"round {replay.game.number}/{len(replay.games)}{DOT}{label}"
         label += f"{DOT}speed {self._playback.speed}"
         left, row = (self.size.width - width) // 2, self._view.region.bottom - 1
         bar = self._seek_bar(Region(left, row, width - _LABEL_WIDTH, 1))
@@ -174,8 +177,7 @@ class ReplayScreen(Page[None]):
 
     def action_explain(self) -> None:
         self._explaining = not self._explaining
-        missing = "This game was recorded without reasoning. Record with --explain."
-        self.say("" if self._replay.game.reasoning else missing)
+        self.say("" if self._replay.game.reasoning else _NO_REASONING)
 
     def action_next_bot(self) -> None:
         self._bot_number += 1

@@ -76,7 +76,6 @@ class RoomScreen(SessionPage):
         self._covered_early = False
 
     def content(self) -> ComposeResult:
-        self._waiting.display = False
         yield self._view
         yield self._waiting
 
@@ -100,10 +99,10 @@ class RoomScreen(SessionPage):
         if room.seconds_left is not None or room.state.phase is Phase.PREPARING:
             self.redraw(_TIMER_SECONDS)
         if room.state.phase is Phase.WAITING and room.options.people:
-            self._view.display, self._waiting.display = False, True
+            self.add_class("-waiting")
             self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
         elif board is not None:
-            self._view.display, self._waiting.display = True, False
+            self.remove_class("-waiting")
             self._draw_round(board)
 
     def _draw_round(self, board: Board) -> None:
@@ -197,29 +196,33 @@ class RoomScreen(SessionPage):
             self._room.set_speed(next_speed(self._room.wanted_speed, step))
 
     def action_explain(self) -> None:
-        if self._scene.explainable:
-            self._show_reasoning(not self._scene.explaining)
-        elif not self._room.is_steering and self._scene.plans_hidden:
-            self.say(_PLANS_HIDDEN)
+        if not self._scene.explainable:
+            if not self._room.is_steering and self._scene.plans_hidden:
+                self.say(_PLANS_HIDDEN)
+        elif self._scene.looking_back:
+            self._recap(explain=True)
+        else:
+            self._scene.explaining = not self._scene.explaining
+            spoils = self._scene.explaining and bool(self._room.own_seats)
+            self.say("A match with the overlay on does not count for scores." * spoils)
 
     def action_next_bot(self) -> None:
-        self._scene.bot_number += self._scene.explaining
-        self._show_reasoning(bool(self._scene.explainable))
-
-    def _show_reasoning(self, shown: bool) -> None:
-        if self._room.own_seats and shown != self._scene.explaining:
-            self.say("A match with the overlay on does not count for scores." * shown)
-        self._scene.explaining = shown
-        self.redraw()
+        if self._scene.explaining:
+            self._scene.bot_number += 1
+            self.redraw()
+        else:
+            self.action_explain()
 
     def action_recap(self) -> None:
+        self._recap(explain=self._scene.explaining)
+
+    def _recap(self, *, explain: bool) -> None:
         if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
             try:
                 replay = self.session.recorder.last_match()
             except ReplayError as error:
                 self.say(str(error))
             else:
-                explain = self._scene.explaining
                 recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain)
                 self.app.push_screen(recap)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 from textual.strip import Strip
@@ -33,14 +34,14 @@ class BoardView(TileRows):
         for old, new in zip(reversed(before), reversed(after), strict=False):
             if old != new:
                 break
-            same += len(new.text)
+            same += cell_len(new.text)
         return same
 
     def show(
         self, scene: Scene, scale: Scale, legend: Sequence[Text] = (), top: Text | None = None
     ) -> None:
-        """As much of the legend as fits goes into the bottom of the frame. `top` takes the place
-        of the frame's upper side."""
+        """As much of the legend as fits goes into the bottom of the frame. `top` goes in the
+        middle of its upper side."""
         tileset, grid = self.app.tileset, scene.board.grid
         style = tileset.style(tileset.palette.bad if scene.crash else tileset.palette.muted)
         # An edge that can be crossed is drawn broken.
@@ -48,8 +49,13 @@ class BoardView(TileRows):
         inner = scale.span(grid.width, grid.height)[0] - FRAME
         side = Tile(upright, style)
         caption = self._caption(legend, inner)
-        rest = across * (inner - sum(Segment(tile.text).cell_length for tile in caption))
-        upper = [Tile(across * inner, style)] if top is None else self._tiles(top)
+        rest = across * (inner - sum(cell_len(tile.text) for tile in caption))
+        upper = [Tile(across * inner, style)]
+        if top is not None:
+            top.truncate(inner)
+            half, odd = divmod(inner - top.cell_len, 2)
+            left, right = Tile(across * half, style), Tile(across * (half + odd), style)
+            upper = [left, *self._tiles(top), right]
         self.set_rows(
             [
                 [Tile("╭", style), *upper, Tile("╮", style)],

@@ -6,10 +6,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Region
 
-from tailchase_client.drawing.captions import figures, scoreboard
+from tailchase_client.drawing.captions import figures
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
 from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.scoreboard import scoreboard
 from tailchase_client.model.terminal import FRAME, TEXT_ROWS, Scale, choose_scale
 from tailchase_client.tui.widgets.board import BoardView
 from tailchase_client.tui.widgets.lines import Lines
@@ -58,19 +59,26 @@ class GameView(Blank):
         self.fits = True
         columns, rows = scale.span(grid.width, grid.height)
         spare = min(terminal.columns - columns - _PANEL_GAP, MAX_PANEL_WIDTH)
-        panel_rows = max(rows, min(_PANEL_ROWS, terminal.rows - TEXT_ROWS))
         panel_width = spare if scene.explained is not None and spare >= MIN_PANEL_WIDTH else 0
-        self._arrange(columns, rows, panel_width, panel_rows, text_rows=2)
-        self._scoreboard.show(scoreboard(scene, tileset, terminal.columns))
+        crowded = scene.explanation is not None and not panel_width
+        upper = top(columns - FRAME) if crowded and top is not None else None
+        # The scoreboard may take every spare row, and then the top of the frame.
+        free_rows = terminal.rows - rows - TEXT_ROWS + 1
+        widths = [terminal.columns] * free_rows + [columns - FRAME - 2] * (upper is None)
+        scores = scoreboard(scene, tileset, widths)
+        if len(scores) > free_rows:
+            upper = Text.assemble(" ", scores.pop(), " ")
+        panel_rows = max(rows, min(_PANEL_ROWS, rows + free_rows - len(scores)))
+        self._arrange(columns, rows, panel_width, panel_rows, len(scores), text_rows=2)
+        self._scoreboard.show(*scores)
         if scene.explained is not None and panel_width:
             self._panel.show(
                 *panel(scene, scene.explained, tileset, scale, panel_width, panel_rows)
             )
-        if scene.explanation is not None and not panel_width:
-            upper = None if top is None else top(columns - FRAME)
+        if crowded:
             self._show_crowded(scene, scale, message, status, upper)
         else:
-            self._board.show(scene, scale)
+            self._board.show(scene, scale, top=upper)
             self._show_text(message, status(terminal.columns))
 
     def _show_crowded(
@@ -96,17 +104,24 @@ class GameView(Blank):
     def _show_too_small(self, problem: str) -> None:
         self.fits = False
         lines = Text(problem).wrap(self.app.console, max(1, self.app.terminal.columns))
-        self._arrange(0, 0, 0, 0, text_rows=len(lines))
+        self._arrange(0, 0, 0, 0, 1, text_rows=len(lines))
         self._scoreboard.show()
         self._text.show(*lines)
 
     def _arrange(
-        self, columns: int, rows: int, panel_width: int, panel_rows: int, *, text_rows: int
+        self,
+        columns: int,
+        rows: int,
+        panel_width: int,
+        panel_rows: int,
+        score_rows: int,
+        *,
+        text_rows: int,
     ) -> None:
-        wanted = (columns, rows, panel_width, panel_rows, text_rows)
+        wanted = (columns, rows, panel_width, panel_rows, score_rows, text_rows)
         if wanted != self._layout_for:
             self._layout_for = wanted
             self._board.styles.width, self._board.styles.height = columns, rows
             self._panel.styles.width, self._panel.styles.height = panel_width, panel_rows
             self._board.display, self._panel.display = bool(columns), bool(panel_width)
-            self._text.styles.height = text_rows
+            self._scoreboard.styles.height, self._text.styles.height = score_rows, text_rows

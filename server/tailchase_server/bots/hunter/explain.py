@@ -1,5 +1,6 @@
 """What the search found, in words and as layers for the overlay."""
 
+import math
 from typing import NamedTuple
 
 from tailchase_server.bots.hunter.race import RacePlanner
@@ -12,6 +13,8 @@ from tailchase_server.search.hunter.territory import flood
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+
+_POINTS_PER_LOG_ODDS = 100
 
 
 class Forecast(NamedTuple):
@@ -82,11 +85,17 @@ def move_scores(found: SearchResult, alone: bool) -> tuple[tuple[Direction, str]
         if score == DRAW:
             return "draws"
         if move == found.best:
-            return f"{score:+}"
+            return f"{_chance(score)} to win"
         # A ceiling above the best move's score is left over from a shallower search.
-        return f"<={score:+}" if score <= found.score else "?"
+        return f"{_chance(score)} at best" if score <= found.score else "not sure"
 
     return tuple((move, text(move, score)) for move, score in sorted(found.scores.items()))
+
+
+def _chance(score: int) -> str:
+    """The chance of winning that a score stands for. An estimate is never shown as certain."""
+    chance = (1 + math.tanh(score / _POINTS_PER_LOG_ODDS / 2)) / 2
+    return f"{min(max(chance, 0.01), 0.99):.0%}"
 
 
 def territories(position: Position, board: Board) -> list[Layer]:

@@ -1,5 +1,6 @@
 """The room screen, against a real server."""
 
+import asyncio
 import gc
 
 import pytest
@@ -134,6 +135,7 @@ async def test_a_lost_match_gives_its_cause_and_is_recorded_kept_and_replayed(ne
         await ada.see("Kept as")
         await ada.press("enter")
         await until(lambda: ada.room.state.match == 2 and len(replay_library.all_replays()) == 2)
+        await ada.ticks(1)
         assert ada.room.state.seats[0].colour == 0
     assert sorted(map(replay_library.is_kept, replay_library.all_replays())) == [False, True]
 
@@ -288,3 +290,87 @@ async def test_explain_says_why_it_shows_nothing_on_a_shared_server(net):
     server = await net.serve()
     async with in_room(server.port, people=2, bots=("greedy",), explain=True) as ada:
         await ada.see("plans stay hidden")
+
+
+async def test_a_large_window_gets_large_cells_with_the_hints_beside_them(net):
+    server = await net.serve()
+    async with in_room(server.port, size=(160, 60), settings=OPEN) as ada:
+        await ada.see("╭" + "╌" * 152 + "╮")
+        await until(lambda: "╰" in ada.text.partition("steer")[0].splitlines()[-4])
+
+
+async def test_eight_snakes_keep_their_names_and_round_wins_at_80x24(net):
+    server = await net.serve(timing={"first_countdown": 600})
+    bots = ("classic", "greedy", "easy") * 2 + ("classic",)
+    async with in_room(server.port, bots=bots) as ada:
+        await ada.see("YOU")
+        await until(lambda: ada.text.count("○○○") == 8 and "Esc quit" in ada.text)
+        header = "".join(ada.text.splitlines()[:2])
+        assert all(seat.name in header for seat in ada.room.state.seats)
+
+
+async def test_five_drawn_rounds_say_why_the_match_ended(net):
+    server = await net.serve()
+    brief = replace(OPEN, max_ticks=1)
+    async with in_room(server.port, seats=2, settings=brief, people=2, speed=60, seed=1) as both:
+        await both.see("The match is drawn  A match ends after 5 drawn rounds.")
+
+
+async def test_explaining_a_result_looks_back_and_lets_the_rematch_count(net):
+    server = await net.serve(practice=True)
+    options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
+    async with in_room(server.port, **options) as ada:
+        await ada.see("E explain AI")
+        await ada.press("e")
+        await ada.see("R last 5 seconds")
+        await ada.press("e")
+        await ada.see("explored")
+        assert isinstance(ada.app.screen, ReplayScreen)
+        await ada.press("escape", "enter")
+        await until(lambda: ada.room.state.match == 2)
+        await ada.see("R last 5 seconds")
+        assert not server.lobby.rooms[0].match.explained
+
+
+async def test_a_pause_on_the_result_of_an_ai_match_says_how_to_go_on(net):
+    server = await net.serve(timing={"between_ai_matches": 600})
+    options = {"settings": replace(SMALL, max_ticks=2), "people": 0, "bots": ("easy", "easy")}
+    async with in_room(server.port, seats=0, **options) as ada:
+        await ada.see("R last 5 seconds")
+        await ada.press("p")
+        await ada.see("P go on")
+
+
+async def test_leaving_in_the_first_countdown_leaves_no_replay(net):
+    server = await net.serve(timing={"first_countdown": 600})
+    async with in_room(server.port) as ada:
+        await ada.see("YOU")
+    assert replay_library.all_replays() == []
+
+
+async def test_nothing_leaks_over_many_changes_of_focus(net):
+    """Both kinds: the terminal's own focus, and another screen coming to the front."""
+    server = await net.serve(timing={"first_countdown": 600})
+
+    async def census(changes):
+        for change in range(changes):
+            ada.app.post_message(events.AppBlur())
+            await until(lambda: ada.room.state.paused)
+            ada.app.post_message(events.AppFocus())
+            await until(lambda: ada.app.app_focus)
+            if change % 5 == 0:
+                await ada.press("question_mark", "escape")
+            await ada.press("p")
+            await until(lambda: not ada.room.state.paused)
+        await ada.see("Get ready")
+        gc.collect()
+        held = len(asyncio.all_tasks()), len(ada.session.listeners), len(ada.app.screen_stack)
+        return held, len(gc.get_objects())
+
+    async with in_room(server.port, settings=OPEN) as ada:
+        await ada.see("YOU")
+        held, objects = await census(10)
+        held_later, objects_later = await census(50)
+    assert held_later == held
+    # The lines of one closed screen would be over a thousand objects.
+    assert objects_later - objects < 500

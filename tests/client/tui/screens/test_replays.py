@@ -39,7 +39,7 @@ async def test_the_viewer_steps_seeks_and_finds_deaths():
         await ada.see("><")
         await ada.press("5")
         assert replay.position == replay.last // 2
-        await ada.pilot.click(offset=(1 + 45, ada.app.screen._view.region.bottom - 1))
+        await ada.pilot.click(offset=(1 + 39, ada.app.screen._view.region.bottom - 1))
         assert replay.position == replay.last
         await ada.press("left", "left", "p")
         await ada.see(" wins ")
