@@ -19,9 +19,9 @@ ADA, BOB, CY, DI = MEMBERS = [
 def open_room(*players, **options):
     """Ada owns it, and watches unless she is among the players."""
     room = Room.open("BCDFG", RoomOptions(**{"settings": SMALL, **options}), POLICY, 7, ADA)
-    room.join(ADA, 0)
+    room.join(ADA, 0, 0)
     for player in players:
-        room.join(player, 1)
+        room.join(player, 1, 0)
     return room
 
 
@@ -38,8 +38,8 @@ def begin_round(room, now=0):
 
 def tick(room):
     """Everyone plays their queued turn, or goes straight."""
-    seated = zip(room.match.seats, room.board.snakes, strict=True)
-    return phases.tick(room, [seat.turns.pop(snake.heading) for seat, snake in seated])
+    seated = enumerate(room.match.seats)
+    return phases.tick(room, [seat.turns.pop(room.board, index) for index, seat in seated])
 
 
 def play_out(room, now):

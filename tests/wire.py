@@ -100,6 +100,13 @@ class Client:
         goal = len(self.diffs) + count
         await self.until(lambda: len(self.diffs) >= goal)
 
+    async def steer(self, match=1):
+        """Press the key for straight on, since only someone who steers is rated."""
+        await self.until(lambda: self.board and self.state.match == match)
+        seat = [seat.member for seat in self.state.seats].index(self.joined.member)
+        await self.send(m.Turn(self.board.snakes[seat].heading))
+        await self.settle()
+
     async def create(self, seats=1, **options):
         await self.send(m.Create(RoomOptions(**options), seats))
         return (await self.next(m.Joined)).code

@@ -38,6 +38,6 @@ class Steering:
     def confirm(self, move: Direction | None, now: float) -> None:
         """Note the move that the server played. Turns that it never plays expire."""
         if move is not None and move == self._expected.next:
-            self._expected.pop(move)
+            del self._expected.waiting[0]
         elif now > self._expires:
             self._expected.clear()

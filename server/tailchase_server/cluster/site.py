@@ -25,7 +25,7 @@ from tailchase_server.store.messages import (
 )
 from tailchase_server.store.results import StoreError
 from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Quick, Rooms
+from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Offer, Quick, Rooms
 from tailchase_shared.protocol.rooms import Phase, RoomSummary
 from tailchase_shared.protocol.sites import Signer
 
@@ -151,6 +151,8 @@ class Site:
             public_rooms=sum(not room.options.private for room in rooms),
             takes_rooms=len(rooms) < self._max_rooms,
             quick=any(self._lobby.quick_rooms()),
+            seeking=any(self._lobby.seekers()),
+            online=len(self._lobby.clients),
         )
 
     async def _keep_beating(self) -> None:
@@ -169,7 +171,7 @@ class Site:
                     log.warning("This node cannot report to its site. %s", error)
                 failing = True
                 if self._silent:
-                    self._lobby.listing.show_remote(Rooms((), 0))
+                    self._show(Directory())
             else:
                 if failing:
                     log.info("This node reports to its site again.")
@@ -189,9 +191,16 @@ class Site:
         if self._silent:
             self._silent_until = time.monotonic()
         self._beat_at, self._peers = time.monotonic(), directory.peers
-        total = sum(peer.status.public_rooms for peer in directory.peers)
-        self._lobby.listing.show_remote(Rooms(directory.rooms, total))
+        self._show(directory)
         await self._announce_nodes()
+
+    def _show(self, directory: Directory) -> None:
+        others = [peer.status for peer in directory.peers]
+        total, online = sum(one.public_rooms for one in others), sum(one.online for one in others)
+        self._lobby.listing.show_remote(Rooms(directory.rooms, total, online))
+        waiting = any(one.quick for one in others)
+        seeking = waiting or any(one.seeking for one in others)
+        self._lobby.offers.show_remote(Offer(seeking, waiting=waiting))
 
     def _news(self, whole: bool) -> tuple[tuple[RoomSummary, ...], tuple[str, ...]]:
         """The public rooms that changed, and the codes of those that closed."""

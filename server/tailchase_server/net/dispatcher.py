@@ -13,15 +13,18 @@ from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import type_name
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.packing import MalformedError
+from tailchase_shared.protocol.rooms import EMOTES
 from tailchase_shared.token_bucket import TokenBucket
 
 # For the requests that cost the server a snapshot or a search.
 COSTLY_PER_SECOND = 2
 COSTLY_BURST = 10
-COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Start, m.Resync, m.AskScores)
+COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Start, m.Configure, m.Resync, m.AskScores)
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
+EMOTES_PER_SECOND = 0.33
+EMOTE_BURST = 3
 
 
 class Dispatcher:
@@ -39,6 +42,7 @@ class Dispatcher:
         self._client, self._lobby, self._scores, self._cluster = client, lobby, scores, cluster
         self._address_guesses = address_guesses
         self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
+        self._emotes = TokenBucket(EMOTES_PER_SECOND, EMOTE_BURST)
         self._costly = TokenBucket(COSTLY_PER_SECOND, COSTLY_BURST)
 
     def handle(self, message: m.Message) -> None:
@@ -70,7 +74,7 @@ class Dispatcher:
         client, lobby = self._client, self._lobby
         match message:
             case m.Turn() if client.room is not None:
-                client.room.turn(client.id, message.player, message.direction)
+                client.room.turn(client.id, message.player, message.direction, message.tick)
             case m.Ping():
                 client.send(m.Pong(message.id))
             case m.Browse():
@@ -103,9 +107,20 @@ class Dispatcher:
                 driver.wake()
             case m.Kick():
                 self._lobby.kick(client, room, message.member)
+            case m.Configure():
+                self._lobby.configure(client, room, message.options)
+            case m.Emote():
+                self._check_emote(message.emote)
+                driver.broadcaster.emote(client.member, message.emote)
             case _:
                 _change_room(room, client.id, message)
                 driver.changed()
+
+    def _check_emote(self, emote: str) -> None:
+        if emote not in EMOTES:
+            raise RefusedError(Reason.NOT_ALLOWED, "There is no such emote.")
+        if not self._emotes.take():
+            raise RefusedError(Reason.TOO_FAST, "That is too many emotes. Wait a moment.")
 
     def _find(self, code: str) -> Room:
         room = self._lobby.find(code)
@@ -128,6 +143,10 @@ def _change_room(room: Room, member: int, message: m.Message) -> None:
             room.set_ready(member, message.ready, time.monotonic())
         case m.Start():
             room.order_start(member)
+        case m.Queue(queued=True):
+            room.join(room.members[member], 1, time.monotonic())
+        case m.Queue():
+            room.leave_queue(member, time.monotonic())
         case m.Lock():
             room.set_locked(member, message.locked)
         case m.Pause():

@@ -124,7 +124,8 @@ class Sessions:
         self._admission.admit(connection, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, connection) if hello.resume else None
         client, policy = resumed or self._newcomer(connection, hello), self._policy
-        client.send(m.Welcome(m.PROTOCOL_VERSION, client.member.name, policy.bots, policy.practice))
+        name, features = client.member.name, tuple(m.Feature)
+        client.send(m.Welcome(m.PROTOCOL_VERSION, name, policy.bots, policy.practice, features))
         self._lobby.show_room(client)
         if hello.resume and resumed is None:
             client.send(m.Left(Reason.SEAT_GONE, "Your place in the room is gone."))

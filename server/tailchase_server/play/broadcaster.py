@@ -7,16 +7,20 @@ from tailchase_server import metrics
 from tailchase_server.play.client import Client
 from tailchase_server.play.clock import Throttle
 from tailchase_server.room.room import Room
+from tailchase_server.room.seats import Member
 from tailchase_server.room.views import room_state
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import BoardState, Ticks
+from tailchase_shared.protocol.messages import BoardState, Emoted, Ticks
+from tailchase_shared.token_bucket import TokenBucket
 
 TICKS_PER_CHECKSUM = 64
 # Other rooms get their turn after this many sends.
 _SENDS_AT_ONCE = 100
 _STATE_GAP_SECONDS = 0.05
 _STATE_GAP_PER_MEMBER = 0.002
+_SPECTATORS_EMOTES_PER_SECOND = 1
+_SPECTATORS_EMOTE_BURST = 5
 
 
 class Broadcaster:
@@ -31,6 +35,9 @@ class Broadcaster:
         self.clients: dict[int, Client] = {}
         self._diffs: list[Diff] = []
         self._behind: set[Client] = set()
+        self._spectators_emotes = TokenBucket(
+            _SPECTATORS_EMOTES_PER_SECOND, _SPECTATORS_EMOTE_BURST
+        )
         self.state = Throttle(self._send_state, self._state_gap)
 
     def catch_up(self, client: Client) -> None:
@@ -74,6 +81,11 @@ class Broadcaster:
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
         self._offer([self.clients[one] for one in asking if one in self.clients], reasoning)
+
+    def emote(self, member: Member, emote: str) -> None:
+        """However many spectators there are, they share one limit. The rest are dropped."""
+        if self._room.seats_of(member.id) or self._spectators_emotes.take():
+            self._offer(list(self.clients.values()), encode(Emoted(member.id, member.name, emote)))
 
     def _offer(self, clients: list[Client], frame: bytes) -> None:
         room, behind = self._room, self._behind

@@ -16,8 +16,10 @@ _SENDS_AT_ONCE = 100
 class Listing:
     """Keeps browsing clients up to date, a few times a second however often rooms change."""
 
-    def __init__(self, summaries: Callable[[], Iterable[RoomSummary]]) -> None:
-        self._summaries = summaries
+    def __init__(
+        self, summaries: Callable[[], Iterable[RoomSummary]], online: Callable[[], int]
+    ) -> None:
+        self._summaries, self._online = summaries, online
         # The last list that each browser was sent, longest ago first.
         self._browsers: dict[Client, bytes] = {}
         self._update = Throttle(self._send_changes, lambda: _GAP_SECONDS)
@@ -43,7 +45,8 @@ class Listing:
     def _frame(self) -> bytes:
         own = list(self._summaries())
         rooms = sorted([*own, *self._remote.rooms], key=appeal, reverse=True)
-        return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), len(own) + self._remote.total))
+        total, online = len(own) + self._remote.total, self._online() + (self._remote.online or 0)
+        return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), total, online))
 
     def _send_changes(self) -> None:
         frame = self._frame()

@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from tailchase_server import metrics
 from tailchase_server.play.client import Client, Connection
 from tailchase_server.play.codes import random_code
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
+from tailchase_server.play.offers import Offers
 from tailchase_server.play.quotas import Quotas
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
@@ -20,7 +23,8 @@ from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.result import FinishedMatch, take_result
 from tailchase_server.room.room import Room
 from tailchase_server.room.views import room_summary
-from tailchase_shared.protocol.messages import Joined, Left, Reason, RefusedError
+from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.messages import Configured, Joined, Left, Reason, RefusedError
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
 log = logging.getLogger(__name__)
@@ -64,7 +68,8 @@ class Lobby:
         self._controllers, self.budget = controllers, budget
         self.draining = False
         self._code_suffix, self._on_listed_change = code_suffix, on_listed_change
-        self.listing = Listing(self.public_rooms)
+        self.listing = Listing(self.public_rooms, lambda: len(self.clients))
+        self.offers = Offers(self.seekers)
         self._drivers: dict[str, RoomDriver] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # Those who are connected, or whose place is held.
@@ -89,6 +94,12 @@ class Lobby:
         waiting = (room for room in self.rooms if room.phase is Phase.WAITING)
         return (room for room in waiting if room.quick and room.free_seats and not room.held_until)
 
+    def seekers(self) -> Iterator[Client]:
+        """The connected clients who are alone in a quick match, waiting or playing its bot."""
+        rooms = (room for room in self.rooms if room.warming_up and not room.locked)
+        seats = (seat for room in rooms for seat in room.people if not seat.away)
+        return (self.clients[seat.member.id] for seat in seats if seat.member is not None)
+
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())
         return None if driver is None else driver.room
@@ -99,13 +110,14 @@ class Lobby:
     def connect(self, client: Client) -> None:
         self.check_open()
         self.clients[client.id] = client
+        self.listing.changed()
 
     def disconnect(self, client: Client, *, on_purpose: bool) -> None:
         """Unless it was on purpose, the room may hold the client's place."""
         self.listing.remove(client)
         client.connection, room = None, client.room
         if room is None:
-            del self.clients[client.id]
+            self._forget(client)
         elif on_purpose:
             self.leave(client)
         else:
@@ -151,11 +163,12 @@ class Lobby:
         room = self.create(client, QUICK_MATCH, 1)
         room.quick = True
         room.set_ready(client.id, True, time.monotonic())
+        self.offers.changed()
 
     def join(self, client: Client, room: Room, seats: int) -> None:
         """Also how a spectator takes a seat."""
         self.check_open()
-        room.join(client.member, seats)
+        room.join(client.member, seats, time.monotonic())
         if client.room is not room:
             self.leave(client)
             client.room, client.token = room, secrets.token_urlsafe(24)
@@ -177,6 +190,19 @@ class Lobby:
         if (room := client.room) is not None:
             room.leave(client.id, time.monotonic())
             self._see_off(room, [client.id])
+
+    def configure(self, owner: Client, room: Room, options: RoomOptions) -> None:
+        # Those who were given a private room's code must not find it listed.
+        options = replace(options, private=room.options.private)
+        room.check_configure(owner.id, options)
+        self._quotas.check_options(options)
+        self._quotas.check_bots([other for other in self.rooms if other is not room], options)
+        room.configure(owner.id, options, time.monotonic())
+        frame = encode(Configured(options))
+        for member in room.members:
+            self.clients[member].deliver(frame)
+        self.offers.changed()
+        self.driver(room).changed()
 
     def kick(self, owner: Client, room: Room, member: int) -> None:
         room.kick(owner.id, member, time.monotonic())
@@ -241,6 +267,8 @@ class Lobby:
     def _changed(self, room: Room) -> None:
         if room.phase is Phase.FINISHED:
             self._hand_in_result(room)
+        if room.quick:
+            self.offers.changed()
         self._summaries.pop(room.code, None)
         if not room.options.private:
             self.listing.changed()
@@ -254,7 +282,11 @@ class Lobby:
         del self._by_token[client.token]
         client.room = None
         if client.connection is None:
-            del self.clients[client.id]
+            self._forget(client)
+
+    def _forget(self, client: Client) -> None:
+        del self.clients[client.id]
+        self.listing.changed()
 
     def _new_code(self) -> str:
         while (code := random_code(ROOM_RNG) + self._code_suffix) in self._drivers:

@@ -58,11 +58,13 @@ class Quotas:
         own = sum(one.identity == creator.identity for one in owners)
         if creator.identity is not None and own >= limits.max_rooms_per_client:
             raise _full(f"You have your limit of {limits.max_rooms_per_client} rooms open.")
-        if self._bots(wanted):
-            self._check_bots([wanted, *(room.options for room in rooms)])
+        self.check_bots(rooms, wanted)
 
-    def _check_bots(self, rooms: list[RoomOptions]) -> None:
-        limit = self._limits.max_bots
+    def check_bots(self, others: Collection[Room], wanted: RoomOptions) -> None:
+        """Raise RefusedError if these options' bots, beside the others', would pass a limit."""
+        if not self._bots(wanted):
+            return
+        rooms, limit = [wanted, *(room.options for room in others)], self._limits.max_bots
         ai_only = sum(self._bots(room) for room in rooms if not room.people)
         if sum(map(self._bots, rooms)) > limit or ai_only > limit // 2:
             raise _full("The server has no AI time to spare for another room.")

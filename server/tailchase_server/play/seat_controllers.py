@@ -13,7 +13,7 @@ from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
-from tailchase_shared.game.board import Snake
+from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.token_bucket import TokenBucket
@@ -32,10 +32,16 @@ class PersonController(Controller):
     """Plays a person's queued turns. While they are away, a bot stands in."""
 
     def __init__(
-        self, seat: Seat, snake: Snake, new_stand_in: Callable[[], Controller], moves: TokenBucket
+        self,
+        seat: Seat,
+        board: Board,
+        index: int,
+        new_stand_in: Callable[[], Controller],
+        moves: TokenBucket,
     ) -> None:
         """Each time that the stand-in thinks takes one from `moves`."""
-        self._seat, self._snake, self._new_stand_in, self._moves = seat, snake, new_stand_in, moves
+        self._seat, self._board, self._index = seat, board, index
+        self._new_stand_in, self._moves = new_stand_in, moves
         self._stand_in: Controller | None = None
 
     def think_ahead(self, on_explained: Callable[[bytes], None] | None = None) -> None:
@@ -49,7 +55,7 @@ class PersonController(Controller):
             self._stand_in = self._stand_in or self._new_stand_in()
             return self._stand_in.move()
         self.close()
-        return seat.turns.pop(self._snake.heading)
+        return seat.turns.pop(self._board, self._index)
 
     def observe(self, diff: Diff) -> None:
         if self._stand_in is not None:
@@ -75,9 +81,9 @@ class SeatControllers:
         bot = partial(self._bot, room, Lineup([seat.name for seat in room.match.seats]))
         for index, seat in enumerate(room.match.seats):
             if seat.bot is None:
-                snake = room.board.snakes[index]
                 stand_in = partial(bot, STAND_IN, index, lambda fault, new: None)
-                controllers.append(PersonController(seat, snake, stand_in, self._stand_in_moves))
+                moves = self._stand_in_moves
+                controllers.append(PersonController(seat, room.board, index, stand_in, moves))
             else:
                 report = partial(_report_fault, room, index, on_fault)
                 controllers.append(bot(seat.bot, index, report))

@@ -6,9 +6,9 @@ Whoever drives a room calls `advance` after every change and at `deadline`. In a
 
 from random import Random
 
-from tailchase_server.room.match import Match
+from tailchase_server.room.match import Match, place
 from tailchase_server.room.room import Room
-from tailchase_server.room.seats import line_up
+from tailchase_server.room.seats import Performance, Seat, line_up
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.rules.base import Moves
@@ -120,12 +120,31 @@ def _may_start(room: Room, timed_out: bool) -> bool:
     if room.phase is Phase.WAITING:
         complete = room.free_seats == 0
     else:
-        complete = all(seat.ready for seat in people)
+        going = _rotating_out(room)
+        agreed = all(seat.ready or seat in going for seat in people)
+        complete = agreed and any(seat.ready for seat in people)
     return bool(people) and (complete or timed_out or room.start_ordered)
 
 
+def _rotating_out(room: Room) -> list[Seat]:
+    """Those who give their seats to the queue after this match, the worst placed first."""
+    match = room.match
+    if match is None:
+        return []
+    champion = None if match.champion is None else match.seats[match.champion]
+    losers = [seat for seat in match.seats if seat.has_person and seat is not champion]
+    losers.sort(key=lambda seat: -place(seat, match.seats))
+    return losers[: sum(not seat.away for seat in room.queue)]
+
+
 def _start_match(room: Room) -> None:
-    seats, options = line_up(room.seats, room.options), room.options
+    options, going = room.options, _rotating_out(room)
+    coming = [seat for seat in room.queue if not seat.away][: len(going)]
+    seats = line_up([*(seat for seat in room.seats if seat not in going), *coming], options)
+    room.queue = [*(seat for seat in room.queue if seat not in coming), *going]
+    for seat in going:
+        # Staying in the queue accepts the match that comes of it.
+        seat.ready, seat.accepts, seat.performance = False, True, Performance()
     number = 1 if room.match is None else room.match.number + 1
     wins_needed = options.rounds if options.people and len(seats) > 1 else None
     room.match, room.waiting, room.start_ordered = Match(number, seats, wins_needed), [], False
@@ -158,5 +177,6 @@ def _finish_match(room: Room, now: float) -> None:
     room.phase, room.phase_ends = Phase.FINISHED, None
     if room.options.people:
         room.paused = False
+        room.review_start_timer(now)
     else:
         room.phase_ends = now + room.policy.between_ai_matches

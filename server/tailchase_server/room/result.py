@@ -39,12 +39,15 @@ class FinishedMatch(Struct, frozen=True):
 def take_result(room: Room, now: float) -> FinishedMatch | None:
     """The result of the room's match, once only, if it has one.
 
-    People who all leave have decided a match. One that the server cuts short has no result.
+    People who all leave have decided a match. One that the server cuts short has no result, and nor
+    has a quick match's warm-up against a bot that its player leaves.
     """
     match, board = room.match, room.board
     if match is None or board is None or match.began_at is None or match.result_taken:
         return None
     if match.contenders and not match.over:
+        return None
+    if room.warming_up and not room.people:
         return None
     match.result_taken = True
     match.note_scores(board)

@@ -9,12 +9,14 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import MAX_SNAKES
+from tailchase_shared.game.turns import MAX_QUEUED_TURNS
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.rooms import MAX_PLAYERS_PER_CLIENT, Phase, RoomOptions
 
 _MAX_QUEUED_STEPS = 4
 _MAX_BANS = 1000
+MAX_QUEUE = 64
 
 
 class Room(Struct, eq=False):
@@ -33,6 +35,8 @@ class Room(Struct, eq=False):
     speed: int
     # The seats that have no snake on the board, and wait for the next match.
     waiting: list[Seat]
+    # With `winner_stays`: the seats of people for whom there is no place yet, first in line first.
+    queue: list[Seat] = field(default_factory=list)
     # In the order they came, which is the order in which ownership passes on.
     members: dict[int, Member] = field(default_factory=dict)
     # Members whose connection is lost, and until when their place is held.
@@ -60,7 +64,7 @@ class Room(Struct, eq=False):
         cls, code: str, options: RoomOptions, policy: RoomPolicy, entropy: int, owner: Member
     ) -> "Room":
         """A room that its owner has yet to join."""
-        return cls(code, options, policy, entropy, owner, options.speed, bot_seats(options))
+        return cls(code, options, policy, entropy, owner, options.speed, bot_seats(options, []))
 
     @property
     def seats(self) -> list[Seat]:
@@ -83,6 +87,11 @@ class Room(Struct, eq=False):
     def between_matches(self) -> bool:
         return self.phase in (Phase.WAITING, Phase.FINISHED)
 
+    @property
+    def warming_up(self) -> bool:
+        """Whether it is a quick match that has found no second person yet."""
+        return self.quick and sum(seat.member is not None for seat in self.seats) < 2
+
     def seats_of(self, member: int) -> list[Seat]:
         return [seat for seat in self.seats if seat.is_held_by(member)]
 
@@ -97,7 +106,7 @@ class Room(Struct, eq=False):
             raise RefusedError(Reason.LOCKED, "That room is locked.")
         if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seats_of(member.id)):
             raise _not_allowed(f"A client can take at most {MAX_PLAYERS_PER_CLIENT} seats.")
-        if seats > self.free_seats:
+        if seats > self.free_seats and not (seats == 1 and self._may_queue(member.id)):
             raise RefusedError(Reason.FULL, "That room has no free seat, but you can watch.")
 
     def admits(self, member: Member) -> bool:
@@ -108,12 +117,20 @@ class Room(Struct, eq=False):
             return False
         return True
 
-    def join(self, member: Member, seats: int) -> None:
-        """Also how a spectator takes a seat."""
+    def join(self, member: Member, seats: int, now: float) -> None:
+        """Also how a spectator takes a seat or, if none is free, a place in the queue."""
         self.check_entry(member, seats)
         self.members[member.id] = member
         for _ in range(seats):
-            self.waiting.append(person_seat(member, self.seats))
+            if self.free_seats:
+                self.waiting.append(person_seat(member, self.seats + self.queue))
+            elif not self._queued(member.id):
+                self.queue.append(person_seat(member, self.seats + self.queue))
+        self.review_start_timer(now)
+
+    def leave_queue(self, member: int, now: float) -> None:
+        self.queue = [seat for seat in self.queue if not seat.is_held_by(member)]
+        self.review_start_timer(now)
 
     def leave(self, member: int, now: float) -> None:
         del self.members[member]
@@ -124,6 +141,8 @@ class Room(Struct, eq=False):
         for seat in self.seats_of(member):
             seat.left = True
         self.waiting = [seat for seat in self.waiting if not seat.left]
+        self.leave_queue(member, now)
+        self.fill_from_queue()
         if member == self.owner.id and self.members:
             present = [other for other in self.members if other not in self.held_until]
             seated = [other for other in present if self.seats_of(other)]
@@ -131,21 +150,22 @@ class Room(Struct, eq=False):
         # Someone who waits for the next match could not end the pause.
         if self.options.people and not self._playing():
             self.paused = False
-        self._review_start_timer(now)
+        self.review_start_timer(now)
 
     def drop(self, member: int, now: float) -> None:
-        """The member's connection is lost. A seat, or the room's ownership, is held for them for a
-        while. Anyone else leaves."""
-        if not self.seats_of(member) and member != self.owner.id:
+        """The member's connection is lost. A seat, a place in the queue, or the room's ownership,
+        is held for them for a while. Anyone else leaves."""
+        own = self.seats_of(member) + self._queued(member)
+        if not own and member != self.owner.id:
             self.leave(member, now)
             return
         self.held_until[member] = now + self.policy.seat_held
-        for seat in self.seats_of(member):
+        for seat in own:
             seat.away = True
 
     def resume(self, member: int) -> None:
         self.held_until.pop(member, None)
-        for seat in self.seats_of(member):
+        for seat in self.seats_of(member) + self._queued(member):
             seat.away = False
 
     def expire(self, now: float) -> list[int]:
@@ -169,7 +189,8 @@ class Room(Struct, eq=False):
                 seat.performance.removed = True
         self.leave(target, now)
 
-    def turn(self, member: int, player: int, direction: Direction) -> None:
+    def turn(self, member: int, player: int, direction: Direction, tick: int | None = None) -> None:
+        """A `tick` that has passed, or is over a second away, counts as none."""
         seats, board = self.seats, self.board
         own = [index for index, seat in enumerate(seats) if seat.is_held_by(member)]
         if not 0 <= player < len(own):
@@ -177,13 +198,49 @@ class Room(Struct, eq=False):
         index = own[player]
         if board is None or index >= len(board.snakes) or self.paused:
             return
-        turns = seats[index].turns
+        seat = seats[index]
+        if not self.between_matches:
+            seat.performance.steered = True
         if self.phase is Phase.COUNTDOWN and not board.is_reversal(index, direction):
             # Before the start, a key chooses the first move, and a later key changes it.
-            turns.clear()
-            turns.push(board, index, direction)
+            seat.turns.clear()
+            seat.turns.push(board, index, direction)
         elif self.phase is Phase.PLAYING:
-            turns.push(board, index, direction)
+            near = tick is not None and tick <= board.tick + self.speed + MAX_QUEUED_TURNS
+            seat.turns.push(board, index, direction, tick if near else None)
+
+    def configure(self, member: int, options: RoomOptions, now: float) -> None:
+        """Change what the next match is. The caller has checked that it can be played."""
+        self.check_configure(member, options)
+        self.options, self.quick = options, False
+        if self.match is None:
+            self.speed = options.speed
+            self.waiting = [*bot_seats(options, self.waiting), *self.people]
+        if not options.people:
+            self.speed = options.speed
+        # Nobody has agreed to these options yet.
+        for seat in self.people:
+            seat.ready = False
+        self.fill_from_queue()
+        if not options.winner_stays:
+            self.queue = []
+        self.review_start_timer(now)
+
+    def check_configure(self, member: int, options: RoomOptions) -> None:
+        self._check_owner(member, "change the match")
+        if not self.between_matches:
+            raise _not_allowed("The match can be changed once this one is over.")
+        if bool(options.people) != bool(self.options.people):
+            raise _not_allowed("A room stays either AI-only or with seats for people.")
+        if options.people < (seated := len(self.people)):
+            raise _not_allowed(f"{seated} seats are taken, so there must be at least that many.")
+        for other in self.members.values():
+            if options.settings.rules not in other.rules:
+                raise _not_allowed(f"{other.name}'s Tailchase is too old for those rules.")
+
+    def fill_from_queue(self) -> None:
+        while self.queue and self.free_seats:
+            self.waiting.append(self.queue.pop(0))
 
     def set_ready(self, member: int, ready: bool, now: float) -> None:
         """The owner's "not ready" speaks for everyone, which stops the start timer."""
@@ -191,7 +248,7 @@ class Room(Struct, eq=False):
             everyone = member == self.owner.id and not ready
             for seat in self.people if everyone else self.seats_of(member):
                 seat.ready = ready
-            self._review_start_timer(now)
+            self.review_start_timer(now)
 
     def order_start(self, member: int) -> None:
         self._check_owner(member, "start the match")
@@ -230,20 +287,28 @@ class Room(Struct, eq=False):
         if wanted := tuple(seat for seat in range(MAX_SNAKES) if seat in seats):
             self.explaining[member] = wanted
 
+    def review_start_timer(self, now: float) -> None:
+        """It runs for as long as anyone is ready, or someone queues behind people who played."""
+        if not self.options.people or not self.between_matches:
+            return
+        played = self.match is not None and any(one.performance.steered for one in self.seats)
+        if not (any(seat.ready for seat in self.people) or (self.queue and played)):
+            self.phase_ends = None
+        elif self.phase_ends is None:
+            self.phase_ends = now + self.policy.start_timer
+
     def _playing(self) -> set[int]:
         """The members who are in a match that is going on."""
         if self.match is None or self.between_matches:
             return set()
         return {seat.member.id for seat in self.match.contenders if seat.member is not None}
 
-    def _review_start_timer(self, now: float) -> None:
-        """It runs for as long as anyone is ready."""
-        if not self.options.people or not self.between_matches:
-            return
-        if not any(seat.ready for seat in self.people):
-            self.phase_ends = None
-        elif self.phase_ends is None:
-            self.phase_ends = now + self.policy.start_timer
+    def _queued(self, member: int) -> list[Seat]:
+        return [seat for seat in self.queue if seat.is_held_by(member)]
+
+    def _may_queue(self, member: int) -> bool:
+        has_place = len(self.queue) < MAX_QUEUE or bool(self._queued(member))
+        return self.options.winner_stays and has_place and not self.seats_of(member)
 
     def _check_owner(self, member: int, action: str) -> None:
         if member != self.owner.id:

@@ -29,6 +29,7 @@ class Performance(Struct):
     started: bool = False
     # They asked to play this match, and were not just still sitting there.
     accepted: bool = False
+    steered: bool = False
     wins: int = 0
     # Its shares of the rounds that it drew.
     draw_points: float = 0.0
@@ -70,12 +71,22 @@ class Seat(Struct, eq=False):
         return self.member is not None and self.member.id == member and not self.left
 
 
-def bot_seats(options: RoomOptions) -> list[Seat]:
-    """The seats of a new room. The first colours are left for people."""
-    seats: list[Seat] = []
+def bot_seats(options: RoomOptions, others: list[Seat]) -> list[Seat]:
+    """A seat for each of the options' bots. One that is among `others` keeps the seat it has."""
+    spare = [seat for seat in others if seat.bot is not None and not seat.substitute]
+    kept = {}
     for index, bot in enumerate(options.bots):
-        seats.append(Seat(_free_name(bot, seats), options.people + index, bot=bot))
-    return seats
+        if seat := next((seat for seat in spare if seat.bot == bot), None):
+            spare.remove(seat)
+            kept[index] = seat
+    staying = [seat for seat in others if seat not in spare]
+    for index, bot in enumerate(options.bots):
+        if index not in kept:
+            # The first colours are left for people.
+            colour = _free_colour(staying, first=options.people + index)
+            kept[index] = Seat(_free_name(bot, staying), colour, bot=bot)
+            staying.append(kept[index])
+    return [kept[index] for index in sorted(kept)]
 
 
 def person_seat(member: Member, others: list[Seat]) -> Seat:
@@ -85,10 +96,10 @@ def person_seat(member: Member, others: list[Seat]) -> Seat:
 def line_up(seats: list[Seat], options: RoomOptions) -> list[Seat]:
     """Everyone who plays the next match, people first, each ready to begin it."""
     people = [seat for seat in seats if seat.has_person]
-    substitutes = [seat for seat in seats if seat.substitute][: options.people - len(people)]
-    bots = [seat for seat in seats if seat.bot is not None and not seat.substitute]
+    substitutes = [seat for seat in seats if seat.substitute and seat.bot == options.substitute]
+    substitutes, bots = substitutes[: options.people - len(people)], bot_seats(options, seats)
     # Those who came last give way, if they found every colour in use.
-    newest_first = seats[::-1]
+    newest_first = [*seats, *(seat for seat in bots if seat not in seats)][::-1]
     seats = [*people, *substitutes, *bots]
     while (bot := options.substitute) and len(seats) < options.snakes:
         seats.append(Seat(_free_name(bot, seats), _free_colour(seats), bot=bot, substitute=True))
@@ -107,6 +118,6 @@ def _free_name(name: str, seats: list[Seat]) -> str:
     return next(candidate for candidate in numbered if name_key(candidate) not in used)
 
 
-def _free_colour(seats: list[Seat]) -> int:
+def _free_colour(seats: list[Seat], first: int = 0) -> int:
     used = {seat.colour for seat in seats}
-    return next((colour for colour in range(MAX_SNAKES) if colour not in used), 0)
+    return next((colour for colour in (first, *range(MAX_SNAKES)) if colour not in used), 0)

@@ -27,6 +27,8 @@ def room_state(room: Room, now: float) -> RoomState:
         wait_ms=None if ends is None else max(0, round((ends - now) * 1000)),
         locked=room.locked,
         paused=room.paused,
+        queue=tuple(Spectator(seat.member.id, seat.name) for seat in room.queue if seat.member),
+        warm_up=room.warming_up,
     )
 
 

@@ -6,6 +6,7 @@ import time
 from msgspec import Struct
 
 from tailchase_server.room.result import FinishedMatch, Placing
+from tailchase_server.room.seats import Performance
 from tailchase_server.store.results import Entrant, MatchResult
 
 STAND_IN_SECONDS = 5.0
@@ -55,5 +56,11 @@ class CountingRules(Struct, frozen=True):
             left=own.gave_up is not None and not own.removed,
             may_gain=own.stand_in_seconds <= STAND_IN_SECONDS,
             may_lose=not own.removed,
-            unrated="" if own.accepted else "you had not accepted this match",
+            unrated=_why_unrated(own),
         )
+
+
+def _why_unrated(own: Performance) -> str:
+    if not own.accepted:
+        return "you had not accepted this match"
+    return "" if own.steered else "you never steered"

@@ -27,9 +27,8 @@ def _caveat(result: MatchResult, entrant: Entrant, receipt: Receipt) -> str:
         return f"You played as a guest: {why}."
     if not entrant.may_gain:
         return f"A stand-in steered for over {counting.STAND_IN_SECONDS:g} s, so you gain nothing."
-    if entrant.unrated and len(result.entrants) > 1:
-        return f"Not rated: {entrant.unrated}."
-    if receipt.rating is None and len(result.entrants) > 1:
-        own = sum(other.identity == entrant.identity for other in result.entrants)
-        return "Not rated: one player had two seats." if own > 1 else "Not rated: no rated rival."
-    return ""
+    if receipt.rating is not None or len(result.entrants) == 1:
+        return ""
+    if sum(other.identity == entrant.identity for other in result.entrants) > 1:
+        return "Not rated: one player had two seats."
+    return f"Not rated: {entrant.unrated or 'no rated rival'}."

@@ -66,6 +66,9 @@ class Status(Struct):
     takes_rooms: bool = False
     # Someone there is waiting for a quick match.
     quick: bool = False
+    # Someone there wants one, and may be playing a bot meanwhile.
+    seeking: bool = False
+    online: int = 0
 
 
 class Heartbeat(Struct, frozen=True, tag=True):

@@ -81,6 +81,8 @@ class Turn(Message, frozen=True):
     direction: Direction
     # Which of this client's own seats.
     player: int = 0
+    # The tick whose move it should be. The server holds it until then.
+    tick: int | None = None
 
 
 class Ready(Message, frozen=True):
@@ -127,17 +129,44 @@ class AskScores(Message, frozen=True):
     pass
 
 
+class Configure(Message, frozen=True):
+    options: RoomOptions
+
+
+class Queue(Message, frozen=True):
+    queued: bool = True
+
+
+class Emote(Message, frozen=True):
+    # A key of EMOTES.
+    emote: str
+
+
+class Feature(StrEnum):
+    """What a server can do beyond the first release. A client sends only what its server names."""
+
+    STAMPS = "stamps"
+    CONFIGURE = "configure"
+    QUEUE = "queue"
+    EMOTES = "emotes"
+    OFFERS = "offers"
+
+
 class Welcome(Message, frozen=True):
     version: int
     name: str
     bots: tuple[BotInfo, ...]
     # A private server for one player, where a bot's plans may be seen during play.
     practice: bool = False
+    # Each is a Feature, though later servers may know more of them.
+    features: tuple[str, ...] = ()
 
 
 class Rooms(Message, frozen=True):
     rooms: tuple[RoomSummary, ...]
     total: int
+    # How many clients are connected, to the whole site.
+    online: int | None = None
 
 
 class Joined(Message, frozen=True):
@@ -166,6 +195,10 @@ class RoomState(Message, frozen=True):
     wait_ms: int | None = None
     locked: bool = False
     paused: bool = False
+    # Those who wait for a seat, first in line first.
+    queue: tuple[Spectator, ...] = ()
+    # A quick match in which only a bot is the rival so far. Leaving it costs nothing.
+    warm_up: bool = False
 
 
 class BoardState(Message, frozen=True):
@@ -233,6 +266,26 @@ class Nodes(Message, frozen=True):
     urls: tuple[str, ...]
 
 
+class Configured(Message, frozen=True):
+    options: RoomOptions
+
+
+class Emoted(Message, frozen=True):
+    member: int
+    name: str
+    emote: str
+
+
+class Offer(Message, frozen=True):
+    """Whether someone else wants a quick match too. `quick` takes it up."""
+
+    open: bool
+    # None if they are on another node.
+    name: str | None = None
+    # They are waiting now, and not playing a bot, so the match would start at once.
+    waiting: bool = False
+
+
 class Notice(Message, frozen=True):
     message: str
 
@@ -266,6 +319,9 @@ FROM_CLIENT: dict[str, type[Message]] = {
     "resync": Resync,
     "ping": Ping,
     "ask_scores": AskScores,
+    "configure": Configure,
+    "queue": Queue,
+    "emote": Emote,
 }
 FROM_SERVER: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -281,6 +337,9 @@ FROM_SERVER: dict[str, type[Message]] = {
     "result": Result,
     "redirect": Redirect,
     "nodes": Nodes,
+    "configured": Configured,
+    "emoted": Emoted,
+    "offer": Offer,
     "notice": Notice,
     "error": Error,
 }

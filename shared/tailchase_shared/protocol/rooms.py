@@ -38,6 +38,8 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
     private: bool = False
     # A person playing alone goes faster as they grow.
     speed_up: bool = False
+    # With more people than seats, those who lose a match give their seats to those who queue.
+    winner_stays: bool = False
 
     @property
     def snakes(self) -> int:
@@ -51,6 +53,8 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
         check_range("The seed", self.seed or 0, 0, MAX_SEED)
         if self.speed_up and (self.people, self.snakes) != (1, 1):
             raise SettingsError("Speeding up is for one person playing alone.")
+        if self.winner_stays and (self.people < 1 or self.snakes < 2):
+            raise SettingsError('"Winner stays on" needs a seat for a person, and a rival.')
         check_playable(self.settings, self.snakes)
 
     def check_speed(self, speed: int) -> None:
@@ -58,6 +62,17 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
             check_range("With people playing, the speed", speed, 1, MAX_SPEED_WITH_PEOPLE)
         else:
             check_range("The speed", speed, 1, MAX_SPEED)
+
+
+# All that people can say to each other, by name. There is no free text, so nothing to moderate.
+EMOTES = {
+    "hello": "Hello!",
+    "good_luck": "Good luck!",
+    "nice": "Nice move!",
+    "oops": "Oops!",
+    "good_game": "Good game!",
+    "again": "One more?",
+}
 
 
 class Phase(StrEnum):

@@ -117,6 +117,7 @@ async def meet(net, host, entry):
     assert await redirect(browser, m.Join(code)) == host.url
     bob = await net.client("bob", host.port, secret=BOB)
     await bob.join(code)
+    await asyncio.gather(ada.steer(), bob.steer())
     await bob.phase("playing")
     return ada, bob, browser
 
@@ -176,12 +177,13 @@ async def test_two_nodes_rate_one_player_at_once(net, postgres, start):
     async def draw_matches(node, rival):
         ada = await net.client("ada", node.port, secret=ADA)
         other = await net.client(rival, node.port, secret=rival.encode() * 8)
-        await other.join(await open_here(ada, RoomOptions(DRAWN, people=2, speed=60)))
-        changes = [(await ada.next(m.Result)).rating_change]
-        for _ in range(2):
-            await ada.send(m.Ready())
-            await other.send(m.Ready())
+        await other.join(await open_here(ada, RoomOptions(DRAWN, people=2, speed=5)))
+        changes = []
+        for match in (1, 2, 3):
+            await asyncio.gather(ada.steer(match), other.steer(match))
             changes.append((await ada.next(m.Result)).rating_change)
+            await ada.send(m.Ready(match < 3))
+            await other.send(m.Ready(match < 3))
         return changes
 
     nodes = await start(postgres, "one", "two")

@@ -4,6 +4,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from tailchase_server.room import phases
 from tailchase_server.room.result import take_result
@@ -17,12 +18,23 @@ from tailchase_shared.protocol.rooms import Phase
 from tests.rooms import MEMBERS, open_room, tick
 
 ROOMS = [
+    {"people": 2, "rounds": 1, "winner_stays": True},
     {"people": 2, "rounds": 2},
     {"people": 3, "bots": ("easy",), "substitute": "easy", "rounds": 1},
     {"people": 1, "speed_up": True, "settings": GameSettings(width=6, height=6, food=20)},
     {"people": 0, "bots": ("easy", "easy"), "settings": GameSettings("battlesnake", 7, 7)},
 ]
 SEEDS, STEPS = range(25), 250
+
+
+def changed(options, rng):
+    if options.speed_up or options.snakes > 4:
+        return options
+    people = options.people and rng.choice([1, 2, 3])
+    bots = tuple(rng.choices(["easy", "greedy"], k=min(rng.choice([1, 2]), 4 - people)))
+    return replace(
+        options, people=people, bots=bots, winner_stays=people > 0 and rng.random() < 0.8
+    )
 
 
 def act(room, rng, now):
@@ -32,10 +44,12 @@ def act(room, rng, now):
     if member.id in room.held_until:
         return room.resume(member.id) if flag else room.expire(now)
     if member.id not in room.members:
-        return room.join(member, rng.choice([0, 1, 1, 2]))
+        return room.join(member, rng.choice([0, 1, 1, 2]), now)
     return rng.choice(
         [
-            lambda: room.join(member, 1),
+            lambda: room.join(member, 1, now),
+            lambda: room.leave_queue(member.id, now),
+            lambda: room.configure(member.id, changed(room.options, rng), now),
             lambda: room.leave(member.id, now),
             lambda: room.drop(member.id, now),
             lambda: rng.random() < 0.3 and room.kick(member.id, other.id, now),
@@ -46,7 +60,7 @@ def act(room, rng, now):
             lambda: room.step(member.id),
             lambda: room.set_speed(member.id, rng.randrange(2000)),
             lambda: room.explain(member.id, (0, 9)),
-            *[lambda: room.turn(member.id, 0, rng.choice(DIRECTIONS))] * 3,
+            *[lambda: room.turn(member.id, 0, rng.choice(DIRECTIONS), rng.randrange(9))] * 3,
         ]
     )()
 
@@ -90,13 +104,15 @@ def check_legal(room):
     assert room.held_until.keys() | room.explaining.keys() <= room.members.keys()
     assert 0 <= room.free_seats <= room.options.people
     assert len({name_key(seat.name) for seat in present}) == len(present)
-    for seat in room.people:
+    assert not room.queue or (room.options.winner_stays and not room.free_seats)
+    for seat in room.people + room.queue:
         assert seat.member.id in room.members
         assert seat.away == (seat.member.id in room.held_until)
         assert len(room.seats_of(seat.member.id)) <= 2
     if room.options.people:
         timed = room.phase in (Phase.COUNTDOWN, Phase.ROUND_OVER)
-        assert (room.phase_ends is not None) == (timed or any(one.ready for one in room.people))
+        timed = timed or any(one.ready for one in room.people)
+        assert (room.phase_ends is not None) == timed or (room.queue and room.between_matches)
         # Whoever paused is still there to end it.
         assert not room.paused or any(seat.has_person for seat in room.match.seats)
     assert (board is None) == (room.match is None) == (room.phase is Phase.WAITING)
@@ -127,7 +143,9 @@ def test_a_room_that_is_saved_and_restored_at_every_step_plays_on_identically(op
         assert restored == kept
 
 
-@pytest.mark.parametrize("options", [*ROOMS[:2], {"people": 3, "bots": ("easy",) * 5, "rounds": 1}])
+@pytest.mark.parametrize(
+    "options", [*ROOMS[1:3], {"people": 3, "bots": ("easy",) * 5, "rounds": 1}]
+)
 def test_a_colour_lasts_over_rematches_with_joins_and_leaves(options):
     options, most_matches = {**options, "settings": GameSettings(max_ticks=2)}, 0
     for seed in SEEDS:

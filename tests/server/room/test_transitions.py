@@ -24,7 +24,7 @@ def places(room, now=0):
 def test_a_full_room_starts_and_counts_down():
     room = open_room(ADA, people=2)
     assert not phases.advance(room, 1000)
-    room.join(BOB, 1)
+    room.join(BOB, 1, 0)
     assert phases.advance(room, 1000)
     phases.bots_ready(room, 1001)
     assert room_state(room, 1002).wait_ms == 1000 * (POLICY.first_countdown - 1)
@@ -45,7 +45,7 @@ def test_the_start_timer_runs_from_the_first_ready_for_as_long_as_anyone_is():
 
 def test_a_place_is_held_for_its_time_and_a_spectators_is_not():
     room = open_room(ADA, BOB, people=3)
-    room.join(CY, 0)
+    room.join(CY, 0, 0)
     for member in (ADA, BOB, CY):
         room.drop(member.id, 5)
     room.resume(BOB.id)
@@ -57,8 +57,8 @@ def test_a_place_is_held_for_its_time_and_a_spectators_is_not():
 
 def test_ownership_passes_to_a_player_who_is_present():
     room = open_room(people=3)
-    room.join(BOB, 0)
-    room.join(CY, 1)
+    room.join(BOB, 0, 0)
+    room.join(CY, 1, 0)
     room.leave(ADA.id, 0)
     assert room.owner == CY
 
@@ -99,7 +99,7 @@ def test_removing_a_rival_is_giving_up_and_bars_them():
     play_out(room, now)
     assert (room.match.champion, places(room, now)) == (None, {"ada": 2, "bob": 1})
     with pytest.raises(RefusedError, match="removed"):
-        room.join(BOB, 0)
+        room.join(BOB, 0, 0)
 
 
 def test_drawn_rounds_end_a_match():

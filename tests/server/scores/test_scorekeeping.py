@@ -29,6 +29,12 @@ async def rivals(net, **options):
     return ada, bob
 
 
+async def playing(net, **options):
+    ada, bob = await rivals(net, **options)
+    await asyncio.gather(ada.steer(), bob.steer())
+    return ada, bob
+
+
 async def feast(client, **options):
     await client.create(settings=FEAST, speed=60, **options)
     return await client.next(m.Result)
@@ -58,14 +64,14 @@ async def test_personal_bests_seeds_and_names(net):
 
 async def test_quitting_is_a_loss(net):
     await net.serve(store=True, timing={"between_rounds": 60})
-    ada, bob = await rivals(net)
+    ada, bob = await playing(net)
     await ada.phase("playing")
     await bob.send(m.Leave())
     await ada.phase("finished")
     assert (await ada.next(m.Result)).rating_change > 0 > (await bob.next(m.Result)).rating_change
 
     # Both leave between rounds, which closes the room. The first to go has lost.
-    ada, bob = await rivals(net, settings=DRAWN)
+    ada, bob = await playing(net, settings=DRAWN, speed=5)
     await ada.phase("round_over")
     for client in (ada, bob):
         await client.send(m.Leave())
@@ -87,13 +93,13 @@ async def test_quitting_is_a_loss(net):
 async def test_removing_a_rival_and_a_stand_in_gain_nothing(net, monkeypatch):
     monkeypatch.setattr(counting, "STAND_IN_SECONDS", 0.1)
     await net.serve(store=True)
-    ada, bob = await rivals(net)
+    ada, bob = await playing(net)
     await ada.phase("playing")
     await ada.send(m.Kick(bob.joined.member))
     assert (await ada.next(m.Result)).rating_change < 0 < (await bob.next(m.Result)).rating_change
     assert (ada.state.phase, ada.state.champion, ada.state.seats[0].tally) == ("finished", None, 0)
 
-    ada, bob = await rivals(net)
+    ada, bob = await playing(net)
     await ada.phase("playing")
     ada.cut()
     await bob.until(lambda: bob.state.seats[0].stand_in)
@@ -111,7 +117,7 @@ async def test_removing_a_rival_and_a_stand_in_gain_nothing(net, monkeypatch):
 @pytest.mark.parametrize("half_open", [False, True])
 async def test_a_player_who_was_away_at_the_end_gets_their_result(net, half_open):
     await net.serve(store=True)
-    ada, bob = await rivals(net)
+    ada, bob = await playing(net)
     await ada.phase("playing")
     (ada.socket.transport.pause_reading if half_open else ada.cut)()
     await bob.send(m.Leave())
@@ -128,6 +134,7 @@ async def test_your_own_bot_is_not_rated_but_a_hosts_is(net, tmp_path, practice)
     await net.serve(store=True, practice=practice, bot=(f"mine={tmp_path / 'mine.py'}",))
     ada = await net.client("ada", secret=ADA)
     await ada.create(settings=ENDLESS, bots=("mine",))
+    await ada.steer()
     await ada.phase("playing")
     await ada.send(m.Leave())
     told = await ada.next(m.Result)
@@ -247,13 +254,25 @@ def test_the_servers_own_process_loads_no_database_library():
 @pytest.mark.parametrize("way", [m.Ready(), m.Start()])
 async def test_nobody_is_rated_in_a_rematch_that_they_did_not_accept(net, way):
     await net.serve(store=True)
-    ada, bob = await rivals(net, settings=DRAWN)
+    ada, bob = await playing(net, settings=DRAWN, speed=5)
     assert None not in [(await one.next(m.Result)).rating for one in (ada, bob)]
     await ada.send(way)
+    await asyncio.gather(ada.steer(2), bob.steer(2))
     told = await bob.next(m.Result)
     assert (told.match, told.saved, told.rating) == (2, True, None)
     assert "not accepted" in told.note
     assert (await ada.next(m.Result)).rating is None
+
+
+async def test_a_match_in_which_you_never_steered_is_listed_but_not_rated(net):
+    await net.serve(store=True)
+    ada, bob = await rivals(net)
+    await ada.steer()
+    await ada.phase("playing")
+    await ada.send(m.Leave())
+    told = await bob.next(m.Result)
+    assert (told.saved, told.rating, told.note) == (True, None, "Not rated: you never steered.")
+    assert len((await scores(bob)).recent) == 1
 
 
 async def test_watching_bots_think_changes_nothing_for_them(net, tmp_path):
