@@ -52,10 +52,12 @@ class Served(NamedTuple):
             if sample.name == f"tailchase_{metric}"
         ]
 
+    def histogram(self, name):
+        """How many of its values so far were no more than each bound."""
+        return {float(one.labels["le"]): one.value for one in self.samples(f"{name}_bucket")}
+
     def lateness(self):
-        """How many ticks so far were no later than each bound."""
-        buckets = self.samples("tick_lateness_seconds_bucket")
-        return {float(bucket.labels["le"]): bucket.value for bucket in buckets}
+        return self.histogram("tick_lateness_seconds")
 
 
 @contextmanager

@@ -15,6 +15,20 @@ TICK_LATENESS = Histogram(
 BOT_TIME = Histogram(
     "tailchase_bot_seconds", "Time a bot took over one move.", ["bot"], buckets=_SECONDS
 )
+BOT_BUDGET = Histogram(
+    "tailchase_bot_budget_seconds",
+    "Time a built-in bot was given for one move against people.",
+    ["bot"],
+    buckets=_SECONDS,
+)
+WORKER_SLOWNESS = Gauge(
+    "tailchase_worker_slowness",
+    "How many times longer than on a fast, idle core bots' floors took, as of their last move.",
+    ["pace", "kernel"],
+)
+STARVED_MATCHES = Counter(
+    "tailchase_starved_matches", "Matches not counted because bots were late."
+)
 BOT_FAULTS = Counter("tailchase_bot_faults", "Moves for which a bot failed or was late.", ["bot"])
 WORKERS_LOST = Counter("tailchase_workers_lost", "Bot workers that died or hung.")
 REFUSALS = Counter("tailchase_refusals", "Connections and requests turned down.", ["reason"])

@@ -65,8 +65,8 @@ class ServedGame:
         self._think_by = think_by
         self._bot.replace_board(board)
         await asyncio.wait([self.prepared], timeout=reply_by - monotonic())
-        if self.prepared.done() and not self.prepared.cancelled():
-            await self._bot.think_for(reply_by - monotonic())
+        if self.prepared.done() and (thinking := self._bot.think_ahead()):
+            await asyncio.wait([thinking], timeout=reply_by - monotonic())
         return self._bot.move()
 
     def close(self) -> None:

@@ -11,6 +11,7 @@ from time import monotonic
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from tailchase_server import event_loop
 from tailchase_server.battlesnake.games import IDLE_SECONDS, ServedGames
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
@@ -37,7 +38,7 @@ def run_server(kind: BotKind, host: str, port: int, think_seconds: float | None)
     # It would log a traceback for every malformed HTTP message, which gets its 400 all the same.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(kind, host, port, think_seconds))
+        event_loop.run(_serve(kind, host, port, think_seconds))
 
 
 async def _serve(kind: BotKind, host: str, port: int, think_seconds: float | None) -> None:

@@ -19,6 +19,8 @@ class Limits(Struct, frozen=True):
 
     nodes: int | None = None
     seconds: float | None = None
+    # It first does the least that its level promises, however long that takes.
+    floor: bool = False
 
 
 class Decision(NamedTuple):
@@ -35,6 +37,9 @@ class Bot(ABC):
     It may be created mid-game, may miss ticks, and may find that another move than its own was
     played. Whatever it remembers, it checks against the board.
     """
+
+    # The part of the last decision's work that its floor asked for.
+    floor_share = 1.0
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         """Slow preparation, such as compiling, belongs here: nobody's clock is running yet."""

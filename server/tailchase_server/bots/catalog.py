@@ -7,7 +7,7 @@ from msgspec import Struct
 from tailchase_server.bots.base import Bot
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.game.settings import MAX_SIDE, GameSettings
 
 _FILLER = "tailchase_server.bots.filler:Filler"
 
@@ -38,11 +38,18 @@ class BotKind(Struct, frozen=True):
     kernel: str | None = None
     # The most that a file or URL may take over a move.
     timeout_ms: int | None = None
+    # About what a move at its floor takes on a fast, idle core: on the smallest board, and more on
+    # the largest. A server scales these by what it measures.
+    floor_ms: tuple[float, float] = (0.1, 0.2)
 
     @property
     def external(self) -> bool:
         """Whether it is someone else's code or server."""
         return self.target is None
+
+    def floor_seconds(self, settings: GameSettings) -> float:
+        least, more = self.floor_ms
+        return (least + more * settings.width * settings.height / MAX_SIDE**2) / 1000
 
     def refusal(self, settings: GameSettings, snakes: int) -> str | None:
         """Why it cannot play such a game, if it cannot."""
@@ -87,6 +94,7 @@ _KINDS = [
         "Searches ahead, takes territory and cuts rivals off.",
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
+        floor_ms=(0.7, 0.7),
     ),
     BotKind(
         "normal",
@@ -98,12 +106,14 @@ _KINDS = [
         "The hunter, looking only one move ahead.",
         "tailchase_server.bots.hunter.bot:Hard",
         kernel="hunter",
+        floor_ms=(0.25, 0.7),
     ),
     BotKind(
         "brutal",
         "The hunter, with all the time it can get.",
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
+        floor_ms=(0.7, 0.7),
     ),
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}

@@ -82,11 +82,15 @@ async def run_server(
     preload(roster)
     tls = tls_context(options.tls_cert, options.tls_key)
     admission = Admission(options.part(AdmissionRules), max_sockets)
-    # Someone who watches bots on their own computer is waiting for them too.
-    pool = WorkerPool(options.workers, favour_live=not session_policy.practice)
+    # On a player's own computer, no room needs protecting from another.
+    shared = not session_policy.practice
+    pool = WorkerPool(options.workers, favour_live=shared)
     async with AsyncExitStack() as stack:
         controllers = SeatControllers(roster, await stack.enter_async_context(BotFactory(pool)))
-        quotas, budget = Quotas(options.part(RoomLimits), roster), AiBudget(options.max_ai_moves)
+        quotas, budget = (
+            Quotas(options.part(RoomLimits), roster, pool if shared else None),
+            AiBudget(options.max_ai_moves),
+        )
         if site is None:
             lobby = Lobby(room_policy, quotas, controllers, budget, scores)
         else:

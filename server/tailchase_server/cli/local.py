@@ -10,6 +10,7 @@ from itertools import count
 
 from rich.cells import set_cell_size
 
+from tailchase_server import event_loop
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.roster import Roster
 from tailchase_server.bots.specs import resolve
@@ -70,7 +71,7 @@ def main() -> None:
     if (order := next(messages, None)) is not None:
         try:
             with logging_to_stderr("warning", as_json=False):
-                asyncio.run(_serve(order, parent, messages))
+                event_loop.run(_serve(order, parent, messages))
         except TailchaseError as error:
             parent.send(Failed(str(error)))
 

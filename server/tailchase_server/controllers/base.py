@@ -1,5 +1,6 @@
 """The interface between a game and whatever steers a snake in it."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
@@ -20,8 +21,11 @@ class Controller(ABC):
     async def think(self) -> None:  # noqa: B027
         """Return once there is a move for the present board, or none will come."""
 
-    def think_ahead(self, on_explained: Callable[[bytes], None] | None = None) -> None:  # noqa: B027
-        """Start to `think`, for a game that will not wait. The callback gets `explain`'s frame."""
+    def think_ahead(
+        self, on_explained: Callable[[bytes], None] | None = None
+    ) -> asyncio.Task[None] | None:
+        """Start to `think`, for a game that may not wait. The callback gets `explain`'s frame."""
+        return None
 
     @abstractmethod
     def move(self) -> Direction:

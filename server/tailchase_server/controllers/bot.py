@@ -86,7 +86,9 @@ class BotController(Controller):
             if await self._prepared() and self._to_move:
                 await self._ask()
 
-    def think_ahead(self, on_explained: Callable[[bytes], None] | None = None) -> None:
+    def think_ahead(
+        self, on_explained: Callable[[bytes], None] | None = None
+    ) -> asyncio.Task[None] | None:
         async def think() -> None:
             await self.think()
             if on_explained is not None and (reasoning := await self.explain()) is not None:
@@ -94,12 +96,7 @@ class BotController(Controller):
 
         if not self._closed and (self._job is None or self._job.done()):
             self._job = asyncio.create_task(think())
-
-    async def think_for(self, seconds: float) -> None:
-        """Think ahead, and wait for that no longer than this."""
-        self.think_ahead()
-        if self._job is not None:
-            await asyncio.wait([self._job], timeout=seconds)
+        return self._job
 
     def move(self) -> Direction:
         effort = self.effort

@@ -46,22 +46,22 @@ class BotFactory:
         limits: Callable[[], Limits] = Limits,
         *,
         lineup: Lineup | None = None,
-        live: bool = False,
+        speed: int | None = None,
         helped: bool = False,
         on_fault: FaultHandler = lambda fault, new: None,
     ) -> BotController:
-        """It is `live` if people are waiting for its moves. A built-in bot is always `helped`."""
+        """`speed` is its room's, if people play there. A built-in bot is always `helped`."""
         backend: Backend
         if kind.url is not None:
             from tailchase_server.controllers.http import HttpBackend
 
             backend = HttpBackend(kind, seat, seed, lineup or Lineup())
         elif kind.file is not None:
-            backend = ScriptBackend(kind, seat, seed, self.pool, live=live)
+            backend = ScriptBackend(kind, seat, seed, self.pool, speed)
         elif self._in_process is not None:
             backend = self._in_process(kind, seat, seed)
         else:
-            backend = WorkerBackend(kind, seat, seed, self.pool, live=live)
+            backend = WorkerBackend(kind, seat, seed, self.pool, speed)
         helped = helped or not kind.external
         return BotController(backend, board, limits, on_fault, self._close, helped=helped)
 

@@ -35,11 +35,11 @@ class WorkerBackend(Backend):
     """A built-in bot in a shared worker. It moves to another worker if that one is lost."""
 
     def __init__(
-        self, kind: BotKind, seat: int, seed: int, pool: WorkerPool, *, live: bool
+        self, kind: BotKind, seat: int, seed: int, pool: WorkerPool, speed: int | None
     ) -> None:
-        """It is `live` if people are waiting for its moves."""
+        """`speed` is that of its room, if people are playing there."""
         super().__init__(kind, seat, seed)
-        self._pool, self._live, self._id = pool, live, next(_ids)
+        self._pool, self._speed, self._id = pool, speed, next(_ids)
         self._worker: Worker | None = None
         # What the worker's board lacks, or None if it needs a whole one.
         self._unsent: list[Diff] | None = []
@@ -48,19 +48,21 @@ class WorkerBackend(Backend):
 
     async def prepare(self, board: Board) -> None:
         if self._worker is None or not self._worker.alive:
-            self._worker = self._pool.acquire(self._id, self.kind, live=self._live)
+            self._worker = self._pool.acquire(self._id, self.kind, board.settings, self._speed)
             self._unsent = []
             await self._open(self._worker, board)
 
     async def decide(self, board: Board, limits: Limits) -> Direction:
         worker, tick = self._worker, board.tick
         assert worker is not None
-        if limits.seconds is not None:
-            worker.move_seconds[self._id] = limits.seconds
-            limits = Limits(limits.nodes, worker.share())
+        if (seconds := self._pool.budget(self._id, worker)) is not None:
+            seconds = min(seconds, limits.seconds or seconds)
+            limits = Limits(seconds=seconds, floor=True)
+            metrics.BOT_BUDGET.labels(self.kind.name).observe(seconds)
         news, self._unsent = board.snapshot() if self._unsent is None else self._unsent, []
         reply = await self._think(worker, Think(self._id, news, limits, self._was_late))
         metrics.BOT_TIME.labels(self.kind.name).observe(reply.seconds)
+        self._pool.note_move(self._id, worker, reply.floor_seconds)
         self._was_late = tick != board.tick
         if reply.fallback_path is not None and not self._was_late:
             self._path = deque(reply.fallback_path)

@@ -11,7 +11,7 @@ from tailchase_server.room.seats import Member
 from tailchase_server.room.views import room_state
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import BoardState, Emoted, Ticks
+from tailchase_shared.protocol.messages import BoardState, Emoted, Notice, Ticks
 from tailchase_shared.token_bucket import TokenBucket
 
 TICKS_PER_CHECKSUM = 64
@@ -81,6 +81,11 @@ class Broadcaster:
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
         self._offer([self.clients[one] for one in asking if one in self.clients], reasoning)
+
+    def notify(self, message: str) -> None:
+        frame = encode(Notice(message))
+        for client in self.clients.values():
+            client.deliver(frame)
 
     def emote(self, member: Member, emote: str) -> None:
         """However many spectators there are, they share one limit. The rest are dropped."""

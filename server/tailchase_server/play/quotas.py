@@ -9,6 +9,8 @@ from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.roster import Roster
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
+from tailchase_server.workers.capacity import Demand
+from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.rooms import RoomOptions
@@ -32,8 +34,9 @@ class RoomLimits(Struct, frozen=True):
 class Quotas:
     """Refuses a room that cannot be played, or that would take the server past a limit."""
 
-    def __init__(self, limits: RoomLimits, roster: Roster) -> None:
-        self._limits, self._roster = limits, roster
+    def __init__(self, limits: RoomLimits, roster: Roster, pool: WorkerPool | None) -> None:
+        """With a `pool`, it also refuses a room whose bots those workers have no time for."""
+        self._limits, self._roster, self._pool = limits, roster, pool
 
     def check_options(self, options: RoomOptions) -> None:
         """Raise SettingsError unless every line-up these options allow can be played."""
@@ -68,11 +71,26 @@ class Quotas:
         ai_only = sum(self._bots(room) for room in rooms if not room.people)
         if sum(map(self._bots, rooms)) > limit or ai_only > limit // 2:
             raise _full("The server has no AI time to spare for another room.")
+        held = [demand for room in others for demand in self._demands(room.options)]
+        if self._pool is not None and not self._pool.has_time_for(self._demands(wanted), held):
+            raise RefusedError(
+                Reason.FULL,
+                "The server is too busy to play those bots at their full strength. "
+                "Try fewer or easier bots, a lower speed, or again later.",
+            )
+
+    def _kinds(self, options: RoomOptions) -> list[BotKind]:
+        substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
+        return [self._roster[name] for name in (*options.bots, *substitutes)]
 
     def _bots(self, options: RoomOptions) -> int:
-        substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
         rate = math.ceil(options.speed / TICKS_PER_BOT) if options.people else 1
-        return sum(_weight(self._roster[name], rate) for name in (*options.bots, *substitutes))
+        return sum(_weight(kind, rate) for kind in self._kinds(options))
+
+    def _demands(self, options: RoomOptions) -> list[Demand]:
+        """Without people a bot is waited for, so it can always have its time."""
+        timed = [kind for kind in self._kinds(options) if options.people and not kind.external]
+        return [Demand.of(kind, options.settings, options.speed) for kind in timed]
 
 
 def _weight(kind: BotKind, rate: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tailchase_server.bots.base import Limits
+from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.base import Controller
 from tailchase_server.controllers.bot import LATE, BotController, FaultHandler
@@ -13,6 +14,7 @@ from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
+from tailchase_server.workers.capacity import THINKING_SHARE
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
@@ -24,8 +26,6 @@ STAND_IN = "classic"
 # Stand-ins take no part of `max_bots`, and anyone can have some by hanging up. Beyond this, they
 # move as late bots do.
 STAND_IN_MOVES_PER_SECOND = 500
-# The part of a tick that bots may spend thinking.
-_THINKING_SHARE = 0.6
 
 
 class PersonController(Controller):
@@ -85,7 +85,7 @@ class SeatControllers:
                 moves = self._stand_in_moves
                 controllers.append(PersonController(seat, room.board, index, stand_in, moves))
             else:
-                report = partial(_report_fault, room, index, on_fault)
+                report = partial(_report_fault, room, index, self._roster[seat.bot], on_fault)
                 controllers.append(bot(seat.bot, index, report))
         return controllers
 
@@ -97,16 +97,19 @@ class SeatControllers:
 
         def limits() -> Limits:
             # Without people a bot is waited for, and its fixed budget lets a seed decide the game.
-            return Limits(seconds=_THINKING_SHARE / room.speed if live else None)
+            return Limits(seconds=THINKING_SHARE / room.speed if live else None)
 
         kind, seed = self._roster[name], game.bot_seed(index)
+        speed = room.options.speed if live else None
         return self._bots.create(
-            kind, game.board, index, seed, limits, lineup=lineup, live=live, on_fault=on_fault
+            kind, game.board, index, seed, limits, lineup=lineup, speed=speed, on_fault=on_fault
         )
 
 
-def _report_fault(room: Room, index: int, then: Callable[[], None], fault: str, new: bool) -> None:
+def _report_fault(
+    room: Room, index: int, kind: BotKind, then: Callable[[], None], fault: str, new: bool
+) -> None:
     if new and fault != LATE:
-        log.warning("%s failed: %s", room.seats[index].bot, " | ".join(fault.splitlines()))
-    phases.note_fault(room, index, fault, late=fault == LATE)
+        log.warning("%s failed: %s", kind.name, " | ".join(fault.splitlines()))
+    phases.note_fault(room, index, fault, late=fault == LATE, built_in=not kind.external)
     then()

@@ -15,6 +15,7 @@ from tailchase_server.room.room import Room
 
 FRAMES_PER_SECOND = 60
 _AI_CATCH_UP_SECONDS = 0.25
+_STARVED = "The server is too busy for its bots, so this match will not count."
 
 
 class AiBudget:
@@ -44,7 +45,7 @@ class TickLoop(ABC):
     ) -> None:
         """`next_change` waits until a member does something. `on_change` announces a new speed."""
         assert room.match is not None and room.board is not None
-        self._room, self._board = room, room.board
+        self._room, self._match, self._board = room, room.match, room.board
         self._controllers, self._broadcaster, self._budget = controllers, broadcaster, budget
         self._next_change, self._on_change = next_change, on_change
         self._bots = {index for index, seat in enumerate(room.match.seats) if seat.bot is not None}
@@ -99,26 +100,35 @@ class LiveTickLoop(TickLoop):
         room, clock = self._room, Clock()
         self._think_ahead()
         while self._board.outcome is None:
-            speed = room.speed
+            speed, starved = room.speed, self._match.starved
             metrics.TICK_LATENESS.observe(await clock.wait(1 / speed, catch_up=0.5 / speed))
             if room.paused:
                 await self._sit_out_pause(clock, 1 / FRAMES_PER_SECOND)
                 continue
             self._tick()
             await self._broadcaster.flush()
-            if self._bots and phases.only_bots_live(room):
-                self._budget.rooms.add(room)
-                phases.hurry(room, int(self._budget.pace(len(self._bots))))
+            if self._match.starved and not starved:
+                metrics.STARVED_MATCHES.inc()
+                self._broadcaster.notify(_STARVED)
+            thinking = self._think_ahead()
+            if thinking and phases.only_bots_live(room):
+                await self._hurry(thinking)
             if room.speed != speed:
                 self._on_change()
-            self._think_ahead()
 
-    def _think_ahead(self) -> None:
-        if self._board.outcome is None:
-            explained = self._explained_seats()
-            for index in self._board.living():
-                publish = partial(self._publish, index) if index in explained else None
-                self._controllers[index].think_ahead(publish)
+    def _think_ahead(self) -> list[asyncio.Task[None]]:
+        thinking, explained = [], self._explained_seats()
+        for index in self._board.living() if self._board.outcome is None else ():
+            publish = partial(self._publish, index) if index in explained else None
+            if task := self._controllers[index].think_ahead(publish):
+                thinking.append(task)
+        return thinking
+
+    async def _hurry(self, thinking: list[asyncio.Task[None]]) -> None:
+        """It goes only as fast as the bots answer, so that it takes no other room's time."""
+        self._budget.rooms.add(self._room)
+        phases.hurry(self._room, int(self._budget.pace(len(self._bots))))
+        await asyncio.wait(thinking, timeout=1 / self._room.options.speed)
 
 
 class BotTickLoop(TickLoop):

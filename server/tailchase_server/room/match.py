@@ -26,6 +26,8 @@ class Match(Struct):
     draws: int = 0
     # Whether anyone was shown the reasoning of a bot that people were playing.
     explained: bool = False
+    # The server kept a built-in bot from playing at its level.
+    starved: bool = False
     # None before the first tick, and for good if too few were left to play by then.
     began_at: float | None = None
     # An index into `seats`, once the match is finished.
@@ -58,7 +60,7 @@ class Match(Struct):
         self.round += 1
         for seat in self.seats:
             seat.turns.clear()
-            seat.faults, seat.fault = 0, ()
+            seat.faults, seat.fault, seat.missed_tick = 0, (), None
 
     def begin_round(self, now: float) -> None:
         starters = self.contenders

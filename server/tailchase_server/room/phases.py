@@ -9,6 +9,7 @@ from random import Random
 from tailchase_server.room.match import Match, place
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Performance, Seat, line_up
+from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.rules.base import Moves
@@ -18,6 +19,10 @@ from tailchase_shared.protocol.rooms import MAX_SPEED_WITH_PEOPLE, Phase
 _FOOD_PER_SPEED_UP = 3
 # Once every person is out, the bots finish up to this many times faster.
 _HURRY = 4
+# A bot that misses a move follows its last plan, so a few misses hardly weaken it.
+_MISSES_ALLOWED = 4
+_MISSES_ALLOWED_PER_TICK = 0.02
+_DECISIVE_TICKS = 3
 _FAULT_LINES = 20
 _FAULT_WIDTH = 200
 
@@ -67,6 +72,7 @@ def tick(room: Room, moves: Moves) -> Diff:
         elif seat.away and board.snakes[index].alive:
             seat.performance.stand_in_seconds += 1 / room.speed
     diff = room.game.advance(moves)
+    match.starved = match.starved or _starves(match, board, diff)
     room.steps = max(0, room.steps - 1)
     if diff.outcome is not None:
         match.score_round(board, diff)
@@ -76,10 +82,12 @@ def tick(room: Room, moves: Moves) -> Diff:
     return diff
 
 
-def note_fault(room: Room, index: int, fault: str, *, late: bool) -> None:
+def note_fault(room: Room, index: int, fault: str, *, late: bool, built_in: bool) -> None:
     """A bot's move has failed. A traceback says more than the late moves that may follow it."""
     seat = _match(room).seats[index]
     seat.faults += 1
+    if built_in and room.options.people and room.board is not None:
+        seat.missed_tick = room.board.tick
     if room.policy.show_faults and not (late and seat.fault):
         seat.fault = tuple(line[:_FAULT_WIDTH] for line in fault.splitlines()[-_FAULT_LINES:])
 
@@ -106,6 +114,16 @@ def end_round(room: Room, now: float) -> None:
         _finish_match(room, now)
     else:
         room.phase, room.phase_ends = Phase.ROUND_OVER, now + room.policy.between_rounds
+
+
+def _starves(match: Match, board: Board, diff: Diff) -> bool:
+    """Whether missed moves have become many, or may just have cost a bot its life."""
+    for index, seat in enumerate(match.seats):
+        if seat.missed_tick is not None and board.tick - seat.missed_tick <= _DECISIVE_TICKS:
+            many = seat.faults > _MISSES_ALLOWED + _MISSES_ALLOWED_PER_TICK * board.tick
+            if many or any(death.seat == index for death in diff.deaths):
+                return True
+    return False
 
 
 def _match(room: Room) -> Match:

@@ -30,6 +30,8 @@ class FinishedMatch(Struct, frozen=True):
     seconds: float
     # Whether anyone was shown a bot's reasoning.
     explained: bool
+    # Whether the server kept a built-in bot from playing at its level.
+    starved: bool
 
     @property
     def bots(self) -> tuple[str, ...]:
@@ -59,5 +61,12 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
     people = sum(seat.member is not None for seat in match.everyone)
     seconds = now - match.began_at
     return FinishedMatch(
-        room.code, match.number, room.options, placings, people, seconds, match.explained
+        room.code,
+        match.number,
+        room.options,
+        placings,
+        people,
+        seconds,
+        match.explained,
+        match.starved,
     )

@@ -62,6 +62,8 @@ class Seat(Struct, eq=False):
     # A bot's failed moves in this round, and the lines of the last fault.
     faults: int = 0
     fault: tuple[str, ...] = ()
+    # The last tick on which the server made a built-in bot miss its move.
+    missed_tick: int | None = None
 
     @property
     def has_person(self) -> bool:

@@ -123,17 +123,15 @@ class Database:
     def _ensure_open(self) -> None:
         with self._opening:
             if not self._open:
-                if self._file is None:
-                    self._check_encoding()
-                elif self._create and _is_blank(self._file):
+                if self._file is not None and self._create and _is_blank(self._file):
                     _create_privately(self._file)
                 if not self._up_to_date():
                     self._migrate()
                 self._open, self._create = True, False
 
-    def _check_encoding(self) -> None:
-        with self._engine.connect() as connection:
-            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    def _check_encoding(self, connection: Connection) -> None:
+        """Only for a new database. One that holds scores opens whatever its encoding."""
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
         if encoding not in _POSTGRES_ENCODINGS:
             raise StoreError(
                 f"The database {self.name} has the encoding {encoding}, which cannot hold every "
@@ -167,6 +165,8 @@ class Database:
             version = _version(connection)
             if version is None and not self._create:
                 raise self._gone()
+            if version is None and self._file is None:
+                self._check_encoding(connection)
             if version is not None and version not in migrations.known_versions():
                 raise self._too_new(version)
             migrations.upgrade(connection)

@@ -26,6 +26,7 @@ class HostedBot:
         self._path_sent = 0
 
     def think(self, request: Think) -> Reply:
+        asked = time.perf_counter()
         if isinstance(request.news, Snapshot):
             self._board, self._path = Board(request.news), deque()
         else:
@@ -39,7 +40,8 @@ class HostedBot:
         # Without a clock it is waited for, and can never be late.
         timed = request.limits.seconds is not None
         path = self._renew_path(decision, force=request.was_late) if timed else None
-        return Reply(decision.move, self._seconds, path)
+        by_choice = self._seconds * (1 - self._bot.floor_share)
+        return Reply(decision.move, self._seconds, time.perf_counter() - asked - by_choice, path)
 
     def explain(self) -> Reply:
         if self._decision is None:

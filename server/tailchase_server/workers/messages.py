@@ -49,6 +49,8 @@ Request = Open | Think | Explain | Close
 class Reply(msgspec.Struct, array_like=True):
     move: Direction | None = None
     seconds: float = 0.0
+    # How long the whole request would have taken, had the bot stopped at its floor.
+    floor_seconds: float = 0.0
     # None while the path sent before still holds.
     fallback_path: list[Cell] | None = None
     fault: str | None = None

@@ -1,22 +1,17 @@
-"""Which worker a bot thinks in."""
+"""Which worker a bot thinks in, and for how long."""
 
 import asyncio
-import math
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection
 
+from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
+from tailchase_server.workers.capacity import Demand, Lane, Slowness, budget, fit
 from tailchase_server.workers.messages import Close
 from tailchase_server.workers.worker import BUILT_IN_MODULE, SCRIPT_MODULE, Worker
+from tailchase_shared.game.settings import GameSettings
 
 HANG_SECONDS = 10.0
-
-
-class Lane(NamedTuple):
-    """Built-in bots share a worker only within a lane, so that neither a compilation nor an AI-only
-    room makes a person's opponent late."""
-
-    live: bool
-    kernel: str | None
 
 
 class WorkerPool:
@@ -34,19 +29,47 @@ class WorkerPool:
         # A built-in bot that takes this long over a move has hung.
         self.hang_seconds = hang_seconds
         self._workers: dict[Worker, Lane | None] = {}
+        self._slowness: defaultdict[Lane, Slowness] = defaultdict(Slowness)
 
-    def acquire(self, bot: int, kind: BotKind, *, live: bool) -> Worker:
-        lane = None if kind.external else Lane(live, kind.kernel)
+    def has_time_for(self, wanted: Collection[Demand], others: Collection[Demand]) -> bool:
+        """Whether these bots could be added, and every bot still get its floor."""
+        return all(
+            fit(
+                [one for one in (*wanted, *others) if one.lane == lane],
+                self._slowness[lane].factor,
+                self._per_lane,
+            )
+            for lane in {one.lane for one in wanted}
+        )
+
+    def acquire(self, bot: int, kind: BotKind, settings: GameSettings, speed: int | None) -> Worker:
+        """`speed` is that of the bot's room, if people are playing there."""
+        lane = None if kind.external else Lane.of(kind, speed)
         peers = [one for one, its in self._workers.items() if lane and its == lane and one.alive]
-        worker = min(peers, key=lambda peer: len(peer.move_seconds), default=None)
-        if worker is None or (worker.move_seconds and len(peers) < self._per_lane):
+        worker = min(peers, key=lambda peer: len(peer.bots), default=None)
+        if worker is None or (worker.bots and len(peers) < self._per_lane):
             module = SCRIPT_MODULE if kind.external else BUILT_IN_MODULE
-            worker = self._start(module, lane, background=self._favour_live and not live)
-        worker.move_seconds[bot] = math.inf
+            worker = self._start(module, lane, background=self._favour_live and speed is None)
+        worker.bots[bot] = Demand.of(kind, settings, speed) if lane and speed else None
         return worker
 
+    def budget(self, bot: int, worker: Worker) -> float | None:
+        """The seconds for this bot's next move, if it shares its worker's time with others."""
+        if (own := worker.bots[bot]) is None:
+            return None
+        demands = list(filter(None, worker.bots.values()))
+        return budget(own, demands, self._slowness[own.lane].factor)
+
+    def note_move(self, bot: int, worker: Worker, floor_seconds: float) -> None:
+        if (own := worker.bots.get(bot)) is not None:
+            slowness = self._slowness[own.lane]
+            slowness.note(own.cost, floor_seconds)
+            metrics.WORKER_SLOWNESS.labels(own.lane.pace, own.lane.kernel or "none").set(
+                slowness.factor
+            )
+
     def release(self, bot: int, worker: Worker) -> None:
-        del worker.move_seconds[bot]
+        del worker.bots[bot]
         if self._workers.get(worker) is not None:
             worker.tell(Close(bot))
         else:

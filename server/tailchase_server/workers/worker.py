@@ -6,6 +6,7 @@ import os
 from collections import deque
 
 from tailchase_server import metrics
+from tailchase_server.workers.capacity import Demand
 from tailchase_server.workers.messages import Open, Reply, Request
 from tailchase_shared.process import Child
 
@@ -39,8 +40,8 @@ class Worker:
 
     def __init__(self, module: str, *, background: bool) -> None:
         self._module, self._background = module, background
-        # Each of its bots, and the seconds that a move of that bot's game allows.
-        self.move_seconds: dict[int, float] = {}
+        # Its bots, each with what it asks of the worker if people are playing it.
+        self.bots: dict[int, Demand | None] = {}
         self._child: Child[Reply] | None = None
         self._unsent: list[Request] = []
         self._waiting: deque[tuple[Answer, float]] = deque()
@@ -54,10 +55,6 @@ class Worker:
     @property
     def alive(self) -> bool:
         return self._lost is None
-
-    def share(self) -> float:
-        """The seconds that each bot may think, so that all are in time for the fastest game."""
-        return min(self.move_seconds.values()) / len(self.move_seconds)
 
     async def open(self, request: Open, patience: float) -> Reply | WorkerLostError:
         # Rooms that open and close in a rush then queue here, and not ahead of others' moves.

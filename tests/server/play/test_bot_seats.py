@@ -34,7 +34,7 @@ async def bots():
 
 
 def live(bots, board):
-    return bots.create(GREEDY, board, 0, 0, lambda: Limits(seconds=0.1), live=True)
+    return bots.create(GREEDY, board, 0, 0, lambda: Limits(seconds=0.1), speed=8)
 
 
 def listed(folder, **bodies):

@@ -338,3 +338,14 @@ async def test_a_client_is_kept_out_of_rules_that_it_does_not_know(net, monkeypa
         error = await old.refused(request)
         assert (error.code, error.fatal, error.request) == ("version", False, name)
     assert (await old.refused(m.Turn(Direction.UP))).request == "turn"
+
+
+async def test_a_room_whose_bots_would_not_get_their_floor_is_refused(net):
+    await net.serve(workers=1)
+    heavy = RoomOptions(ENDLESS, people=2, bots=("brutal",) * 6, speed=60)
+    ada, bob = await net.client(), await net.client("bob")
+    await ada.send(m.Create(heavy))
+    await ada.next(m.Joined)
+    refusal = await bob.refused(m.Create(heavy))
+    assert (refusal.code, "full strength" in refusal.message) == ("full", True)
+    await bob.create(settings=ENDLESS, people=2, bots=heavy.bots)

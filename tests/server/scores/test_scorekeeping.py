@@ -18,7 +18,7 @@ from tailchase_shared.protocol import local
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.scores import Record
 from tests.stores import ADA, BOB, DRAWN, FEAST, Node, free_port, scores
-from tests.wire import ENDLESS, PATIENCE, until
+from tests.wire import ENDLESS, PATIENCE, metric, until, workers
 
 pytestmark = pytest.mark.usefixtures("data_dir")
 
@@ -284,3 +284,18 @@ async def test_watching_bots_think_changes_nothing_for_them(net, tmp_path):
     await eve.next(m.Reasoning)
     await eve.until(lambda: eve.state.match == 2)
     assert "mine" in [one.name for one in (await scores(eve)).ratings]
+
+
+async def test_players_hear_that_their_bot_is_starved_and_the_match_does_not_count(net):
+    await net.serve(store=True)
+    ada, before = await net.client("ada", secret=ADA), metric("starved_matches_total")
+    await ada.create(settings=ENDLESS, bots=("greedy",), speed=60)
+    await ada.steer()
+    await ada.ticks(2)
+    workers()[0].suspend()
+    assert "will not count" in (await ada.next(m.Notice)).message
+    await ada.send(m.Leave())
+    told = await ada.next(m.Result)
+    assert (told.saved, told.rating, "too busy" in told.note) == (True, None, True)
+    assert metric("starved_matches_total") == before + 1
+    assert metric("bot_budget_seconds_count", bot="greedy") > 0

@@ -12,7 +12,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tailchase_server.store import migrations, schema
-from tailchase_server.store.database import Database
+from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.messages import Open, Setup
 from tailchase_server.store.process import StoreProcess
@@ -138,6 +138,17 @@ def test_postgres_in_sql_ascii_keeps_any_name():
 def test_postgres_in_an_encoding_that_lacks_letters_is_refused():
     with new_postgres_database("LATIN1") as url:
         assert "has the encoding LATIN1" in refusal(url)
+
+
+def test_such_a_database_that_already_holds_scores_still_opens():
+    with new_postgres_database("LATIN1") as url:
+        with sa.create_engine(url).begin() as connection:
+            migrations.upgrade(connection)
+        with closing(Database(url)) as database:
+            file_result(database, result(person("Zoë")))
+            with pytest.raises(RejectedError):
+                file_result(database, result(person("Łukasz")))
+            assert read_scores(database, "ada", None).recent[0].players[0].name == "Zoë"
 
 
 def test_a_trial_write_changes_nothing(location, database):

@@ -23,6 +23,8 @@ from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 _NODE_OVERHEAD = 100
 # The default budget, in those units: up to about 5 ms on any board.
 _DEFAULT_WORK = 2_200_000
+# The least that it does against people, however busy the server is.
+_FLOOR_WORK = _DEFAULT_WORK // 8
 # Seconds kept back from the clock, for wording the decision.
 _RESERVE_SECONDS = 0.0003
 _RESERVE_SHARE = 0.03
@@ -48,6 +50,7 @@ class Hunter(Bot):
         grid = board.grid
         node_cost = self.position.layout.words * (grid.width + grid.height) + _NODE_OVERHEAD
         self._default_nodes = _DEFAULT_WORK // node_cost
+        self.floor_nodes = _FLOOR_WORK // node_cost
         # Whatever is built or compiled on first use must not wait for a running clock.
         bit_grid(grid)
         if board.snakes[seat].alive:
@@ -66,10 +69,12 @@ class Hunter(Bot):
         self.nodes, self.result, self._lines = 0, SearchResult(board.snakes[self.seat].heading), {}
         if not moves:
             return Decision(self.result.best, "Trapped: every move is fatal")
-        deepening = IterativeDeepening(position.state, nodes, deadline)
+        floor = self.floor_nodes if limits.floor else 0
+        deepening = IterativeDeepening(position.state, nodes, deadline, floor)
         think = self._follow_plan if len(seats) == 1 else self._search_against_rivals
         decision = think(board, deepening, moves)
         self.nodes = deepening.nodes
+        self.floor_share = self.floor_nodes / max(self.nodes, self.floor_nodes)
         return decision
 
     def explain(self, board: Board) -> Insight:
@@ -116,9 +121,12 @@ class Hunter(Bot):
 
 
 class Hard(Hunter):
-    """The hunter, searching one move ahead whatever its limits allow."""
+    """The hunter, searching exactly one move ahead whatever its limits are."""
 
     max_depth = 1
+
+    def decide(self, board: Board, limits: Limits) -> Decision:
+        return super().decide(board, Limits(floor=True))
 
 
 def _choosers(board: Board, seats: list[int]) -> int:

@@ -23,6 +23,7 @@ _LAST_START = 0.4
 _FIRST_SLICE = 6
 _SLICE_SHARE = 0.5
 _CLOCK_GRAIN = 1e-6
+_NO_LIMIT = 2**31 - 1
 _LAST_GENERATION = np.iinfo(np.int16).max
 
 
@@ -51,9 +52,12 @@ class IterativeDeepening:
     It always gives a move, however small the budget. Nothing carries over from earlier moves.
     """
 
-    def __init__(self, state: SearchState, nodes: float, deadline: float) -> None:
+    def __init__(self, state: SearchState, nodes: float, deadline: float, floor: int = 0) -> None:
+        """With a `floor`, it finishes the first depth whatever that takes, and the deadline does
+        not apply until it has searched that many nodes."""
         self._state, self._record = state, fields(state)
-        self._nodes, self._deadline = nodes, deadline
+        self._nodes, self._deadline, self._floor = nodes, deadline, floor
+        self._unlimited = False
         self._started = perf_counter()
         self._choosers = int(self._record["choosers"])
         self._reset()
@@ -64,15 +68,17 @@ class IterativeDeepening:
 
     @property
     def halfway(self) -> float:
-        """The time on `perf_counter` at which half of it is gone."""
-        return (self._started + self._deadline) / 2
+        """The time on `perf_counter` at which half of it is gone. A floor is never cut short."""
+        return math.inf if self._floor else (self._started + self._deadline) / 2
 
     def best_move(self, moves: Sequence[Direction], max_depth: int = MAX_PLY) -> SearchResult:
         """The move whose worst outcome is best."""
         found = SearchResult(moves[0])
         try:
             for depth in range(1, max_depth + 1):
+                self._unlimited = depth == 1 and self._floor > 0
                 self._compare(found, moves, depth)
+                self._unlimited = False
                 playable = [move for move in moves if found.scores[move] > -PROVEN]
                 no_choice = len(playable) == 1 and depth >= _DEPTH_OF_FORCED_MOVE
                 if abs(found.score) > PROVEN or no_choice or self._spent() > _LAST_START:
@@ -135,16 +141,21 @@ class IterativeDeepening:
                 return score
 
     def _spent(self) -> float:
-        elapsed = perf_counter() - self._started
-        return max(self.nodes / self._nodes, elapsed / (self._deadline - self._started))
+        allowed = max(self._deadline - self._started, _CLOCK_GRAIN)
+        of_time = (perf_counter() - self._started) / allowed
+        if self._floor:
+            of_time = min(of_time, self.nodes / self._floor)
+        return max(self.nodes / self._nodes, of_time)
 
     def _next_limit(self) -> int:
+        if self._unlimited:
+            return _NO_LIMIT
         nodes, limit = self.nodes, self._nodes
         if self._deadline < math.inf:
             now = perf_counter()
             pace = max(nodes, _FIRST_SLICE) / max(now - self._started, _CLOCK_GRAIN)
             allowed = pace * (self._deadline - now) * _SLICE_SHARE
-            limit = min(limit, nodes + min(allowed, max(nodes, _FIRST_SLICE)))
+            limit = min(limit, max(self._floor, nodes + min(allowed, max(nodes, _FIRST_SLICE))))
         if limit < nodes + 1:
             raise _OutOfBudgetError
         return int(limit)

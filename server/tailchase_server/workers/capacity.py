@@ -1,0 +1,89 @@
+"""How much time bots need, and how much a worker really gives them.
+
+A worker answers its bots in turn, and each has one question open at most. So none is late as long
+as all their moves together fit into one tick of the fastest of their rooms.
+"""
+
+import math
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from tailchase_server.bots.catalog import BotKind
+from tailchase_shared.game.settings import GameSettings
+
+# The parts of that tick that bots may fill by choice, and with their floors.
+THINKING_SHARE = 0.6
+_FLOORS_SHARE = 0.8
+# Rooms above this speed have workers of their own, or one would shorten every other's tick.
+_FAST = 15
+_MEMORY_SECONDS = 5.0
+# Until this much thinking has been seen, a machine is taken to be as fast as bots' costs assume.
+_PRIOR_SECONDS = 0.05
+
+
+class Lane(NamedTuple):
+    """Built-in bots share a worker only within a lane, so that no compilation, AI-only room or
+    fast room makes another's bot late."""
+
+    # "usual" or "fast" for rooms with people, and otherwise "untimed".
+    pace: str
+    kernel: str | None
+
+    @classmethod
+    def of(cls, kind: BotKind, speed: int | None) -> "Lane":
+        return cls(
+            "untimed" if speed is None else "fast" if speed > _FAST else "usual", kind.kernel
+        )
+
+
+class Demand(NamedTuple):
+    """What one built-in bot asks of its worker while people play it."""
+
+    lane: Lane
+    # The usual seconds for a move at its floor, and the seconds between moves.
+    cost: float
+    period: float
+
+    @classmethod
+    def of(cls, kind: BotKind, settings: GameSettings, speed: int) -> "Demand":
+        return cls(Lane.of(kind, speed), kind.floor_seconds(settings), 1 / speed)
+
+
+class Slowness:
+    """How many times longer than usual bots have lately taken over their floors.
+
+    It rises on a slower machine and on a busier one alike, and returns to 1 while nothing is seen.
+    """
+
+    def __init__(self) -> None:
+        self._usual = self._taken = 0.0
+        self._faded_at = time.monotonic()
+
+    def note(self, usual: float, taken: float) -> None:
+        self._fade()
+        self._usual += usual
+        self._taken += taken
+
+    @property
+    def factor(self) -> float:
+        self._fade()
+        return (self._taken + _PRIOR_SECONDS) / (self._usual + _PRIOR_SECONDS)
+
+    def _fade(self) -> None:
+        now = time.monotonic()
+        kept = math.exp((self._faded_at - now) / _MEMORY_SECONDS)
+        self._usual, self._taken, self._faded_at = self._usual * kept, self._taken * kept, now
+
+
+def fit(demands: Collection[Demand], slowness: float, workers: int) -> bool:
+    """Whether that many workers can give all these bots their floors in time."""
+    each = sum(one.cost for one in demands) / min(workers, len(demands))
+    return slowness * each <= _FLOORS_SHARE * min(one.period for one in demands)
+
+
+def budget(own: Demand, demands: Collection[Demand], slowness: float) -> float:
+    """The seconds for a move: the bot's floor, and an equal part of what its worker has spare."""
+    _, costs, periods = zip(*demands, strict=True)
+    spare: float = THINKING_SHARE * min(periods) - slowness * sum(costs)
+    return slowness * own.cost + max(0.0, spare) / len(demands)

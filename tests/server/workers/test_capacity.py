@@ -1,0 +1,42 @@
+import time
+
+import pytest
+
+from tailchase_server.bots.catalog import built_in
+from tailchase_server.workers.capacity import Demand, Slowness, budget, fit
+from tailchase_server.workers.pool import WorkerPool
+from tailchase_shared.game.settings import GameSettings
+
+
+def demand(bot="brutal", speed=8, **settings):
+    return Demand.of(built_in(bot), GameSettings(**settings), speed)
+
+
+@pytest.mark.parametrize("slowness", [1, 3])
+@pytest.mark.parametrize("bots", [1, 30, 300])
+def test_a_budget_covers_the_floor_and_all_budgets_fit_a_tick_if_the_floors_do(bots, slowness):
+    demands = [demand(width=100, height=100), *[demand()] * bots]
+    budgets = [budget(one, demands, slowness) for one in demands]
+    assert all(given >= slowness * one.cost for given, one in zip(budgets, demands, strict=True))
+    assert (sum(budgets) < 1 / 8) == fit(demands, slowness, 1) == (bots < 300)
+
+
+def test_a_fast_room_takes_nothing_from_the_usual_ones():
+    pool = WorkerPool()
+    assert pool.has_time_for([demand(speed=60)], [demand()] * 1000)
+    assert pool.has_time_for([demand()], [demand(speed=60)] * 1000)
+    assert not pool.has_time_for([demand(speed=60)], [demand(speed=16)] * 20)
+    assert WorkerPool(2).has_time_for([demand(speed=60)], [demand(speed=16)] * 20)
+
+
+def test_slowness_follows_what_is_seen_and_is_forgotten(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    slowness = Slowness()
+    slowness.note(0.001, 0.01)
+    assert slowness.factor < 1.2
+    for _ in range(5000):
+        slowness.note(0.001, 0.004)
+    assert slowness.factor == pytest.approx(4, abs=0.05)
+    now[0] += 60
+    assert slowness.factor == pytest.approx(1, abs=0.05)
