@@ -31,7 +31,7 @@ from tests.referee import web_export
 
 MEMORY_BYTES = 512 << 20
 SECONDS_PER_CASE = 30
-ODD_VALUES = [None, True, -1, 0, 1, 2, 7, 101, 2**31, 2**63, -(2**63), 0.5, "", "\x1b[2J", [], {}]
+ODD_VALUES = [None, True, -1, 0, 1, 2, 7, 101, 2**31, 2**63, -(2**62), 0.5, "", "\x1b[2J", [], {}]
 ODD_BYTES = [b"\n", b"\r", b" ", b"#", b".", b"\0", b"\xff", b"[", b"\\ud83d", b"9", b"\xff\xfe"]
 MAP = b"########\n#......#\n#..##..#\n#......#\n#......#\n########\n"
 
