@@ -93,7 +93,7 @@ def _read_move(body: bytes) -> tuple[Direction, str]:
     """The move, and what the snake shouted."""
     try:
         reply = decode_reply(body, Reply)
-        return MOVES[reply.move], one_line(reply.shout)
+        return MOVES[reply.move], one_line(reply.shout) if isinstance(reply.shout, str) else ""
     except (JsonError, KeyError):
         text = one_line(body.decode(errors="replace")) or "nothing"
         raise BotError(f'Expected a reply like {{"move": "up"}}, but got {text}') from None

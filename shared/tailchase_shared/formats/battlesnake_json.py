@@ -131,7 +131,8 @@ class Reply(Struct, frozen=True):
     """The reply to /move."""
 
     move: str
-    shout: str = ""
+    # Whatever it holds, the move stands.
+    shout: object = ""
 
 
 def decode(text: str, kind: type[Value], key: Callable[[str], str] = str) -> Value:
