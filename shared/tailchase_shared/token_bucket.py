@@ -25,3 +25,7 @@ class TokenBucket:
         if enough:
             self._tokens -= cost
         return enough
+
+    def give_back(self) -> None:
+        """Undo one `take()`."""
+        self._tokens += 1

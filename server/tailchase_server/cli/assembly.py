@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,9 +18,11 @@ from tailchase_server.cluster.site import Site
 from tailchase_server.controllers.factory import BotFactory, preload
 from tailchase_server.net.admission import Admission, AdmissionRules
 from tailchase_server.net.listener import listen
+from tailchase_server.net.origins import Origins, machine_names
+from tailchase_server.net.page import Page
 from tailchase_server.net.routes import Routes
 from tailchase_server.net.session import SessionPolicy, Sessions
-from tailchase_server.net.tls import tls_context
+from tailchase_server.net.tls import certificate_names, tls_context
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.quotas import Quotas, RoomLimits
 from tailchase_server.play.seat_controllers import SeatControllers
@@ -42,6 +45,7 @@ log = logging.getLogger(__name__)
 # Apart, so that hosting a server does not publish the host's own games.
 SERVER_FILE = "server.db"
 LOCAL_FILE = "scores.db"
+PAGE_FOLDER = Path(str(resources.files("tailchase_web"))) / "static"
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ async def run_server(
             site.attach(lobby, options.max_rooms)
         policy = replace(session_policy, bots=roster.describe())
         sessions = Sessions(policy, admission, lobby, scores, site)
-        routes = Routes(admission, lambda: lobby.draining, storage_problems)
+        routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
         address, port = await stack.enter_async_context(
             listen(options.host, options.port, tls, admission, routes, sessions, site)
         )
@@ -144,6 +148,14 @@ async def open_local_store(options: Options, roster: Roster) -> AsyncIterator[Sc
         stack.push_async_callback(store.close)
         stack.push_async_callback(scores.close)
         yield scores
+
+
+def _web(options: Options, site: Site | None) -> tuple[Origins, Page | None]:
+    nodes: Callable[[], tuple[str, ...]] = site.node_urls if site else tuple
+    if options.no_web:
+        return Origins(options.allow_origin, None, nodes), None
+    names = (*machine_names(), options.host, *certificate_names(options.tls_cert))
+    return Origins(options.allow_origin, names, nodes), Page(PAGE_FOLDER, nodes)
 
 
 def _data_folder(options: Options) -> Path:

@@ -4,14 +4,13 @@ import asyncio
 import gc
 import logging
 import signal
-import socket
-from ipaddress import ip_address
 
 from msgspec.structs import replace
 
 from tailchase_server import event_loop
 from tailchase_server.bots.roster import Roster
 from tailchase_server.cli.assembly import open_host_store, run_server
+from tailchase_server.cli.invitation import invitation
 from tailchase_server.cli.logs import logging_to_stderr
 from tailchase_server.cli.open_files import connection_limits
 from tailchase_server.cli.options import Options
@@ -56,21 +55,3 @@ async def _serve(options: Options, max_sockets: int) -> None:
             waits = [asyncio.create_task(server.drain()), asyncio.create_task(signals.get())]
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
     log.info("Stopped.")
-
-
-def invitation(options: Options, address: str, port: int) -> str:
-    """How to join. It goes by the address that is bound, since a name may lead to loopback."""
-    name, note = options.host, ""
-    if ip_address(address).is_loopback:
-        note = "Only this machine can connect. Use --host 0.0.0.0 to let others in."
-    elif ip_address(address).is_unspecified:
-        name = socket.gethostname()
-        note = f"Where the name {name} is not known, use this machine's IP address."
-        # On a player's machine, that name would mean their own.
-        if name.partition(".")[0] == "localhost":
-            name, note = "ADDRESS", "In place of ADDRESS, use this machine's IP address."
-    scheme, name = "wss://" if options.tls_cert else "", f"[{name}]" if ":" in name else name
-    server = options.public_url or f"{scheme}{name}:{port}"
-    password = " --password PASSWORD" if options.password else ""
-    lines = ["Tailchase is serving. To join:", f"    tailchase --server {server}{password}"]
-    return "\n".join([*lines, note] if note and not options.public_url else lines)

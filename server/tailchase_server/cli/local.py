@@ -48,6 +48,7 @@ async def _serve(order: Start, parent: Parent, messages: Iterator[Start]) -> Non
     names = await _name_bots(order.bots)
     options = Options(
         port=0,
+        no_web=True,
         password=order.password,
         bot=tuple(f"{name}={spec}" for spec, name in names.items() if name not in BUILT_IN),
         timeout_ms=order.timeout_ms,

@@ -38,7 +38,10 @@ class Options(Struct, frozen=True):
     password: Annotated[str, _about("Password that clients must give.")] = ""
     tls_cert: Annotated[str, _about("PEM certificate chain, to serve wss://.")] = ""
     tls_key: Annotated[str, _about("PEM private key for the certificate.")] = ""
-    allow_origin: Annotated[tuple[str, ...], _about("Browser origin to admit.")] = ()
+    no_web: Annotated[bool, _about("Do not serve the page that plays in a browser.")] = False
+    allow_origin: Annotated[
+        tuple[str, ...], _about("Browser origin to admit, such as https://games.example.")
+    ] = ()
     trusted_proxy: Annotated[
         tuple[str, ...], _about("Address or network whose X-Forwarded-For is believed.")
     ] = ()

@@ -80,6 +80,10 @@ class Site:
     def prove(self, challenge: str) -> str:
         return self._signer.prove(challenge)
 
+    def node_urls(self) -> tuple[str, ...]:
+        """This node's address, and then those of the others as last seen."""
+        return (self._url, *(peer.url for peer in self._peers))
+
     def greet(self, client: Client) -> None:
         client.deliver(self._nodes)
 
@@ -212,7 +216,7 @@ class Site:
         return changed, tuple(code for code, room in rooms.items() if room is None)
 
     async def _announce_nodes(self) -> None:
-        frame = encode(Nodes((self._url, *(peer.url for peer in self._peers))))
+        frame = encode(Nodes(self.node_urls()))
         if frame != self._nodes:
             self._nodes = frame
             for sent, client in enumerate(list(self._lobby.clients.values()), 1):

@@ -17,11 +17,16 @@ GUESS_BURST = 60
 _RECONNECT_SECONDS = 4
 # Connections beyond a limit that may still say hello: to hear why they are refused, or to resume.
 _SPARE = 32
+# Each file is a new connection, a browser opens six at a time, and a class has many browsers.
+_FILE_SOCKETS = 6 * 40
+# An address may load a page of this many files for each of its connections, and again in this time.
+_PAGE_FILES = 50
+_RELOAD_SECONDS = 60
 
 
 class AdmissionRules(Struct, frozen=True):
     password: str
-    allow_origin: tuple[str, ...]
+    no_web: bool
     trusted_proxy: tuple[str, ...]
     max_connections: int
     max_connections_per_address: int
@@ -54,20 +59,24 @@ class Admission:
 
     It counts every connection from its first byte, so that no step can be used to hold more than
     the limits allow. `max_sockets` bounds all steps together, so that the process keeps some open
-    files for its other work.
+    files for its other work. The page's files have an allowance of their own, in `check_file`, so
+    they neither use up nor add to that for websockets.
     """
 
     def __init__(self, rules: AdmissionRules, max_sockets: int) -> None:
         self.max_sockets = max_sockets
         self._rules, self.handshake_seconds = rules, rules.handshake_seconds
         self.proxies = Proxies(rules.trusted_proxy)
-        self._origins = {_origin_key(origin) for origin in rules.allow_origin}
         # Before and after the hello.
         self._pending, self._admitted = ConnectionCount(), ConnectionCount()
+        # Those of the pending that have asked for something other than a file.
+        self._requesting = ConnectionCount()
+        self._file_sockets = 0 if rules.no_web else _FILE_SOCKETS
         quota = rules.max_connections_per_address + _SPARE
         self._requests = TokenBuckets(quota / _RECONNECT_SECONDS, quota)
+        self._files = TokenBuckets(quota * _PAGE_FILES / _RELOAD_SECONDS, quota * _PAGE_FILES)
         # An address that takes no notice of refusals stops getting them.
-        self._accepts = TokenBuckets(2 * quota / _RECONNECT_SECONDS, 2 * quota)
+        self._accepts = TokenBuckets(2 * quota / _RECONNECT_SECONDS, 2 * quota + self._file_sockets)
         self._password_guesses = TokenBuckets(GUESSES_PER_SECOND, GUESS_BURST)
         self.code_guesses = TokenBuckets(GUESSES_PER_SECOND, GUESS_BURST)
 
@@ -77,12 +86,12 @@ class Admission:
 
     def accept(self, connection: ClientConnection) -> bool:
         """Whether a new TCP connection may stay to make its request."""
-        peer, rules, pending = connection.peer, self._rules, self._pending
+        peer, pending = connection.peer, self._pending
         address = self.proxies.client_address(peer, ())
-        crowded = pending.by_address[address] >= rules.max_connections_per_address + _SPARE
-        room = min(rules.max_connections + _SPARE, self.max_sockets - len(self._admitted.addresses))
-        if len(pending.addresses) >= room or (
-            not self.proxies.trusts(peer) and (crowded or not self._accepts[address].take())
+        if (
+            len(pending.addresses) + len(self._admitted.addresses) >= self.max_sockets
+            or self._is_crowded(pending, peer, _SPARE + self._file_sockets)
+            or not (self.proxies.trusts(peer) or self._accepts[address].take())
         ):
             metrics.REFUSALS.labels(Reason.FULL).inc()
             return False
@@ -90,12 +99,20 @@ class Admission:
         connection.connection_lost_waiter.add_done_callback(lambda _: self.forget(connection))
         return True
 
-    def check_request(self, address: str, origins: list[str]) -> None:
-        """Raise RefusedError unless this HTTP request may be answered."""
-        if not self._requests[address].take():
+    def check_file(self, connection: ClientConnection) -> None:
+        """Raise RefusedError unless this request for a file of the page may be answered."""
+        if not self._files[connection.address].take():
+            raise RefusedError(Reason.TOO_FAST, "You are loading this page too often.")
+        if not self.proxies.trusts(connection.peer):
+            self._accepts[connection.address].give_back()
+
+    def check_request(self, connection: ClientConnection) -> None:
+        """Raise RefusedError unless any other HTTP request may be answered."""
+        crowded = self._is_crowded(self._requesting, connection.peer, _SPARE)
+        if crowded or not self._requests[connection.address].take():
             raise RefusedError(Reason.TOO_FAST, "You are connecting too often.")
-        if not self._origins.issuperset(map(_origin_key, origins)):
-            raise RefusedError(Reason.ORIGIN, "This web origin is not allowed here.")
+        if connection in self._pending.addresses:
+            self._requesting.add(connection, self._pending.addresses[connection])
 
     def check_password(self, address: str, given: str) -> None:
         """Raises RefusedError."""
@@ -121,15 +138,20 @@ class Admission:
             raise RefusedError(Reason.FULL, f"The server is full: it takes {in_all} connections.")
         if self._admitted.by_address[connection.address] >= each + spare:
             raise RefusedError(Reason.FULL, f"Your address has its limit of {each} connections.")
+        self._requesting.remove(connection)
         if self._pending.remove(connection):
             self._admitted.add(connection, connection.address)
             metrics.CONNECTIONS.inc()
 
     def forget(self, connection: ClientConnection) -> None:
         self._pending.remove(connection)
+        self._requesting.remove(connection)
         if self._admitted.remove(connection):
             metrics.CONNECTIONS.dec()
 
-
-def _origin_key(origin: str) -> str:
-    return origin.strip().lower().rstrip("/")
+    def _is_crowded(self, count: ConnectionCount, peer: str, spare: int) -> bool:
+        if len(count.addresses) >= self._rules.max_connections + spare:
+            return True
+        held = count.by_address[self.proxies.client_address(peer, ())]
+        limit = self._rules.max_connections_per_address + spare
+        return held >= limit and not self.proxies.trusts(peer)

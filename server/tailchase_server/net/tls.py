@@ -7,6 +7,7 @@ checked.
 import asyncio
 import ssl
 from asyncio import sslproto
+from pathlib import Path
 from typing import Any, cast
 
 from tailchase_server.net.admission import Admission
@@ -33,6 +34,18 @@ def tls_context(certificate: str, key: str) -> ssl.SSLContext | None:
     # asyncio gives each TLS connection a buffer of 256 KiB, and has no option for less.
     sslproto.SSLProtocol.max_size = _RECORD_BYTES
     return context
+
+
+def certificate_names(certificate: str) -> list[str]:
+    """The host names, but for wildcards, in a file that `tls_context` has accepted."""
+    if not certificate:
+        return []
+    from cryptography import x509
+
+    extensions = x509.load_pem_x509_certificate(Path(certificate).read_bytes()).extensions
+    lists = [one.value for one in extensions if isinstance(one.value, x509.SubjectAlternativeName)]
+    names = [name for one in lists for name in one.get_values_for_type(x509.DNSName)]
+    return [name for name in names if "*" not in name]
 
 
 class TlsAcceptor(asyncio.Protocol):

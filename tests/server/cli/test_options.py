@@ -8,7 +8,8 @@ import pytest
 from prometheus_client.metrics import MetricWrapperBase
 
 from tailchase_server import metrics
-from tailchase_server.cli.hosting import invitation
+from tailchase_server.cli import invitation as inviting
+from tailchase_server.cli.invitation import invitation
 from tailchase_server.cli.options import FIELDS, Options, description, flag, load_options
 from tailchase_shared.errors import SettingsError
 
@@ -133,13 +134,33 @@ def test_the_command_that_joins(options, bound, command, local):
 
 
 @pytest.mark.parametrize(
-    ("machine", "shown"),
-    [("laptop", "laptop"), ("localhost", "ADDRESS"), ("localhost.localdomain", "ADDRESS")],
+    ("options", "link"),
+    [
+        (Options(), "http://127.0.0.1:7/"),
+        (Options(host="::1", tls_cert="c"), "https://[::1]:7/"),
+        (Options(public_url="wss://games.example/snake"), "https://games.example/snake/"),
+        (Options(no_web=True), None),
+    ],
 )
-def test_a_lan_is_never_invited_to_localhost(monkeypatch, machine, shown):
+def test_the_link_that_joins(options, link):
+    found = re.findall(r"http\S+", invitation(options, "127.0.0.1", 7))
+    assert found == ([link] if link else [])
+
+
+@pytest.mark.parametrize(
+    ("machine", "lan", "shown"),
+    [
+        ("laptop", "192.168.1.20", "laptop"),
+        ("localhost", "192.168.1.20", "192.168.1.20"),
+        ("localhost.localdomain", None, "ADDRESS"),
+    ],
+)
+def test_a_lan_is_never_invited_to_localhost(monkeypatch, machine, lan, shown):
+    monkeypatch.setattr(inviting, "lan_address", lambda: lan)
     monkeypatch.setattr(socket, "gethostname", lambda: machine)
     text = invitation(Options(host="0.0.0.0"), "0.0.0.0", 7)
     assert f"--server {shown}:7\n" in text and "localhost" not in text
+    assert f"http://{lan or 'ADDRESS'}:7/" in text
 
 
 def test_the_page_lists_every_option_with_its_default():

@@ -93,7 +93,8 @@ async def test_browsers_are_refused_unless_their_origin_is_listed(net):
     await net.serve()
     assert await status(net, origin="https://games.example") == (
         403,
-        "This web origin is not allowed here.\n",
+        "This web origin is not allowed here. "
+        "The server's host can admit it with --allow-origin https://games.example\n",
     )
     await net.serve(allow_origin=("https://Games.example/",))
     assert await answer(net, origin="https://games.example") == "welcome"
@@ -121,7 +122,7 @@ async def test_a_full_server_says_so_but_lets_a_player_back(net, limit, words):
 async def test_an_address_that_keeps_connecting_is_told_and_then_ignored(net, monkeypatch):
     monkeypatch.setattr(admission, "_SPARE", 1)
     monkeypatch.setattr(admission, "_RECONNECT_SECONDS", 1e9)
-    await net.serve(max_connections_per_address=1)
+    await net.serve(max_connections_per_address=1, no_web=True)
     for _ in range(2):
         await (await net.dial()).socket.close()
     for _ in range(2):
@@ -134,7 +135,8 @@ async def test_connections_that_say_nothing_are_counted_and_timed_out(
     net, tls, secure, monkeypatch
 ):
     monkeypatch.setattr(admission, "_SPARE", 1)
-    await net.serve(max_connections=2, handshake_seconds=0.3, **tls[0] if secure else {})
+    monkeypatch.setattr(admission, "_FILE_SOCKETS", 1)
+    await net.serve(max_connections=1, handshake_seconds=0.3, **tls[0] if secure else {})
     before = metric("refusals_total", reason="full")
     silent = await asyncio.gather(*(net.tcp() for _ in range(5)))
     assert all([await is_dropped(reader) for reader, _ in silent])
@@ -235,7 +237,7 @@ async def test_wrong_tls_files_and_proxies_name_their_option(net, tls):
 
 
 async def test_health_metrics_and_a_hint_for_browsers(net):
-    await net.serve()
+    await net.serve(no_web=True)
     before = metric("connections"), metric("rooms"), metric("tick_lateness_seconds_count")
     ada, _ = await net.duel()
     await ada.refused(m.Join("\x1b"))

@@ -1,0 +1,1 @@
+"""The browser client. `static/` is the page, exactly as a server sends it."""
