@@ -1,6 +1,6 @@
 """Deaths, and the endings of games and matches, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death, Ending
@@ -17,8 +17,11 @@ _ALONE = {
 class OutcomeText:
     """Words the deaths and the outcome of one game, and calls the player in seat `you` "you"."""
 
-    def __init__(self, board: Board, names: Sequence[str], you: int | None) -> None:
-        self._board, self._you = board, you
+    def __init__(
+        self, board: Board, names: Sequence[str], you: int | None, late: Collection[int] = ()
+    ) -> None:
+        """`late` holds the seats that died with a turn that reached the server late."""
+        self._board, self._you, self._late = board, you, late
         self._names = ["you" if seat == you else name for seat, name in enumerate(names)]
 
     def winner(self, seat: int | None, what: str) -> str:
@@ -58,9 +61,17 @@ class OutcomeText:
             return f"Time ran out, and {longest}."
         deaths = last_deaths or [snake.death for snake in board.snakes if snake.death is not None]
         told = sorted(deaths, key=lambda death: death != own)[:2]
-        return " ".join(dict.fromkeys(map(self.death, told)))
+        # Two snakes that met head-on share one sentence.
+        distinct = {self._death(death): death for death in reversed(told)}
+        return " ".join(self.death(death) for death in told if death in distinct.values())
 
     def death(self, death: Death) -> str:
+        if death.seat not in self._late:
+            return self._death(death)
+        whose = "Your" if death.seat == self._you else "Their"
+        return f"{self._death(death)} {whose} turn reached the server late."
+
+    def _death(self, death: Death) -> str:
         seat, by = death.seat, death.by
         if death.cause in _ALONE:
             return self._sentence(seat, _ALONE[death.cause])

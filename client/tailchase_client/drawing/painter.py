@@ -74,19 +74,19 @@ def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:
     for death in scene.fallen:
         for cell in board.snakes[death.seat].body:
             cells[cell] = tileset.fallen(scene.seats[death.seat].colour)
-    for cell in board.food:
+    for cell in board.food if scene.food is None else scene.food:
         cells[cell] = tileset.food
     # Where snakes pass through each other, your own is on top, and heads are over all bodies.
     seats = sorted(board.living(), key=lambda seat: seat in scene.own)
     styles = {seat: tileset.snake(scene.seats[seat].colour, rival(scene, seat)) for seat in seats}
     for seat in seats:
-        body, skin = list(board.snakes[seat].body), styles[seat].body
+        body, skin = list(scene.snake(seat).body), styles[seat].body
         for cell, sides in zip(body, sides_along(board.grid, body), strict=True):
             cells[cell] = skin[sides]
     for seat in seats:
-        snake, style = board.snakes[seat], styles[seat]
+        snake, style = scene.snake(seat), styles[seat]
         heads = style.fed_heads if seat in scene.fed else style.heads
-        cells[snake.head] = heads[scene.turning.get(seat, snake.heading)]
+        cells[snake.body[0]] = heads[snake.facing]
     for death in scene.fallen:
         cells[board.snakes[death.seat].head if death.cell is None else death.cell] = tileset.fatal
 
@@ -95,13 +95,13 @@ def _paint_pixel_cues(cells: list[Tile], scene: Scene, tileset: Tileset) -> None
     """Half a character cannot show a shape, so stripe rivals and light the cell ahead of a head."""
     board, grid = scene.board, scene.board.grid
     for seat in board.living():
-        snake, number = board.snakes[seat], rival(scene, seat)
+        snake, number = scene.snake(seat), rival(scene, seat)
         skin = tileset.snake(scene.seats[seat].colour, number)
         for cell in () if number is None else snake.body:
             # The stripes are fixed to the board, or every row of the body would change each tick.
             if sum(grid.xy(cell)) % 2 and cells[cell].style is skin.stripe.style:
                 cells[cell] = skin.stripe
-        ahead = grid.step(snake.head, scene.turning.get(seat, snake.heading))
+        ahead = grid.step(snake.body[0], snake.facing)
         if ahead is not None and cells[ahead] is tileset.empty:
             cells[ahead] = tileset.beam
 

@@ -5,7 +5,7 @@ import time
 
 from tailchase_client.drawing.scene import Scene, fallen
 from tailchase_client.model.client_room import ClientRoom
-from tailchase_shared.game.board import Board
+from tailchase_client.model.prediction import Frame
 from tailchase_shared.protocol.rooms import Phase
 
 _CRASH_SECONDS = 0.3
@@ -41,18 +41,17 @@ class RoomScene:
         """The seconds until the flash of a crash ends."""
         return max(0.0, self._flash_ends - time.monotonic())
 
-    def compose(self, board: Board, layout: str, *, motion: bool) -> Scene:
-        room, state, own = self._room, self._room.state, self._room.own_snakes
-        scene = Scene(
-            board, state.seats, own, state.wins_needed, room.turning, history=room.history
-        )
+    def compose(self, frame: Frame, layout: str, *, motion: bool) -> Scene:
+        room, state, own, board = self._room, self._room.state, self._room.own_snakes, frame.board
+        scene = Scene(board, state.seats, own, state.wins_needed, history=room.history)
+        scene.projected, scene.food = frame.snakes, frame.food
         scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
-        if state.phase is Phase.COUNTDOWN:
+        if frame.counting_down:
             scene.countdown = max(1, math.ceil(room.seconds_left or 0))
             scene.pointers = ("ARROWS", layout.upper()) if len(own) > 1 else ("YOU",)
         if motion and state.speed <= _MAX_FLASH_SPEED:
-            scene.fed = room.last_diff.scored if room.last_diff and not board.outcome else ()
-            scene.crash = self._just_crashed()
+            scene.fed = () if board.outcome else frame.fed
+            scene.crash = self._just_crashed(board.tick)
         if self.looking_back:
             # An overlay that stayed on would stop the rematch from counting.
             self.explaining = self._always_explaining
@@ -62,9 +61,9 @@ class RoomScene:
             scene.explanation = room.reasoning(scene.explained)
         return scene
 
-    def _just_crashed(self) -> bool:
+    def _just_crashed(self, tick: int) -> bool:
         room = self._room
         crash = (room.state.match, room.state.round, room.deaths_tick)
-        if room.deaths and crash != self._crash:
+        if room.deaths and room.deaths_tick <= tick and crash != self._crash:
             self._crash, self._flash_ends = crash, time.monotonic() + _CRASH_SECONDS
         return self.flash_left > 0

@@ -97,7 +97,8 @@ class RoomText:
         return rules.summary
 
     def _wording(self, board: Board) -> OutcomeText:
-        return OutcomeText(board, [seat.name for seat in self._state.seats], self._you)
+        late = self._room.predictor.died_late if self._room.predictor else ()
+        return OutcomeText(board, [seat.name for seat in self._state.seats], self._you, late)
 
     def _result(self, board: Board) -> Text:
         assert board.outcome is not None

@@ -1,12 +1,13 @@
 """Everything that one frame shows of a game, whether live or replayed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tailchase_client.model.history import LengthHistory
+from tailchase_client.model.projection import Projection
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death
-from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.geometry import Cell
 from tailchase_shared.protocol.reasoning import Explanation
 from tailchase_shared.protocol.rooms import SeatView
 
@@ -21,8 +22,9 @@ class Scene:
     seats: Sequence[SeatView]
     own: Sequence[int] = ()
     wins_needed: int = 1
-    # Turns that were asked for and not yet played.
-    turning: Mapping[int, Direction] = field(default_factory=dict)
+    # Snakes that are drawn otherwise than the board has them, and the food that they leave.
+    projected: Mapping[int, Projection] = field(default_factory=dict)
+    food: Collection[Cell] | None = None
     # Dead snakes that are still shown, with their fatal cell.
     fallen: Sequence[Death] = ()
     # Seats whose head flashes because they have just eaten.
@@ -35,6 +37,11 @@ class Scene:
     explained: int | None = None
     explanation: Explanation | None = None
     history: LengthHistory = field(default_factory=LengthHistory)
+
+    def snake(self, seat: int) -> Projection:
+        """A living snake as it is drawn."""
+        snake = self.board.snakes[seat]
+        return self.projected.get(seat) or Projection(snake.body, snake.heading)
 
 
 def fallen(board: Board, deaths: Sequence[Death], tick: int, own: Sequence[int]) -> list[Death]:

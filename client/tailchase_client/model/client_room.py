@@ -1,10 +1,10 @@
 """The client's copy of the room that it is in."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from tailchase_client.model.history import LengthHistory
-from tailchase_client.model.steering import Steering
+from tailchase_client.model.latency import Latency
+from tailchase_client.model.prediction import Frame, Predictor
 from tailchase_shared.errors import BoardError, SettingsError
 from tailchase_shared.formats.replay import GameInfo, Player
 from tailchase_shared.game.board import Board
@@ -12,7 +12,6 @@ from tailchase_shared.game.diff import Death, Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import RULE_SETS, rule_set
 from tailchase_shared.game.settings import MAX_SNAKES, check_range
-from tailchase_shared.game.turns import MAX_QUEUED_TURNS
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.protocol.reasoning import Explanation
@@ -40,7 +39,11 @@ class ClientRoom:
         send: Callable[[m.Message], None],
         clock: Callable[[], float],
         recorder: MatchRecorder | None = None,
+        latency: Latency | None = None,
+        *,
+        stamps: bool = False,
     ) -> None:
+        """`stamps` says whether turns may be stamped, and so whether snakes may be drawn ahead."""
         if (rules := joined.options.settings.rules) not in RULE_SETS:
             raise UnsupportedError(f"Its rules are {rules[:32]!r}")
         try:
@@ -55,13 +58,14 @@ class ClientRoom:
         # Why this client is no longer in the room.
         self.ended: str | None = None
         self._result: m.Result | None = None
-        self.last_diff: Diff | None = None
         # The latest deaths, and the tick they happened on.
         self.deaths: tuple[Death, ...] = ()
         self.deaths_tick = 0
         self.explanations: dict[int, Explanation] = {}
         self.history = LengthHistory()
-        self._steering: dict[int, Steering] = defaultdict(Steering)
+        self._latency, self._stamps = latency or Latency(), stamps
+        # There is one whenever there is a board.
+        self.predictor: Predictor | None = None
         # The numbers of the match and the round that the board belongs to.
         self._round = (0, 0)
         self._state_at = 0.0
@@ -88,6 +92,11 @@ class ClientRoom:
     @property
     def is_running(self) -> bool:
         return self.state.phase is Phase.PLAYING and not self.state.paused
+
+    @property
+    def is_paced(self) -> bool:
+        """Whether frames follow the client's clock, and not the arrival of ticks."""
+        return self.predictor is not None and self.predictor.is_pacing
 
     @property
     def is_steering(self) -> bool:
@@ -129,12 +138,6 @@ class ClientRoom:
         return self._clock() - self._state_at
 
     @property
-    def turning(self) -> dict[int, Direction]:
-        """The turn each own snake is about to make."""
-        turns = {seat: steering.turning for seat, steering in self._steering.items()}
-        return {seat: turn for seat, turn in turns.items() if turn is not None}
-
-    @property
     def wanted_speed(self) -> int:
         """The speed last asked for, which the room's state may not show yet."""
         return self._speed_asked or self.state.speed
@@ -165,21 +168,24 @@ class ClientRoom:
         self.member, self._speed_asked = joined.member, None
         self.send(m.Explain(self._reasoning_asked))
 
-    def steer(self, player: int, turn: Direction, round_trip: float) -> None:
-        """A turn also ends a pause, since the first tick comes too soon to change keys."""
-        board, own, state = self.board, self.own_snakes, self.state
-        if board is None or player >= len(own):
+    def steer(self, player: int, turn: Direction, ago: float = 0.0) -> None:
+        """The key was pressed `ago` seconds ago. A turn also ends a pause, since the first tick
+        comes too soon to change keys."""
+        own = self.own_snakes
+        if self.predictor is None or player >= len(own):
             return
-        if state.paused:
+        if self.state.paused:
             self.send(m.Pause(False))
-        steering = self._steering[own[player]]
-        if state.phase is Phase.COUNTDOWN:
-            steering.aim(board, own[player], turn)
-            self.send(m.Turn(turn, player))
-        elif state.phase is Phase.PLAYING:
-            expires = self._clock() + 2 * round_trip + (MAX_QUEUED_TURNS + 1) / state.speed
-            if steering.press(board, own[player], turn, expires=expires):
-                self.send(m.Turn(turn, player))
+        if message := self.predictor.press(self._now - _ms(ago), player, own[player], turn):
+            self.send(message)
+
+    def seconds_until(self, frame_time: int) -> float:
+        return frame_time / 1000 - self._clock()
+
+    def frame(self) -> Frame:
+        """What to draw now, in a room that has a board."""
+        assert self.predictor is not None
+        return self.predictor.frame(self._now)
 
     def follow(self, message: m.Message) -> None:
         """Apply a message from the server. Raises MalformedError if it is impossible."""
@@ -210,10 +216,20 @@ class ClientRoom:
             raise MalformedError("the room's state is impossible")
         if not self._is_same_round(state):
             # The seats may have moved, and the board that goes with them comes next.
-            self.board, self._in_sync = None, False
+            self.board, self.predictor, self._in_sync = None, None, False
         self.state, self._state_at = state, self._clock()
+        self._share_state()
         if state.phase is Phase.FINISHED:
             self._recorder.end_match()
+
+    @property
+    def _now(self) -> int:
+        return _ms(self._clock())
+
+    def _share_state(self) -> None:
+        if self.predictor is not None:
+            wait = _ms(self.seconds_left or 0)
+            self.predictor.set_state(self._now, self.state, self.own_snakes, wait)
 
     def _is_same_round(self, state: m.RoomState) -> bool:
         return (state.match, state.round) == self._round
@@ -227,18 +243,22 @@ class ClientRoom:
         if len(board.snakes) > len(self.state.seats):
             raise MalformedError("the board has more snakes than the room has seats")
         is_new = self.board is None or len(board.snakes) != len(self.board.snakes)
-        self.board, self._in_sync, self.last_diff = board, True, None
-        self._steering.clear()
-        if is_new:
+        self.board, self._in_sync = board, True
+        if is_new or self.predictor is None:
             self._begin_round(board)
         else:
+            self.predictor.skip_to(board)
             self._recorder.skip_to(board)
+        self._share_state()
 
     def _begin_round(self, board: Board) -> None:
         state = self.state
         new_match = state.match != self._round[0]
         self._round = (state.match, state.round)
         self.deaths, self.explanations, self.history = (), {}, LengthHistory()
+        # An AI-only room keeps no steady pace that a clock could follow.
+        enabled = self._stamps and self.options.people > 0
+        self.predictor = Predictor(board, self._latency, enabled=enabled)
         self.history.note(board)
         if state.phase is not Phase.FINISHED:
             if new_match:
@@ -270,11 +290,10 @@ class ClientRoom:
             self.send(m.Resync())
 
     def _note(self, diff: Diff, board: Board) -> None:
-        self.last_diff = diff
         if diff.deaths:
             self.deaths, self.deaths_tick = diff.deaths, board.tick
-        for seat, steering in self._steering.items():
-            steering.confirm(diff.moves[seat], self._clock())
+        if self.predictor is not None:
+            self.predictor.confirm(self._now, diff)
         self.history.note(board)
         self._recorder.add(diff, board)
 
@@ -285,3 +304,7 @@ class ClientRoom:
             self.explanations[seat] = explanation
             if not repeated:
                 self._recorder.explain(explanation)
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from websockets.exceptions import ConnectionClosed
 
+from tailchase_client.model.latency import Latency
 from tailchase_client.net.failover import Failover
 from tailchase_client.net.handshake import Handshake, Login, UnreachableError, connect
 from tailchase_client.net.local_server import failure_message
@@ -58,6 +59,7 @@ class Connection:
         # This is sent when reconnecting, to get the same seat back.
         self.token: str | None = None
         self.round_trip: float | None = None
+        self.latency = Latency()
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
         self._send_limit = TokenBucket(_SENDS_PER_SECOND, _SEND_BURST)
         self._missed_pings = 0
@@ -150,6 +152,7 @@ class Connection:
             self._failover = Failover(message.urls)
         if isinstance(message, m.Pong):
             self.round_trip = max(0, _microseconds() - message.id) / 1e6
+            self.latency.add(round(self.round_trip * 1000))
         if message is not None:
             self._on_message(message)
 

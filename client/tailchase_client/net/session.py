@@ -170,9 +170,16 @@ class Session:
             _, kind, answer = self._awaited
             if isinstance(message, (kind, m.Redirect)):
                 answer.set_result(message)
-        # During a round, the next tick shows the new round trip soon enough.
-        if not (isinstance(message, m.Pong) and self.room is not None and self.room.is_running):
+        if not self._waits_for_frame(message):
             self.tell(news or (self.recorder.take_problem() if self.recorder else None))
+
+    def _waits_for_frame(self, message: m.Message) -> bool:
+        """Whether the room's next frame comes soon enough to show the message."""
+        if self.room is None:
+            return False
+        if isinstance(message, m.Ticks):
+            return self.room.is_paced
+        return isinstance(message, m.Pong) and self.room.is_running
 
     def _joined(self, joined: m.Joined) -> None:
         if self.room is None and not self._is_entering:
@@ -183,7 +190,16 @@ class Session:
             self.room.rejoin(joined)
         else:
             self._end_room("")
-            self.room = ClientRoom(joined, self.connection.send, time.monotonic, self.recorder)
+            connection = self.connection
+            stamps = m.Feature.STAMPS in connection.welcome.features and not connection.login.local
+            self.room = ClientRoom(
+                joined,
+                connection.send,
+                time.monotonic,
+                self.recorder,
+                connection.latency,
+                stamps=stamps,
+            )
             if self.recorder is not None:
                 self.recorder.forget_match()
         self.connection.token, self._browsing, self._rejoining = joined.token, False, False

@@ -11,6 +11,7 @@ from tailchase_client.drawing.palettes import COLOURLESS, DARK, THEMES
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.drawing.scoreboard import scoreboard
 from tailchase_client.drawing.tiles import Tileset
+from tailchase_client.model.projection import Projection
 from tailchase_client.model.terminal import Scale
 from tailchase_client.tui.ascii_filter import to_ascii
 from tailchase_shared.game.diff import Cause, Death
@@ -45,9 +46,13 @@ def test_they_differ_at_half_scale_too(plain):
         assert without_colour(one, plain) != without_colour(other, plain)
 
 
+def facing(way):
+    return Scene(BOARD, SEATS, [0], projected={0: Projection(BOARD.snakes[0].body, way)})
+
+
 def test_a_head_shows_its_direction():
     tileset = Tileset(DARK, plain=False)
-    scenes = [Scene(BOARD, SEATS, [0], turning={0: way}) for way in Direction]
+    scenes = [facing(way) for way in Direction]
     heads = [paint(scene, tileset, Scale.FULL)[2][3].text for scene in scenes]
     assert heads == ["▲▲", "►►", "▼▼", "◄◄"]
 
@@ -151,9 +156,9 @@ def pixels(scene, palette):
 
 
 @pytest.mark.parametrize("palette", THEMES.values(), ids=THEMES)
-@pytest.mark.parametrize(("turn", "ahead"), [({}, (4, 2)), ({0: Direction.UP}, (3, 1))])
+@pytest.mark.parametrize(("turn", "ahead"), [(Direction.RIGHT, (4, 2)), (Direction.UP, (3, 1))])
 def test_at_half_scale_a_head_shows_its_turn_and_only_rivals_are_striped(palette, turn, ahead):
-    colours = pixels(Scene(BOARD, SEATS, [0], turning=turn), palette)
+    colours = pixels(facing(turn), palette)
     assert [cell for cell in ((4, 2), (3, 1), (3, 3)) if colours[cell] != colours[0, 0]] == [ahead]
     assert colours[2, 2] == colours[1, 2]
     assert colours[2, 6] != colours[1, 6]

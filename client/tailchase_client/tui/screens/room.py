@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import events
+from textual._time import get_time
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
@@ -25,7 +26,6 @@ from tailchase_client.tui.screens.text import TextScreen
 from tailchase_client.tui.widgets.game_view import GameView
 from tailchase_client.tui.widgets.waiting_room import WaitingRoom
 from tailchase_shared.formats.replay import ReplayError
-from tailchase_shared.game.board import Board
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import Phase
 
@@ -103,12 +103,16 @@ class RoomScreen(SessionPage):
             self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
         elif board is not None:
             self.remove_class("-waiting")
-            self._draw_round(board)
+            self._draw_round()
 
-    def _draw_round(self, board: Board) -> None:
+    def _draw_round(self) -> None:
         room, preferences = self._room, self.app.preferences
         text = RoomText(room, self.palette)
-        scene = self._scene.compose(board, preferences.keys, motion=preferences.motion)
+        frame = room.frame()
+        scene = self._scene.compose(frame, preferences.keys, motion=preferences.motion)
+        board = frame.board
+        if frame.next_at is not None:
+            self.redraw(room.seconds_until(frame.next_at))
         if scene.crash:
             self.redraw(self._scene.flash_left)
         wanted = () if scene.explained is None else (scene.explained,)
@@ -168,7 +172,7 @@ class RoomScreen(SessionPage):
             return
         if room.is_steering:
             event.stop()
-            room.steer(*keys[pressed], self.session.connection.round_trip or 0.0)
+            room.steer(*keys[pressed], ago=get_time() - event.time)
             self.redraw()
         elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
             event.stop()
