@@ -82,7 +82,9 @@ async def test_a_personal_best_is_announced_and_reaches_the_lobbys_scores(net, d
             room = await session.enter([m.Create(RoomOptions(FEAST, speed=60))])
             await app.push_screen(RoomScreen(session, room))
             await until(lambda: "saved" in shown(app))
-            assert f"New personal best: {room.board.snakes[0].score} food · saved" in shown(app)
+            assert f"New personal best: {room.board.snakes[0].score} food · result saved" in shown(
+                app
+            )
             await pilot.press("escape", "s")
             await until(lambda: isinstance(app.screen, ScoresScreen) and "(you)" in shown(app))
             assert "survival 8x8, speed 60, food 100 1. [/]ada (you)" in shown(app)

@@ -37,7 +37,7 @@ def result_parts(result: Result) -> Iterator[str]:
     if result.personal_best:
         yield f"{PERSONAL_BEST}: {result.score:,} food"
     if result.saved:
-        yield "saved"
+        yield "result saved"
     yield result.note
     if result.rating is not None:
         yield f"rating {result.rating} ({result.rating_change or 0:+})"
@@ -113,7 +113,7 @@ def _summary(players: Sequence[Finisher]) -> str:
 
 def _finisher(one: Finisher) -> str:
     name = "a guest" if one.name is None else _name(one.name, bot=one.bot)
-    return name if one.rating_change is None else f"{name} [{one.rating_change:+}]"
+    return name if one.rating_change is None else f"{name} [rating {one.rating_change:+}]"
 
 
 def _name(name: str, *, bot: bool = False, you: bool = False) -> str:

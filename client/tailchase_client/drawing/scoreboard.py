@@ -95,7 +95,7 @@ def _entry(scene: Scene, index: int, tileset: Tileset, name_width: int, detail: 
     if seat.stand_in:
         entry.append(" (stand-in)" if roomy else "*", palette.bad)
     if seat.faults:
-        entry.append(f" {seat.faults} missed" if roomy else "!", palette.bad)
+        entry.append(f" moves missed: {seat.faults}" if roomy else "!", palette.bad)
     return entry
 
 

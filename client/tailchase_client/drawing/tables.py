@@ -8,7 +8,7 @@ from rich.text import Text
 
 _GAP = 2
 # Optional columns go before any text is cut shorter than this.
-_READABLE = 14
+_READABLE = 16
 
 
 class Column(NamedTuple):

@@ -78,7 +78,7 @@ def test_ascii_with_health_and_hazards(looks_the_same):
 
 
 def test_menu(looks_the_same):
-    keys = ["right", "tab", "down", "down", "down", "right"]
+    keys = ["right", "tab", "down", "down", "right"]
     assert looks_the_same(TailchaseApp(preferring(), lambda: MenuScreen(connector())), keys)
 
 

@@ -30,34 +30,39 @@ class CreateRoomScreen(Page[Create | None]):
 
     def content(self) -> ComposeResult:
         preferences, counts = self.app.preferences, range(MAX_SNAKES + 1)
-        self._board = board = BoardFields(preferences)
+        self._board = BoardFields(preferences)
         self._rules = Field(
             "Rules", list(RULE_SETS), DEFAULTS.rules, lambda r: RULE_SETS[r].summary, rules_title
         )
         self._speed = speed_field(preferences.speed)
-        self._people = Field("People", counts, 2, "Seats for people. 0 is AI only.")
-        self._count = Field("Bots", counts, 0, "Seats for bots.")
+        self._people = Field("People", counts, 2, "How many people play. With 0, only bots do.")
+        self._count = Field("Bots", counts, 0, "How many bots play, besides the people.")
         self._bot = Field(
             "Which bot", list(self._bots), preferences.difficulty, lambda b: self._bots.get(b, "")
         )
         self._fill = Field("Fill seats", (True, False), True, "Bots take the seats left empty.")
         self._rounds = Field(
-            "Rounds", (1, 2, 3, 5), DEFAULT_ROUNDS, lambda n: f"First to {n} wins the match."
+            "Rounds",
+            (1, 2, 3, 5),
+            DEFAULT_ROUNDS,
+            lambda n: f"The first to win {n} takes the match.",
         )
         self._private = Field(
             "Private", (False, True), False, "A private room is found only by its code."
         )
-        self._playing = Field("You play", (True, False), True, "Or run the room as a spectator.")
-        seats = self._people, self._count, self._bot, self._fill, self._playing
-        game = self._rules, board.size, self._speed, board.map, board.wrap, self._rounds
-        self._form = Form(*game, *seats, self._private)
+        self._playing = Field(
+            "You play", (True, False), True, "With No, you run the room and only watch."
+        )
+        self._form = Form(*self._fields())
         self._preview, self._note = Lines(id="preview"), Lines(id="note")
         columns = Horizontal(self._form, self._preview, classes="columns")
         yield card("Create a room", columns, self._note)
 
     def draw(self) -> None:
-        columns = min(self._preview.size.width, _PREVIEW_COLUMNS)
-        self._preview.show(*self._board.preview(self.app.terminal, columns, 5, self.palette))
+        if self._fields() != self._form.fields:
+            self._form.set_fields(*self._fields())
+        rules, columns = self._rules.value, min(self._preview.size.width, _PREVIEW_COLUMNS)
+        self._preview.show(*self._board.preview(rules, self.app.terminal, columns, 5, self.palette))
         self.show_note(self._note, self._form.current.note)
 
     def on_option_list_option_highlighted(self) -> None:
@@ -75,10 +80,15 @@ class CreateRoomScreen(Page[Create | None]):
             return
         self.close(Create(options, int(self._playing.value and options.people > 0)))
 
+    def _fields(self) -> tuple[Field, ...]:
+        game = self._rules, *self._board.offered(self._rules.value), self._speed, self._rounds
+        seats = self._people, self._count, self._bot, self._fill, self._playing
+        return *game, *seats, self._private
+
     def _options(self) -> RoomOptions:
         people = self._people.value
         return RoomOptions(
-            self._board.settings(self._rules.value, self.app.terminal),
+            self._board.settings(self._rules.value, people + self._count.value, self.app.terminal),
             people,
             bots=(self._bot.value,) * self._count.value,
             substitute=self._bot.value if self._fill.value and people > 1 else None,

@@ -12,34 +12,58 @@ from tailchase_client.drawing.tiles import Tileset
 from tailchase_client.model.keys import steering_names
 from tailchase_client.tui.screens.text import TextScreen
 from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.protocol.rooms import MAX_DRAWS
 
 _PLAYING = (
     ("P Space", "pause, if nobody else plays"),
     ("Enter", "start, or rematch"),
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
-    ("O", "owner: lock, remove people"),
-    ("T", "spectator: take a free seat"),
-    ("X", "a failed bot's traceback"),
+    ("O", "manage a room that you own"),
+    ("T", "take a free seat"),
+    ("X", "see why a bot failed"),
     ("Esc", "back; Ctrl+C quits"),
 )
 _WATCHING = (
     ("E", "show the AI's reasoning"),
     ("C", "change to the next bot"),
     ("P Space", "pause"),
-    (". ,", "step on; replay: step back"),
+    (". ,", "step on, or back in replays"),
     ("+ -", "faster, slower"),
-    ("← →", "replay: step"),
-    ("↑ ↓ 0-9", "replay: seek"),
-    ("N", "replay: next death"),
+    ("← →", "step through a replay"),
+    ("↑ ↓ 0-9", "jump about in a replay"),
+    ("N", "next death in a replay"),
+)
+_SCOREBOARD = (
+    ("●●○", "two rounds won, of the three that take the match"),
+    ("won 2", "matches won in this room"),
+    ("♥80", "health, under the Battlesnake rules"),
+    ("* !", "a bot stands in for a dropped player; a bot missed a move"),
+)
+_REASONING = (
+    ("→ → ○", "the path that the bot plans"),
+    ("› › ○", "a route that it foresees, such as a rival's reply"),
+    ("▪ ╱ ╲", "an area, such as the cells that each snake would reach first"),
+    ("↑ 62% to win", "hunter's rough, cautious estimate if it moves that way"),
+    ("40% at best", "it stopped looking once that move proved no better"),
+    ("wins in 5", "certain within five moves, unless new food appears"),
+    ("not sure", "time ran out before it had looked at that move again"),
+    ("depth, nodes", "how many moves it looked ahead, and at how many positions"),
+    ("tick", "one move by every snake; the speed is in ticks a second"),
+)
+_MATCHES = (
+    "Uneaten food moves after a while. When time runs out, the longest wins the round. "
+    f"After {MAX_DRAWS} drawn rounds, a match goes to whoever has won the most. The snakes that "
+    "tie for first in a drawn round share a point, and those shares decide if wins are level. "
+    "A high score is the most food eaten in one round."
 )
 
 
 def help_screen(tileset: Tileset, layout: str) -> TextScreen:
     heading, steering = f"bold {tileset.palette.accent}", steering_names(layout)
 
-    def keys(title: str, rows: Sequence[tuple[str, str]]) -> Table:
-        table = Table.grid(Column(style="bold", width=9), Column())
+    def keys(title: str, rows: Sequence[tuple[str, str]], width: int = 9) -> Table:
+        table = Table.grid(Column(style="bold", width=width), Column())
         table.title, table.title_justify = Text(title, heading), "left"
         for row in rows:
             table.add_row(*row)
@@ -55,8 +79,11 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         Text(),
         Columns([keys("Playing", _PLAYING), keys("Watching and replays", _WATCHING)], (1, 3)),
         Text(),
+        keys("The AI's reasoning", _REASONING, width=14),
+        Text(),
+        keys("Above the board", _SCOREBOARD),
+        Text(),
     ]
-    for name in ("survival", "race"):
+    for name in ("survival", "race", "battlesnake"):
         lines += [Text(rules_title(name), heading), Text(RULE_SETS[name].summary)]
-    last = "Uneaten food moves after a while. When time runs out, the longest wins."
-    return TextScreen("Help", Group(*lines, Text(), Text(last)))
+    return TextScreen("Help", Group(*lines, Text(), Text(_MATCHES)))

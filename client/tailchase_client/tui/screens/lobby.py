@@ -35,12 +35,12 @@ _ACTIONS = {
     "quick": ("Quick match", "Play whoever else asks for one, or a bot after a short wait."),
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
-    "code(0)": ("Watch by code", "Look on in a friend's room."),
+    "code(0)": ("Watch by code", "See a friend's match without taking a seat."),
     "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
 _COLUMNS = (
     Column("Code"),
-    Column("Mode", elastic=True, optional=True),
+    Column("Rules", elastic=True, optional=True),
     Column("Players", elastic=True),
     Column("Seats"),
     Column("Watching", right=True, optional=True),
@@ -49,7 +49,7 @@ _COLUMNS = (
 
 def _read_code(text: str) -> str:
     if not text.strip():
-        raise SettingsError("Type the code that the room's owner sees.")
+        raise SettingsError("A code is needed. The room's owner sees it on their screen.")
     return text.strip()
 
 
@@ -78,9 +78,9 @@ class LobbyScreen(SessionPage):
         return [
             ("Enter", "join" if self._chosen in self._rooms else "choose"),
             ("W", "watch"),
-            ("Q", "quick"),
+            ("Q", "quick match"),
             ("C", "create"),
-            ("J", "code"),
+            ("J", "join by code"),
         ]
 
     def on_screen_resume(self) -> None:
@@ -127,7 +127,9 @@ class LobbyScreen(SessionPage):
     def action_code(self, seats: int) -> None:
         async def ask() -> None:
             title = "Join a room" if seats else "Watch a room"
-            code = await self.open(PromptScreen(title, "Its code.", _read_code))
+            code = await self.open(
+                PromptScreen(title, "Type the code that the room's owner gave you.", _read_code)
+            )
             if code is not None:
                 await self._show_room(join_room, code, seats)
 

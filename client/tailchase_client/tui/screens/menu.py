@@ -11,6 +11,7 @@ from textual.containers import Horizontal, Vertical
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.net.connector import Connector
 from tailchase_client.net.join import create_room
+from tailchase_client.storage.menu_choices import MenuChoices
 from tailchase_client.storage.preferences import Preferences
 from tailchase_client.tui.screens.fields import BoardFields, difficulty_field, speed_field
 from tailchase_client.tui.screens.page import Page, card
@@ -19,6 +20,8 @@ from tailchase_client.tui.widgets.choices import Choices
 from tailchase_client.tui.widgets.form import Field, Form
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rules_switch import RulesSwitch
+from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.protocol.rooms import RoomOptions, watching_speed
 
 _LOGO = ("▀█▀ ▄▀▄ █ █   ▄▀▀ █ █ ▄▀▄ ▄▀▀ █▀▀", " █  █▀█ █ █▄▄ ▀▄▄ █▀█ █▀█ ▄██ ██▄")
@@ -28,19 +31,26 @@ _LONE_BOTS = {
     "classic": "Eats only when it could still reach its tail.",
     "greedy": "Heads straight for the food, whatever follows.",
 }
-_CONTESTS = (
-    ("hunter", "classic"),
-    ("classic", "greedy"),
-    ("hunter", "hunter"),
-    ("hunter", "classic", "greedy", "easy"),
-)
+_FOUR = ("hunter", "classic", "greedy", "easy")
+_CONTESTS = {
+    ("hunter", "classic"): "The searching bot against the careful one.",
+    ("classic", "greedy"): "The careful bot against the reckless one.",
+    ("hunter", "hunter"): "The strongest bot against itself.",
+    _FOUR: "One each of hunter, classic, greedy and easy.",
+    _FOUR * 2: "Two each of hunter, classic, greedy and easy.",
+}
+_VARIANTS = {
+    name: rules.official_name.capitalize()
+    for name, rules in RULE_SETS.items()
+    if isinstance(rules, Battlesnake)
+}
 
 
 class Mode(Enum):
-    VERSUS = "Play against the AI", "First to three rounds wins."
+    VERSUS = "Play against the AI", "First to three round wins takes the match."
     ALONE = "Play alone", "Grow for as long as you can."
     SPEED_UP = "Play alone, speeding up", "The longer you get, the faster you go."
-    HOTSEAT = "Two at one keyboard", "One takes the arrows, and the other the letters."
+    HOTSEAT = "Two at one keyboard", "One steers with the arrows, and the other with the letters."
     ONLINE = "Play online", "Join a server that a friend runs with tailchase-server."
     WATCH_ONE = "Watch one AI", "See a bot try to fill the board. E shows how it thinks."
     WATCH_MANY = "Watch AIs compete", "Match after match. E shows how they think."
@@ -50,18 +60,18 @@ class Mode(Enum):
 
 
 class MenuScreen(Page[None]):
-    """Offers each mode with its options, and opens the one that is chosen."""
+    """Offers each mode with the options last chosen, and opens the one that is chosen."""
 
-    BINDINGS: ClassVar = [Binding("left", "rules(0)"), Binding("right", "rules(1)")]
+    BINDINGS: ClassVar = [Binding("left", "rules(-1)"), Binding("right", "rules(1)")]
 
     def __init__(self, connector: Connector) -> None:
         super().__init__()
-        self._connector = connector
+        self._connector, self._choices = connector, MenuChoices()
 
     def content(self) -> ComposeResult:
-        self._reset_fields(self.app.preferences)
         self._modes = Choices(*(Text(f" {mode.value[0]}") for mode in Mode), id="modes")
         self._form, self._rules = Form(), RulesSwitch()
+        self._reset_fields(self.app.preferences)
         self._logo, self._preview = Lines(id="logo", centred=True), Lines(id="preview")
         self._note, self._backdrop = Lines(id="note"), Backdrop(self._connector)
         columns = Horizontal(self._modes, Vertical(self._form, self._preview, id="options"))
@@ -73,12 +83,17 @@ class MenuScreen(Page[None]):
     def _mode(self) -> Mode:
         return list(Mode)[self._modes.highlighted or 0]
 
+    @property
+    def _rule_set(self) -> str:
+        kind = self._rules.field.value
+        return str(self._variant.value if kind in _VARIANTS else kind)
+
     def hints(self) -> Hints:
         if self._form.has_focus:
             return [("Enter", "start"), ("Tab", "modes"), ("↑↓", "choose"), ("←→", "change")]
         if not self._form.fields:
             return [("Enter", "open"), ("↑↓", "choose")]
-        return [("Enter", "start"), ("Tab", "setup"), ("↑↓", "choose"), ("←→", "rules")]
+        return [("Enter", "start"), ("Tab", "options"), ("↑↓", "choose"), ("←→", "rules")]
 
     def draw(self) -> None:
         fields, palette, app = self._fields(), self.palette, self.app
@@ -90,8 +105,8 @@ class MenuScreen(Page[None]):
         self._rules.draw()
         size = self._preview.size
         columns, rows = min(size.width - 1, _PREVIEW_COLUMNS), size.height
-        preview = self._board.preview(app.terminal, columns, rows, palette) if fields else ()
-        self._preview.show(*(Text(" ") + line for line in preview))
+        preview = self._board.preview(self._rule_set, app.terminal, columns, rows, palette)
+        self._preview.show(*(Text(" ") + line for line in preview if fields))
         field = self._form.current if self._form.has_focus and fields else None
         note = self._mode.value[1] if field is None else field.note
         # A problem may need more than the note's one line, and the logo can spare two.
@@ -111,22 +126,27 @@ class MenuScreen(Page[None]):
         self.draw_now()
 
     on_option_list_option_highlighted = on_descendant_focus
-    on_form_changed = on_rules_switch_changed = on_descendant_focus
+
+    def on_form_changed(self, event: Form.Changed) -> None:
+        if (key := self._keys.get(field := event.field)) is not None:
+            self._choices.remember(key, field.shown(field.value))
+        self.draw_now()
 
     def on_option_list_option_selected(self) -> None:
         self.attempt(self._start)
 
     on_form_submitted = on_option_list_option_selected
 
-    def action_rules(self, index: int) -> None:
-        self._rules.choose(index)
+    def action_rules(self, step: int) -> None:
+        self._rules.turn(step)
 
     def _start_backdrop(self) -> None:
         if self.is_active and self.app.preferences.motion:
             self._backdrop.play_around(self._card.region)
 
     def _reset_fields(self, preferences: Preferences) -> None:
-        self._board = BoardFields(preferences)
+        self._board = board = BoardFields(preferences)
+        self._rules.field.value = self._rules.field.values[0]
         self._opponent = difficulty_field("Opponent", preferences.difficulty)
         self._speed = speed_field(preferences.speed)
         self._lone_bot = Field(
@@ -134,33 +154,57 @@ class MenuScreen(Page[None]):
         )
         self._contest = Field(
             "Bots",
-            _CONTESTS,
-            _CONTESTS[0],
-            " against ".join,
-            lambda bots: " v ".join(bots) if len(bots) == 2 else "all four",
+            list(_CONTESTS),
+            next(iter(_CONTESTS)),
+            _CONTESTS.__getitem__,
+            lambda bots: " v ".join(bots) if len(bots) == 2 else f"{len(bots)} snakes",
         )
+        self._variant = Field(
+            "Variant",
+            list(_VARIANTS),
+            next(iter(_VARIANTS)),
+            lambda rules: RULE_SETS[rules].summary,
+            _VARIANTS.__getitem__,
+        )
+        self._keys = {
+            self._rules.field: "rules",
+            self._variant: "variant",
+            self._opponent: "opponent",
+            self._lone_bot: "bot",
+            self._contest: "bots",
+            self._speed: "speed",
+            board.size: "size",
+            board.battlesnake_size: "battlesnake_size",
+            board.map: "map",
+            board.wrap: "edges",
+            board.food: "food",
+        }
+        for field, key in self._keys.items():
+            field.choose(self._choices.recall(key, default=field.shown(field.value)))
 
     def _fields(self) -> tuple[Field, ...]:
-        board = self._board
+        rules = self._rule_set
+        game = *[self._variant] * (rules in _VARIANTS), *self._board.offered(rules)
         match self._mode:
             case Mode.VERSUS:
-                return self._opponent, board.size, self._speed, board.map, board.wrap
+                return self._opponent, *game, self._speed
             case Mode.ALONE | Mode.SPEED_UP | Mode.HOTSEAT:
-                return board.size, self._speed, board.map, board.wrap
+                return *game, self._speed
             case Mode.WATCH_ONE:
-                return self._lone_bot, board.size, board.map, board.wrap
+                return self._lone_bot, *game
             case Mode.WATCH_MANY:
-                return self._contest, board.size, board.map, board.wrap
+                return self._contest, *game
         return ()
 
     def _room_options(self) -> RoomOptions:
-        settings = self._board.settings(self._rules.chosen, self.app.terminal)
         mode, speed, lone = self._mode, self._speed.value, self._lone_bot.value
         if mode in (Mode.WATCH_ONE, Mode.WATCH_MANY):
             bots = self._contest.value if mode is Mode.WATCH_MANY else (lone,) if lone else ()
-            return RoomOptions(settings, 0, bots, speed=watching_speed(len(bots)))
-        bots = (self._opponent.value,) if mode is Mode.VERSUS else ()
-        people = 2 if mode is Mode.HOTSEAT else 1
+            people, speed = 0, watching_speed(len(bots))
+        else:
+            bots = (self._opponent.value,) if mode is Mode.VERSUS else ()
+            people = 2 if mode is Mode.HOTSEAT else 1
+        settings = self._board.settings(self._rule_set, people + len(bots), self.app.terminal)
         return RoomOptions(settings, people, bots, speed=speed, speed_up=mode is Mode.SPEED_UP)
 
     async def _start(self) -> None:

@@ -14,7 +14,7 @@ from tailchase_shared.protocol.rooms import Phase
 class OwnerScreen(Page[None]):
     """Lists what the owner can do at the moment that it opens, and closes after one choice."""
 
-    HINTS = (("Enter", "do it"), ("↑↓", "choose"))
+    HINTS = (("Enter", "confirm"), ("↑↓", "choose"))
 
     def __init__(self, room: ClientRoom) -> None:
         super().__init__()

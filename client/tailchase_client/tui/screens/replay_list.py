@@ -1,6 +1,6 @@
 """The list of replays on this machine."""
 
-import time
+import asyncio
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,10 +8,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import OptionList
+from textual.worker import Worker
 
-from tailchase_client.drawing.captions import rules_title
+from tailchase_client.drawing.captions import DOT
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.tables import Column, Table
+from tailchase_client.drawing.replay_text import COLUMNS, ORDERS, ReplayRow, replay_row
+from tailchase_client.drawing.tables import Table
 from tailchase_client.storage import replay_library
 from tailchase_client.tui.screens.page import Page, card
 from tailchase_client.tui.screens.replay import ReplayScreen
@@ -20,24 +22,21 @@ from tailchase_client.tui.widgets.lines import Lines
 from tailchase_shared.formats.replay import ReplayError, open_replay
 from tailchase_shared.protocol.names import printable
 
-_COLUMNS = (
-    Column("When", elastic=True),
-    Column("Mode", elastic=True, optional=True),
-    Column("Players", elastic=True),
-    Column("Rounds", right=True, optional=True),
-    Column(),
-)
+_READ_AT_ONCE = 25
 
 
 class ReplayListScreen(Page[None]):
-    """Lists the stored replays, newest first. A file that cannot be played is listed as such."""
+    """Lists the stored replays as it reads them, since finding a winner means playing each round
+    through. A file that cannot be played is listed as such."""
 
-    BINDINGS: ClassVar = [Binding("f,F", "keep")]
+    BINDINGS: ClassVar = [Binding("f,F", "keep"), Binding("s,S", "sort")]
 
     def __init__(self, *, explain: bool = False) -> None:
         super().__init__()
-        self._explain, self._paths = explain, replay_library.all_replays()
-        self._rows = [_cells(path) for path in self._paths]
+        self._explain, self._order, self._reading = explain, next(iter(ORDERS)), True
+        # Newest first.
+        self._rows: dict[Path, ReplayRow] = {}
+        self._listed: list[Path] = []
         self._filled_for: int | None = None
         self._heading, self._note = Lines(), Lines(id="note")
         self._list = Choices()
@@ -46,52 +45,81 @@ class ReplayListScreen(Page[None]):
         yield card("Replays", self._heading, self._list, self._note, wide=True)
 
     def hints(self) -> Hints:
-        return [("Enter", "watch"), ("↑↓", "choose"), ("F", "keep for good")] if self._paths else []
+        if self._rows:
+            yield "Enter", "watch"
+            yield "S", f"sort (by {self._order})"
+            yield from (("F", "keep for good"), ("↑↓", "choose"))
 
     def draw(self) -> None:
         if self._filled_for != self._list.row_width:
-            self._fill()
-        chosen = self._list.highlighted
-        note = "Every match you play is recorded." if chosen is None else str(self._paths[chosen])
-        self.show_note(self._note, printable(note))
+            self._fill(self._chosen)
+        if (path := self._chosen) is None:
+            self.show_note(self._note, "Every match that you play is recorded here.")
+        else:
+            about = filter(None, (printable(str(path)), self._rows[path].rules))
+            self.show_note(self._note, DOT.join(about))
 
-    def _fill(self) -> None:
-        self._filled_for = self._list.row_width
-        table = Table(_COLUMNS, self._rows, self._filled_for)
-        heading = table.heading().plain if self._rows else " No replays yet."
-        self._heading.show(Text(heading, self.palette.muted))
-        chosen = (self._list.highlighted or 0) if self._rows else None
-        self._list.refill(map(table.row, self._rows), chosen)
+    def on_mount(self) -> None:
+        self._reader: Worker[None] = self.run_worker(self._read_all)
 
     def on_option_list_option_highlighted(self) -> None:
         self.say("")
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        path = self._listed[event.option_index]
+
         async def watch() -> None:
-            replay = open_replay(self._paths[event.option_index])
-            await self.open(ReplayScreen(replay, explain=self._explain))
+            await self.open(ReplayScreen(open_replay(path), explain=self._explain))
 
         self.attempt(watch)
 
     def action_keep(self) -> None:
         async def keep() -> None:
-            if (chosen := self._list.highlighted) is not None:
-                self._paths[chosen] = replay_library.keep(self._paths[chosen])
-                self._rows[chosen] = _cells(self._paths[chosen])
-                self._fill()
-                self.redraw()
+            if (path := self._chosen) is not None:
+                kept = replay_library.keep(path)
+                self._rows = {kept if one == path else one: row for one, row in self._rows.items()}
+                self._fill(kept)
 
         self.attempt(keep)
 
+    def action_sort(self) -> None:
+        orders = list(ORDERS)
+        self._order = orders[(orders.index(self._order) + 1) % len(orders)]
+        self._fill(None)
 
-def _cells(path: Path) -> tuple[str, ...]:
-    kept = "kept" if replay_library.is_kept(path) else ""
-    try:
-        replay = open_replay(path)
-        info, settings = replay.game.info, replay.board.settings
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(info.started or path.stat().st_mtime))
-    except (ReplayError, OSError, OverflowError, ValueError):
-        return printable(path.stem), "", "cannot be played", "", kept
-    mode = f"{rules_title(settings.rules)} {settings.size}"
-    players = " v ".join(player.name for player in info.players)
-    return when, mode, players, str(len(replay.games)), kept
+    @property
+    def _chosen(self) -> Path | None:
+        return None if self._list.highlighted is None else self._listed[self._list.highlighted]
+
+    async def _read_all(self) -> None:
+        paths = replay_library.all_replays()
+        for start in range(0, len(paths), _READ_AT_ONCE):
+            rows = await asyncio.to_thread(_read, paths[start : start + _READ_AT_ONCE])
+            self._rows |= rows
+            self._fill(self._chosen)
+        self._reading = False
+        self._fill(self._chosen)
+
+    def _fill(self, chosen: Path | None) -> None:
+        key, rows = ORDERS[self._order], self._rows
+        summaries = {path: row.summary for path, row in rows.items() if row.summary is not None}
+        self._listed = sorted(summaries, key=lambda path: key(summaries[path]))
+        self._listed += [path for path in rows if path not in summaries]
+        self._filled_for = self._list.row_width
+        cells = [rows[path].cells(kept=replay_library.is_kept(path)) for path in self._listed]
+        table = Table(COLUMNS, cells, self._filled_for)
+        empty = " Reading the replays…" if self._reading else " No replays yet."
+        self._heading.show(Text(table.heading().plain if rows else empty, self.palette.muted))
+        highlighted = 0 if chosen is None else self._listed.index(chosen)
+        self._list.refill(map(table.row, cells), highlighted if rows else None)
+        self.redraw()
+
+
+def _read(paths: list[Path]) -> dict[Path, ReplayRow]:
+    rows = {}
+    for path in paths:
+        try:
+            rows[path] = replay_row(open_replay(path), path.stat().st_mtime)
+        except (ReplayError, OSError):
+            rows[path] = ReplayRow(printable(path.stem), "cannot be read")
+    return rows

@@ -21,8 +21,8 @@ from tailchase_shared.protocol.names import clean_name, printable
 _YES_NO = (True, False)
 # The settings that Enter lets you type: a note, and how to read the text.
 _TYPED: dict[str, tuple[str, Callable[[str], str]]] = {
-    "name": ("How others see you, in any script.", clean_name),
-    "keys": ("Four keys, for up, left, down and right.", check_layout),
+    "name": ("Type the name that others will see, in any alphabet.", clean_name),
+    "keys": ("Type four keys, for up, left, down and right.", check_layout),
 }
 
 
@@ -98,36 +98,47 @@ class SettingsScreen(Page[None]):
     def _make_fields(self) -> dict[str, Field]:
         now = self.app.preferences
         return {
-            "name": Field("Name", (), now.name, "Enter changes it."),
+            "name": Field(
+                "Name", (), now.name, "Enter changes it. It is the name that others see."
+            ),
             "keys": Field(
                 "Keys",
                 LAYOUTS,
                 now.keys,
-                "Up, left, down, right. Enter for your own. The arrows always work.",
+                "The keys for up, left, down and right. Enter lets you type others. "
+                "The arrows always work too.",
                 str.upper,
             ),
             "theme": Field(
                 "Theme",
                 list(THEMES),
                 now.theme,
-                "With 16 colours or NO_COLOR, the terminal's own is used.",
+                "The colours. A terminal with only 16 always uses its own.",
                 str.capitalize,
             ),
             "difficulty": difficulty_field("Difficulty", now.difficulty),
             "size": size_field(now.size),
             "speed": speed_field(now.speed),
             "motion": Field(
-                "Motion", _YES_NO, now.motion, "Flashes, and the snake behind the menu."
+                "Motion", _YES_NO, now.motion, "Show flashes, and the snake behind the menu."
             ),
-            "ascii": Field("ASCII only", _YES_NO, now.ascii, "For fonts without boxes."),
+            "ascii": Field(
+                "ASCII only",
+                _YES_NO,
+                now.ascii,
+                "Use plain characters, if lines and blocks look wrong.",
+            ),
             "replays": Field(
-                "Replays", (0, 20, 100, 1000), now.replays, "Recent matches to store."
+                "Replays",
+                (0, 20, 100, 1000),
+                now.replays,
+                "How many recent matches to store as replays.",
             ),
             "servers": Field(
                 "Servers",
                 (),
                 now.servers,
-                "Those you joined lately. Enter forgets them.",
+                "The servers you joined lately. Enter forgets them.",
                 lambda servers: f"{len(servers)} remembered",
             ),
         }

@@ -44,6 +44,10 @@ class Field:
     def note(self) -> str:
         return self.about if isinstance(self.about, str) else self.about(self.value)
 
+    def choose(self, shown: str) -> None:
+        """Take the value that is shown as this text, if there is one."""
+        self.value = next((one for one in self.values if self.shown(one) == shown), self.value)
+
     def turn(self, step: int) -> None:
         self.value = self.values[(self.values.index(self.value) + step) % len(self.values)]
 

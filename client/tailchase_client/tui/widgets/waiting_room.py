@@ -42,8 +42,8 @@ class WaitingRoom(Lines):
         for line in textwrap.wrap(invitation, width, break_on_hyphens=False):
             yield Text(f" {line}", palette.muted)
         parts = [f"{rules_title(settings.rules)} {settings.size}", f"speed {room.options.speed}"]
-        parts += [*["walls"] * bool(settings.walls), *["wrap"] * settings.wrap]
-        parts += [f"first to {room.options.rounds}", *["locked"] * room.state.locked]
+        parts += [*["with a map"] * bool(settings.walls), *["edges wrap"] * settings.wrap]
+        parts += [f"first to win {room.options.rounds}", *["locked"] * room.state.locked]
         yield Text(f" {DOT.join(parts)}", palette.muted)
 
     def _people(self) -> Iterator[Text]:

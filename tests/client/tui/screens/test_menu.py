@@ -4,7 +4,8 @@ import socket
 
 import pytest
 
-from tailchase_client.storage.preferences import load_preferences
+from tailchase_client.storage.preferences import load_preferences, preferences_file
+from tailchase_shared.files import data_folder
 from tests.screens import in_menu
 
 ONLINE = ["down"] * 4
@@ -35,7 +36,7 @@ async def test_a_small_terminal_shows_whatever_is_chosen_and_its_note(size):
         await ada.see("Enter changes it.")
         await ada.press("end")
         await ada.see("0 remembered")
-        await ada.see("Those you joined")
+        await ada.see("servers you joined")
 
 
 async def test_an_address_that_fails_can_be_mended_and_a_password_tried_again(net):
@@ -76,3 +77,54 @@ async def test_a_password_from_the_command_line_is_not_asked_for_again(net):
         await ada.see("The server's address")
         await ada.press("enter")
         await ada.see("No public rooms yet")
+
+
+async def test_choices_are_remembered_outside_the_settings_until_a_setting_changes():
+    async with in_menu() as ada:
+        await ada.press("right", "tab", "right", "down", "down", "right")
+        await ada.see("‹ Normal ›")
+        options = ada.app.screen._room_options()
+    assert (options.settings.rules, options.bots) == ("race", ("normal",))
+    assert options.settings.walls
+    assert not preferences_file().exists()
+    async with in_menu() as ada:
+        assert ada.app.screen._room_options() == options
+    async with in_menu(difficulty="hard") as ada:
+        await ada.see("‹ Hard ›")
+        await ada.see("● Race")
+
+
+@pytest.mark.parametrize(
+    "data", [b"\xff{", b"[]", b'{"opponent": {"default": "Easy", "chosen": "Retired"}}']
+)
+async def test_choices_that_cannot_be_used_give_the_defaults(data):
+    data_folder().mkdir(parents=True, exist_ok=True)
+    (data_folder() / "menu.json").write_bytes(data)
+    async with in_menu() as ada:
+        await ada.see("‹ Easy ›")
+
+
+async def test_food_grows_with_the_snakes_unless_it_is_chosen():
+    async with in_menu() as ada:
+        menu = ada.app.screen
+        assert menu._room_options().settings.food == 1
+        await ada.press(*["down"] * 6, "tab", "left")
+        assert (menu._room_options().snakes, menu._room_options().settings.food) == (8, 4)
+        await ada.press("end", "right", "right")
+        assert menu._room_options().settings.food == 2
+
+
+async def test_battlesnake_brings_its_own_size_and_only_the_options_that_it_heeds():
+    async with in_menu() as ada:
+        await ada.press("right", "right", "tab", "down", "right", "right")
+        await ada.see("‹ Constrictor ›")
+        settings = ada.app.screen._room_options().settings
+        assert (settings.rules, settings.size) == ("battlesnake-constrictor", "11x11")
+        assert "Food" not in ada.text
+
+
+async def test_the_help_explains_the_hunters_figures():
+    async with in_menu(size=(100, 50)) as ada:
+        await ada.press("question_mark")
+        for words in ("% to win", "% at best", "not sure", "depth, nodes"):
+            await ada.see(words)

@@ -45,7 +45,7 @@ async def test_names_in_any_script_line_up_and_markup_is_text(net):
 async def test_create_lock_and_remove_from_the_keyboard(net):
     server = await net.serve()
     async with in_lobby(server.port) as ada:
-        await ada.press("C", *["down"] * 6, "right", "enter")
+        await ada.press("C", *["down"] * 7, "right", "enter")
         await ada.see("Other computers need the address")
         bob = await net.client("[/]bob")
         await bob.join(ada.room.code)

@@ -1,6 +1,7 @@
 """The replay viewer and list. The files in REPLAYS are format version 1, and never change."""
 
 import os
+import shutil
 
 import pytest
 
@@ -76,3 +77,19 @@ async def test_the_seek_bar_moves_into_the_frame_when_reasoning_takes_its_line()
         await ada.click("╭●", beside=39)
         assert replay.position == replay.last // 2
         await ada.see("╭━━")
+
+
+async def test_the_list_shows_winners_and_scores_and_sorts_by_them():
+    replay_library.kept_folder().mkdir(parents=True)
+    for age, name in enumerate(["four", "filler", "greedy"]):
+        copy = shutil.copy(REPLAYS / f"{name}.tailchase", replay_library.kept_folder())
+        os.utime(copy, (1000 - age, 1000 - age))
+    async with opened(ReplayListScreen) as ada:
+        await ada.see("sort (by newest)")
+        assert re.search(r"greedy v classic +classic +1-0 +3 ", ada.text)
+        for order, foods in [("winner", "3 9 93"), ("rounds", "9 3 93"), ("food", "93 9 3")]:
+            await ada.press("s")
+            await ada.see(f"sort (by {order})")
+            assert re.findall(r"(\d+)  kept", ada.text) == foods.split()
+        await ada.press("enter")
+        await ada.see("filler food 0")
