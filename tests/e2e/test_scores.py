@@ -50,7 +50,7 @@ def test_the_command_prints_local_scores(played):
     printed = " ".join(subprocess.check_output(command, encoding="utf-8").split())
     assert "survival 38x18, speed 8, vs easy 1. =1+1 (you) 7" in printed
     assert "easy 1 0 0 normal 0 0 0" in printed
-    assert re.search(r"\[/\]蛇 \[\+\d+\] beat easy \(bot\) \[-\d+\], 3-0", printed)
+    assert re.search(r"\[/\]蛇 \[rating \+\d+\] beat easy \(bot\) \[rating -\d+\], 3-0", printed)
 
 
 def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):

@@ -9,7 +9,7 @@ COLUMNS = Column("Name", elastic=True), Column("When", optional=True), Column("N
     ("width", "row"),
     [
         (80, " 小明 and a long name  today  12"),
-        (26, " 小明 and a lo…  today  12"),
+        (28, " 小明 and a long…  today  12"),
         (25, " 小明 and a long name  12"),
         (12, " 小明 a…  12"),
         (0, " …  12"),

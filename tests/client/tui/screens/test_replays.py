@@ -1,6 +1,7 @@
 """The replay viewer and list. The files in REPLAYS are format version 1, and never change."""
 
 import os
+import re
 import shutil
 
 import pytest
