@@ -28,7 +28,7 @@ _PROMINENCE = {mark: rank for rank, mark in enumerate("-·░+█▒")}
 def paint(scene: Scene, tileset: Tileset, scale: Scale) -> Rows:
     grid = scene.board.grid
     cells = _ground(scene, tileset, scale)
-    _paint_pieces(cells, scene, tileset)
+    _paint_pieces(cells, scene, tileset, scale)
     if scale is Scale.HALF and not tileset.marked:
         _paint_pixel_cues(cells, scene, tileset)
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
@@ -69,7 +69,7 @@ def _paint_digit(cells: list[Tile], grid: Grid, digit: int, tileset: Tileset, zo
             cells[grid.cell(left + x, top + y)] = ink
 
 
-def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:
+def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset, scale: Scale) -> None:
     board = scene.board
     for death in scene.fallen:
         for cell in board.snakes[death.seat].body:
@@ -80,7 +80,10 @@ def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:
     seats = sorted(board.living(), key=lambda seat: seat in scene.own)
     styles = {seat: tileset.snake(scene.seats[seat].colour, rival(scene, seat)) for seat in seats}
     for seat in seats:
-        body, skin = list(scene.snake(seat).body), styles[seat].body
+        body, skin = (
+            list(scene.snake(seat).body),
+            styles[seat].large_body if scale.zoom > 1 else styles[seat].body,
+        )
         for cell, sides in zip(body, sides_along(board.grid, body), strict=True):
             cells[cell] = skin[sides]
     for seat in seats:

@@ -68,6 +68,9 @@ def sides_along(grid: Grid, cells: Sequence[Cell]) -> list[Sides]:
 class SnakeTiles(NamedTuple):
     # The body is indexed by sides, and the heads by direction.
     body: list[Tile]
+    # The body at larger scales. It is apart because there a tail's end has a shape of its own, and
+    # at full scale that difference would redraw rows that look the same.
+    large_body: list[Tile]
     heads: list[Tile]
     fed_heads: list[Tile]
     # At half scale in colour: every other cell of a rival's body.
@@ -121,11 +124,10 @@ class Tileset:
             body = self.style(bright, shade)
             head = self.style(bright, bold=True) if palette.colourless else head
         flash = self.style(palette.accent, reverse=True, bold=True)
+        tiles = [Tile(text, body, bright, mark) for text in line_glyphs(strokes)]
         return SnakeTiles(
-            [
-                Tile(text, body, bright, mark, Outline(strokes, sides))
-                for sides, text in enumerate(line_glyphs(strokes))
-            ],
+            tiles,
+            [tile._replace(shape=Outline(strokes, sides)) for sides, tile in enumerate(tiles)],
             [Tile(text, head, palette.text, text[0], filled) for text in _HEADS],
             [Tile(text, flash, palette.accent, text[0], filled) for text in _HEADS],
             Tile("", body, palette.faint if palette.basic else shade),

@@ -177,3 +177,8 @@ def test_without_colour_at_half_scale_the_ground_never_hides_your_body():
     board.hazards = tuple(range(board.grid.area))
     rows = paint(Scene(board, SEATS, [0]), Tileset(COLOURLESS, plain=False), Scale.HALF)
     assert "".join(tile.text for tile in rows[1][:5]) == "░▀▀►░"
+
+
+def test_a_tail_that_looks_as_the_body_did_needs_no_redrawing():
+    rows = paint(Scene(BOARD, SEATS), Tileset(DARK, plain=False), Scale.FULL)
+    assert rows[2][1] == rows[2][2]
