@@ -119,7 +119,7 @@ def test_turns_land_and_frames_are_even_despite_jitter(speed, round_trip):
     weave(game, *range(40, 200, 3)).run(210)
     assert len(stamps(game)) == 54
     assert not wrong_ticks(game)
-    assert all(abs(gap - 1000 / speed) <= 150 / speed + 2 for gap in gaps(game, "tick"))
+    assert all(abs(gap - 1000 / speed) <= max(150 / speed, 10) for gap in gaps(game, "tick"))
 
 
 @pytest.mark.parametrize("own", [(), (0,)])
