@@ -80,10 +80,8 @@ def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset, scale: Scal
     seats = sorted(board.living(), key=lambda seat: seat in scene.own)
     styles = {seat: tileset.snake(scene.seats[seat].colour, rival(scene, seat)) for seat in seats}
     for seat in seats:
-        body, skin = (
-            list(scene.snake(seat).body),
-            styles[seat].large_body if scale.zoom > 1 else styles[seat].body,
-        )
+        body = list(scene.snake(seat).body)
+        skin = styles[seat].large_body if scale.zoom > 1 else styles[seat].body
         for cell, sides in zip(body, sides_along(board.grid, body), strict=True):
             cells[cell] = skin[sides]
     for seat in seats:
