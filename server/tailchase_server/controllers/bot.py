@@ -93,6 +93,8 @@ class BotController(Controller):
             await self.think()
             if on_explained is not None and (reasoning := await self.explain()) is not None:
                 on_explained(reasoning)
+            # The board may have moved on while it was explaining.
+            await self.think()
 
         if not self._closed and (self._job is None or self._job.done()):
             self._job = asyncio.create_task(think())

@@ -92,6 +92,10 @@ class Broadcaster:
         if self._room.seats_of(member.id) or self._spectators_emotes.take():
             self._offer(list(self.clients.values()), encode(Emoted(member.id, member.name, emote)))
 
+    def reveal(self, reasoning: bytes) -> None:
+        """Send reasoning to everyone, whether or not they asked for it."""
+        self._offer(list(self.clients.values()), reasoning)
+
     def _offer(self, clients: list[Client], frame: bytes) -> None:
         room, behind = self._room, self._behind
         for client in clients:

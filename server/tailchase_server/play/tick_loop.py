@@ -3,6 +3,7 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -15,6 +16,7 @@ from tailchase_server.room.room import Room
 
 FRAMES_PER_SECOND = 60
 _AI_CATCH_UP_SECONDS = 0.25
+_RECAP_SECONDS = 5
 _STARVED = "The server is too busy for its bots, so this match will not count."
 
 
@@ -94,11 +96,13 @@ class TickLoop(ABC):
 
 
 class LiveTickLoop(TickLoop):
-    """People are playing, so no bot is waited for."""
+    """People are playing, so no bot is waited for. Where plans may be shown, the reasoning of a
+    match's last seconds is held back until it is over, so that the match still counts."""
 
     async def run(self) -> None:
         room, clock = self._room, Clock()
-        self._think_ahead()
+        held: deque[bytes] = deque(maxlen=_RECAP_SECONDS * room.speed * len(self._bots))
+        self._think_ahead(held)
         while self._board.outcome is None:
             speed, starved = room.speed, self._match.starved
             metrics.TICK_LATENESS.observe(await clock.wait(1 / speed, catch_up=0.5 / speed))
@@ -110,16 +114,20 @@ class LiveTickLoop(TickLoop):
             if self._match.starved and not starved:
                 metrics.STARVED_MATCHES.inc()
                 self._broadcaster.notify(_STARVED)
-            thinking = self._think_ahead()
+            thinking = self._think_ahead(held)
             if thinking and phases.only_bots_live(room):
                 await self._hurry(thinking)
             if room.speed != speed:
                 self._on_change()
+        if self._match.over and not self._match.explained:
+            for reasoning in held:
+                self._broadcaster.reveal(reasoning)
 
-    def _think_ahead(self) -> list[asyncio.Task[None]]:
+    def _think_ahead(self, held: deque[bytes]) -> list[asyncio.Task[None]]:
         thinking, explained = [], self._explained_seats()
+        hold = held.append if self._room.policy.show_plans else None
         for index in self._board.living() if self._board.outcome is None else ():
-            publish = partial(self._publish, index) if index in explained else None
+            publish = partial(self._publish, index) if index in explained else hold
             if task := self._controllers[index].think_ahead(publish):
                 thinking.append(task)
         return thinking

@@ -37,7 +37,7 @@ async def test_a_seat_left_while_reconnecting_is_freed_once_the_server_is_back(n
         await until(lambda: session.connection.status is Status.RECONNECTING)
         session.leave()
         session.browse()
-        await until(lambda: session.rooms == m.Rooms((), 0))
+        await until(lambda: session.rooms == m.Rooms((), 0, online=1))
         assert session.room is None
 
 

@@ -374,3 +374,13 @@ async def test_nothing_leaks_over_many_changes_of_focus(net):
     assert held_later == held
     # The lines of one closed screen would be over a thousand objects.
     assert objects_later - objects < 500
+
+
+async def test_a_match_played_without_the_overlay_is_explained_afterwards(net):
+    server = await net.serve(practice=True)
+    options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
+    async with in_room(server.port, **options) as ada:
+        await ada.see("R last 5 seconds")
+        await ada.press("e")
+        await ada.see("explored")
+        assert not server.lobby.rooms[0].match.explained
