@@ -5,7 +5,7 @@ import pytest
 from tailchase_client.storage import replay_library
 from tests.terminal import CTRL_C, ENTER, PATIENCE, Terminal, is_running
 
-ROOMY = "--size", "20x12", "--wrap"
+ROOMY = "--size", "20x12", "--wrap", "--seed", "1"
 
 
 def test_input_that_is_neither_text_nor_a_key_is_ignored():
