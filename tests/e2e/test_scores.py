@@ -50,7 +50,7 @@ def test_the_command_prints_local_scores(played):
     printed = " ".join(subprocess.check_output(command, encoding="utf-8").split())
     assert "survival 38x18, speed 8, vs easy 1. =1+1 (you) 7" in printed
     assert "easy 1 0 0 normal 0 0 0" in printed
-    assert re.search(r"\[/\]蛇 \[rating \+\d+\] beat easy \(bot\) \[rating -\d+\], 3-0", printed)
+    assert re.search(r"\[/\]蛇 \[rating \+\d+\] beat easy \(bot\), 3-0", printed)
 
 
 def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):
@@ -58,7 +58,7 @@ def test_names_stay_text_in_csv_and_exact_in_json(played, capsys):
     rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
     assert {row["name"] for row in rows if row["bot"] != "True"} == {"'=1+1", "[/]蛇"}
     assert {row["section"] for row in rows} == {"high_score", "record", "rating", "recent"}
-    assert int(rows[-1]["rating_change"]) < 0
+    assert int(rows[-2]["rating_change"]) > 0
     print_json(played)
     printed = json.loads(capsys.readouterr().out)
     assert [one["name"] for one in printed["high_scores"][0]["scores"]] == ["=1+1", "[/]蛇"]

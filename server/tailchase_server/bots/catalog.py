@@ -118,6 +118,17 @@ _KINDS = [
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
 
+# The fixed rating of each that plays rivals, as `python -m bench.ratings fit` measures it.
+RATINGS = {
+    "brutal": 6080,
+    "hunter": 6080,
+    "hard": 4610,
+    "normal": 2620,
+    "classic": 2490,
+    "greedy": 2080,
+    "easy": 1000,
+}
+
 
 def built_in(name: str) -> BotKind:
     return BUILT_IN[name.lower()]

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from tailchase_server.store.database import Database, upsert
-from tailchase_server.store.ratings import Skill, rate
+from tailchase_server.store.ratings import Skill, fixed_skill, rate
 from tailchase_server.store.results import Entrant, MatchResult, Receipt
 from tailchase_server.store.schema import bests, games, matches, players, records, seats
 from tailchase_shared.protocol.names import name_key
@@ -59,7 +59,9 @@ def _settle(db: Connection, result: MatchResult, game_id: int) -> list[dict[str,
             _update_record(db, result.entrants, seat, known)
             if result.rivals is not None and entrant.may_gain:
                 best_before = _update_best(db, player, game_id, entrant.score, result.ended_at)
-        rating = ratings.get(seat)
+        rating, change = ratings.get(seat), None
+        if rating is not None and fixed_skill(entrant) is None:
+            change = rating - known[seat].skill.rating
         rows.append(
             {
                 "seat": seat,
@@ -69,7 +71,7 @@ def _settle(db: Connection, result: MatchResult, game_id: int) -> list[dict[str,
                 "score": entrant.score,
                 "quit": entrant.left,
                 "rating": rating,
-                "rating_change": None if rating is None else rating - known[seat].skill.rating,
+                "rating_change": change,
                 "best_before": best_before,
             }
         )

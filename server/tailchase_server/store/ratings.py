@@ -1,16 +1,26 @@
-"""Ratings, by openskill's Plackett-Luce model."""
+"""Ratings, by openskill's Plackett-Luce model. Those of the built-in bots are fixed."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from openskill.models import PlackettLuce
 
+from tailchase_server.bots.catalog import RATINGS
 from tailchase_server.store.results import Entrant
+from tailchase_shared.protocol.names import name_key
 
 _MODEL = PlackettLuce()
 _FIRST_RATING = 1000
 _POINTS_PER_MU = 40
 _CAUTION = 3
+# The model grows no surer of anyone than this, and is this sure of a built-in bot. So ratings keep
+# moving, and a regular player who is as strong as a bot shows the same number.
+_SETTLED_SIGMA = 4.0
+# Between two settled players, a lead of this many points is odds of e to 1 in a match.
+POINTS_PER_LOG_ODDS = _POINTS_PER_MU * math.sqrt(2 * (_SETTLED_SIGMA**2 + _MODEL.beta**2))
+# Odds of about 100 to 1. A fixed rating never falls, so without a limit it could feed any rise.
+MAX_LEAD = 1500
 
 
 class Skill(NamedTuple):
@@ -23,17 +33,41 @@ class Skill(NamedTuple):
         return round(_FIRST_RATING + _POINTS_PER_MU * (self.mu - _CAUTION * self.sigma))
 
 
-def rate(entrants: Sequence[Entrant], skills: Sequence[Skill]) -> list[Skill]:
-    """Everyone's skill after a match between two or more."""
+def settled(rating: int) -> Skill:
+    """The skill of a regular player who shows this rating."""
+    mu = (rating - _FIRST_RATING) / _POINTS_PER_MU + _CAUTION * _SETTLED_SIGMA
+    return Skill(mu, _SETTLED_SIGMA)
+
+
+def fixed_skill(entrant: Entrant) -> Skill | None:
+    """None for all but a built-in bot."""
+    rating = RATINGS.get(name_key(entrant.name)) if entrant.bot else None
+    return None if rating is None else settled(rating)
+
+
+def rate(entrants: Sequence[Entrant], stored: Sequence[Skill]) -> list[Skill]:
+    """Everyone's skill after a match between two or more. What is stored for a built-in bot is
+    ignored, since a node of the first release may have changed it."""
+    fixed = [fixed_skill(entrant) for entrant in entrants]
+    skills = [own or skill for own, skill in zip(fixed, stored, strict=True)]
     teams = [[_MODEL.rating(*skill)] for skill in skills]
     rated = _MODEL.rate(teams, ranks=[float(entrant.place) for entrant in entrants])
     best, worst = min(one.place for one in entrants), max(one.place for one in entrants)
     after = []
-    for entrant, old, (new,) in zip(entrants, skills, rated, strict=True):
-        skill = Skill(new.mu, new.sigma)
+    for seat, (entrant, old, (new,)) in enumerate(zip(entrants, skills, rated, strict=True)):
+        skill = Skill(new.mu, max(new.sigma, min(old.sigma, _SETTLED_SIGMA)))
+        may_gain = entrant.may_gain and not _far_ahead(old, fixed[:seat] + fixed[seat + 1 :])
         # Any match makes the estimate surer, which alone could lift the rating of a loser.
-        may_gain = entrant.may_gain and not best < entrant.place == worst
-        gains = skill.rating > old.rating or (skill.mu > old.mu and not entrant.may_gain)
-        barred = (gains and not may_gain) or (skill.mu < old.mu and not entrant.may_lose)
-        after.append(old if barred else skill)
+        came_last = best < entrant.place == worst
+        barred = (
+            (skill.rating > old.rating and (came_last or not may_gain))
+            or (skill.mu > old.mu and not may_gain)
+            or (skill.mu < old.mu and not entrant.may_lose)
+        )
+        after.append(old if fixed[seat] or barred else skill)
     return after
+
+
+def _far_ahead(own: Skill, rivals: Sequence[Skill | None]) -> bool:
+    """Whether every rival has a fixed skill, and one too low for a win to prove anything."""
+    return all(rival is not None and own.rating - rival.rating >= MAX_LEAD for rival in rivals)

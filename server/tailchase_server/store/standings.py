@@ -1,5 +1,6 @@
 """Reading scores. Every query follows an index and stops early, however many matches there are."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -8,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
+from tailchase_server.bots.catalog import RATINGS
 from tailchase_server.store.database import Database
 from tailchase_server.store.schema import bests, games, matches, players, records, seats
 from tailchase_shared.protocol.messages import Scores
@@ -32,6 +34,16 @@ MATCHES_LISTED = 30
 RANKS_COUNTED = 1000
 
 _GAME = (games.c.rules, games.c.width, games.c.height, games.c.speed, games.c.variant)
+_BUILT_IN_BOTS = sa.select(players).where(
+    players.c.bot == sa.true(), players.c.name_key.in_(RATINGS)
+)
+_BEST_FIRST = (
+    sa.select(players)
+    .where(players.c.rating.is_not(None), players.c.id.not_in(sa.bindparam("built_in")))
+    .order_by(players.c.rating.desc(), players.c.id.desc())
+)
+_TOP_PLAYERS = _BEST_FIRST.limit(RATINGS_LISTED)
+_TOP_RATINGS = _BEST_FIRST.with_only_columns(players.c.rating).limit(RANKS_COUNTED)
 
 
 def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool:
@@ -63,19 +75,17 @@ def _rank(ahead: int) -> int | None:
     return ahead + 1 if ahead < RANKS_COUNTED else None
 
 
-def _count_ahead(
-    column: sa.Column[int], own: sa.ColumnElement[int] | int, *where: sa.ColumnElement[bool]
-) -> sa.Select[Any]:
-    ahead = sa.select(column).where(column > own, *where).order_by(column.desc())
-    counted = ahead.limit(RANKS_COUNTED).correlate_except(column.table).subquery()
-    return sa.select(sa.func.count()).select_from(counted)
-
-
 @cache
 def _own_bests() -> sa.Select[Any]:
     theirs = sa.select(bests).where(bests.c.player_id == sa.bindparam("player"))
     own = theirs.order_by(bests.c.played_at.desc()).limit(OWN_TABLES).subquery()
-    ahead = _count_ahead(bests.c.score, own.c.score, bests.c.game_id == own.c.game_id)
+    better = (
+        sa.select(bests.c.score)
+        .where(bests.c.score > own.c.score, bests.c.game_id == own.c.game_id)
+        .order_by(bests.c.score.desc())
+    )
+    counted = better.limit(RANKS_COUNTED).correlate_except(bests).subquery()
+    ahead = sa.select(sa.func.count()).select_from(counted)
     return (
         sa.select(own, *_GAME, ahead.scalar_subquery().label("ahead"))
         .join_from(own, games, games.c.id == own.c.game_id)
@@ -133,18 +143,29 @@ def _records(db: Connection, me: Row[Any] | None) -> tuple[Record, ...]:
 
 
 def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
-    rated = sa.select(players).where(players.c.rating.is_not(None))
-    best_first = rated.order_by(players.c.rating.desc(), players.c.id.desc())
-    top = db.execute(best_first.limit(RATINGS_LISTED)).all()
-    points = [row.rating for row in top]
-    ranked = [(_rank(points.index(row.rating)), row) for row in top]
-    if me is not None and me.rating is not None and all(row.id != me.id for row in top):
-        ranked.append((_rank(db.scalar(_count_ahead(players.c.rating, me.rating))), me))
+    """The best of those whose ratings move, every built-in bot, and the asker."""
+    # A built-in bot has no row until it plays, and the rating in its row may be an old one.
+    built_in = db.execute(_BUILT_IN_BOTS).all()
+    played = {row.name_key: row.rated_matches for row in built_in}
+    skipped = {"built_in": [row.id for row in built_in]}
+    rows = list(db.execute(_TOP_PLAYERS, skipped))
+    if me is not None and me.rating is not None and all(row.id != me.id for row in rows):
+        rows.append(me)
+    points = sorted([*db.scalars(_TOP_RATINGS, skipped).all(), *RATINGS.values()])
+
+    def rank(rating: int) -> int | None:
+        return _rank(len(points) - bisect_right(points, rating))
+
     mine = None if me is None else me.id
-    return tuple(
-        Rating(rank, row.name, row.rating, row.rated_matches, row.bot, you=row.id == mine)
-        for rank, row in ranked
-    )
+    listed = [
+        Rating(rank(rating), name, rating, played.get(name, 0), bot=True)
+        for name, rating in RATINGS.items()
+    ]
+    listed += [
+        Rating(rank(row.rating), row.name, row.rating, row.rated_matches, row.bot, row.id == mine)
+        for row in rows
+    ]
+    return tuple(sorted(listed, key=lambda one: -one.rating))
 
 
 def _recent(db: Connection) -> Iterator[PastMatch]:

@@ -213,4 +213,5 @@ async def test_the_database_stops_and_returns(net, cluster, start, tmp_path):
     await until(lambda: not list(tmp_path.glob("*/*.waiting/*")))
     seen = await scores(bob)
     assert sorted(match.players[0].name for match in seen.recent) == ["bob", "cy"]
-    assert [(one.name, one.matches) for one in seen.ratings] == [("bob", 1), ("ada", 1)]
+    people = [(one.name, one.matches) for one in seen.ratings if not one.bot]
+    assert people == [("bob", 1), ("ada", 1)]

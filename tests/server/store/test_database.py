@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from tailchase_server.bots.catalog import RATINGS
 from tailchase_server.store import migrations, schema
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import file_result
@@ -46,7 +47,15 @@ def test_a_version_1_database_and_its_waiting_result_open(tmp_path):
     seen = read_scores(database, "ada", b"ada")
     assert (receipt.best_before, len(seen.recent)) == (12, 5)
     assert seen.records[0] == Record("easy", wins=1, losses=1)
-    assert {one.name for one in seen.ratings} == {"ada", "bob", "easy"}
+    assert {one.name for one in seen.ratings if one.matches} == {"ada", "bob", "easy"}
+
+
+def test_a_version_1_database_keeps_its_peoples_ratings_and_history(tmp_path):
+    file = shutil.copytree(VERSION_1, tmp_path / "old") / "server.db"
+    seen = read_scores(Database(file), "ada", b"ada")
+    assert {one.name: one.rating for one in seen.ratings} == {"ada": 1056, "bob": 1151, **RATINGS}
+    changes = [[one.rating_change for one in match.players] for match in seen.recent]
+    assert changes == [[151, -82], [138, -73], [None]]
 
 
 def test_a_newer_database_is_named_and_left_alone(location, database):

@@ -25,6 +25,11 @@ def seen_by(database, name):
     return read_scores(database, name, name.encode())
 
 
+def who_played(seen):
+    """The ratings without those of the built-in bots that are only listed."""
+    return [one for one in seen.ratings if one.matches]
+
+
 def count(database, table):
     with database.reading() as db:
         return db.scalar(sa.select(sa.func.count()).select_from(table))
@@ -34,11 +39,11 @@ def test_a_match_is_stored_once_and_gives_the_same_receipts(database):
     duel = result(person("ada", score=7), bot("easy", 2))
     receipts = file_result(database, duel)
     assert file_result(database, duel) == receipts
-    assert receipts[0].rating_change > 0 > receipts[1].rating_change
+    assert receipts[0].rating_change > 0
     seen = seen_by(database, "ada")
     assert len(seen.recent) == 1
     assert seen.records == (Record("easy", 1), Record("normal"), Record("hard"), Record("brutal"))
-    assert [(one.name, one.rating, one.matches, one.bot, one.you) for one in seen.ratings] == [
+    assert [(one.name, one.rating, one.matches, one.bot, one.you) for one in who_played(seen)] == [
         ("ada", receipts[0].rating, 1, False, True),
         ("easy", receipts[1].rating, 1, True, False),
     ]
@@ -151,7 +156,7 @@ def test_a_host_can_free_a_name(database):
 def test_names_stay_text(database):
     names = ["'; DROP TABLE x", "%(a)s :b ?", "=1+1", "蛇"]
     file_result(database, result(*(person(name, place) for place, name in enumerate(names, 1))))
-    assert [one.name for one in seen_by(database, names[0]).ratings] == names
+    assert [one.name for one in who_played(seen_by(database, names[0]))] == names
 
 
 def test_what_does_not_count_changes_no_standing(database):
@@ -176,13 +181,13 @@ def test_two_seats_of_one_player_and_of_one_bot(database):
     assert receipts[2].rating_change < 0
     file_result(database, result(bot("easy"), bot("hard", 2)))
     seen = seen_by(database, "cy")
-    assert {one.name: one.matches for one in seen.ratings} == {"easy": 2, "cy": 1, "hard": 1}
+    assert {one.name: one.matches for one in who_played(seen)} == {"easy": 2, "cy": 1, "hard": 1}
     assert len(seen.recent) == 1
 
 
 def test_losing_never_lifts_a_rating():
     newcomer, champion = Skill(), Skill(70, 1)
-    after, _ = rate([person("ada", 2), bot("brutal")], [newcomer, champion])
+    after, _ = rate([person("ada", 2), person("bob")], [newcomer, champion])
     assert after.rating <= newcomer.rating == 1000
 
 
@@ -202,6 +207,6 @@ def test_writers_at_once_lose_and_double_nothing(location):
     with closing(Database(location)) as database:
         seen = seen_by(database, "ada")
     assert len(seen.recent) == len(duels)
-    for rated in seen.ratings:
+    for rated in who_played(seen):
         seats = [one for match in seen.recent for one in match.players if one.name == rated.name]
         assert (rated.matches, rated.rating) == (12, 1000 + sum(s.rating_change for s in seats))
