@@ -89,8 +89,11 @@ class Terminal:
         data = os.read(self._master, 1 << 16)
         self.output += data
         if emulate:
-            self._stream.feed(data)
+            self.emulate(data)
         return data
+
+    def emulate(self, data):
+        self._stream.feed(data)
 
     def until(self, condition, patience=PATIENCE):
         deadline = time.monotonic() + patience

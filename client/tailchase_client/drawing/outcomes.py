@@ -61,15 +61,15 @@ class OutcomeText:
             return f"Time ran out, and {longest}."
         deaths = last_deaths or [snake.death for snake in board.snakes if snake.death is not None]
         told = sorted(deaths, key=lambda death: death != own)[:2]
-        # Two snakes that met head-on share one sentence.
-        distinct = {self._death(death): death for death in reversed(told)}
-        return " ".join(self.death(death) for death in told if death in distinct.values())
+        sentences = [*map(self._death, told), *map(self._lateness, told)]
+        return " ".join(filter(None, dict.fromkeys(sentences)))
 
     def death(self, death: Death) -> str:
-        if death.seat not in self._late:
-            return self._death(death)
-        whose = "Your" if death.seat == self._you else "Their"
-        return f"{self._death(death)} {whose} turn reached the server late."
+        return f"{self._death(death)} {self._lateness(death)}".rstrip()
+
+    def _lateness(self, death: Death) -> str:
+        whose = "Your" if death.seat == self._you else f"{self._names[death.seat]}'s"
+        return f"{whose} turn reached the server late." if death.seat in self._late else ""
 
     def _death(self, death: Death) -> str:
         seat, by = death.seat, death.by

@@ -9,6 +9,7 @@ from tailchase_client.drawing.outcomes import OutcomeText, match_result
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.score_text import PERSONAL_BEST, result_parts
 from tailchase_client.model.client_room import ClientRoom
+from tailchase_client.model.prediction import Frame
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
@@ -28,14 +29,14 @@ class RoomText:
         self._room, self._state, self._palette = room, room.state, palette
         self._you = room.you
 
-    def message(self, board: Board) -> Text | None:
+    def message(self, frame: Frame) -> Text | None:
         """The line under the board, if the room has something to say."""
-        state, palette = self._state, self._palette
+        state, palette, board = self._state, self._palette, frame.board
         if state.phase is Phase.PREPARING:
             seconds = int(self._room.state_age)
             why = f" {seconds} s. A bot that needs compiling is slow only once."
             return Text(f"Preparing the AI…{why if seconds else ''}")
-        if state.phase is Phase.COUNTDOWN:
+        if frame.counting_down:
             round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"
             return banner(round_, palette.accent, self._goal(board))
         if board.outcome is not None:

@@ -23,6 +23,11 @@ from tailchase_shared.token_bucket import TokenBucket
 PING_SECONDS = 1.0
 # The limit is in pings, not seconds, so that a suspended client does not drop its connection.
 MISSED_PINGS = 4
+# In a room, a quiet link is pinged, and is called silent if that brings nothing. These count
+# checks for the same reason.
+_CHECK_SECONDS = 0.1
+_CHECKS_UNTIL_PING = 4
+_CHECKS_UNTIL_SILENT = 9
 _RETRY_SECONDS = 0.5
 # This keeps a stuck key or a paste well inside the server's rate limit.
 _SENDS_PER_SECOND = 60
@@ -37,7 +42,7 @@ class Status(Enum):
 
 class Connection:
     """Keeps one websocket open, and reconnects or fails over when it drops. It reports every
-    message and every change of status through its callbacks, and sending never waits.
+    message and every change of `status` or `silent` through its callbacks, and sending never waits.
 
     A message that only a later client could read goes to `on_unsupported`. The connection stays
     open unless that raises the error again.
@@ -49,6 +54,7 @@ class Connection:
         on_message: Callable[[Message], None],
         on_unsupported: Callable[[UnsupportedError], None],
         on_status: Callable[[], None],
+        on_silence: Callable[[], None],
     ) -> None:
         self.login = login
         self._on_message, self._on_status = on_message, on_status
@@ -62,7 +68,10 @@ class Connection:
         self.latency = Latency()
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
         self._send_limit = TokenBucket(_SENDS_PER_SECOND, _SEND_BURST)
-        self._missed_pings = 0
+        self._missed_pings = self._quiet_checks = 0
+        # Whether it is open, but nothing has come for most of a second.
+        self.silent = False
+        self._on_silence = on_silence
         self._failover = Failover()
         # Whether the last reconnection ended on another node, because this one had gone.
         self.failed_over = False
@@ -128,8 +137,8 @@ class Connection:
 
     async def _exchange(self) -> None:
         """Send and receive until the connection drops."""
-        self._missed_pings = 0
-        tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._ping())]
+        self._note_life()
+        tasks = [asyncio.create_task(job()) for job in (self._write, self._ping, self._watch)]
         try:
             with suppress(ConnectionClosed):
                 while True:
@@ -141,8 +150,17 @@ class Connection:
             for task in tasks:
                 task.cancel()
 
+    def _note_life(self) -> None:
+        self._missed_pings = self._quiet_checks = 0
+        self._set_silent(False)
+
+    def _set_silent(self, silent: bool) -> None:
+        if silent != self.silent:
+            self.silent = silent
+            self._on_silence()
+
     def _receive(self, message: Message | None) -> None:
-        self._missed_pings = 0
+        self._note_life()
         if isinstance(message, m.Error) and message.fatal:
             if message.code == Reason.SHUTDOWN and self._failover:
                 self._failover.node_left = True
@@ -167,6 +185,16 @@ class Connection:
             self.send(m.Ping(_microseconds()))
             await asyncio.sleep(PING_SECONDS)
         self._socket.transport.abort()
+
+    async def _watch(self) -> None:
+        """While ticks flow this sends nothing, so it costs a busy server nothing."""
+        while not self.login.local:
+            await asyncio.sleep(_CHECK_SECONDS)
+            self._quiet_checks = 0 if self.token is None else self._quiet_checks + 1
+            if self._quiet_checks == _CHECKS_UNTIL_PING:
+                self.send(m.Ping(_microseconds()))
+            answered_by = _CHECKS_UNTIL_PING + 1 + self.latency.round_trip / 1000 / _CHECK_SECONDS
+            self._set_silent(self._quiet_checks >= max(_CHECKS_UNTIL_SILENT, answered_by))
 
     async def _reconnect(self) -> None:
         self._outbox = asyncio.Queue(_SEND_BURST)

@@ -35,7 +35,9 @@ class Session:
     across reconnections. It waits for one answer at a time."""
 
     def __init__(self, login: Login) -> None:
-        self.connection = Connection(login, self._receive, self._unsupported, self._status_changed)
+        self.connection = Connection(
+            login, self._receive, self._unsupported, self._status_changed, lambda: self.tell(None)
+        )
         self.recorder: Recorder | None = None
         self.room: ClientRoom | None = None
         self.rooms: m.Rooms | None = None

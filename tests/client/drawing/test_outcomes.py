@@ -73,6 +73,20 @@ def test_every_ending_has_a_cause_even_for_someone_who_missed_it(rules):
         assert OutcomeText(board, list("abcd"), None).cause(()).endswith(".")
 
 
+@pytest.mark.parametrize(
+    ("you", "words"),
+    [
+        (0, "You and bob met head-on at equal length. Your turn reached the server late."),
+        (None, "ada and bob met head-on at equal length. ada's turn reached the server late."),
+    ],
+)
+def test_a_death_by_a_late_turn_says_so(you, words):
+    board = make_board(ADA, BOB)
+    diff = rule_set("survival").step(board, [RIGHT, LEFT], Random(0))
+    board.apply(diff)
+    assert OutcomeText(board, ["ada", "bob"], you, late=[0]).cause(diff.deaths) == words
+
+
 FIVE_DRAWS = "A match ends after 5 drawn rounds."
 SHARES = "5 draws end it. Shares of them break the tie."
 

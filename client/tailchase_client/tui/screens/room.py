@@ -119,7 +119,7 @@ class RoomScreen(SessionPage):
         room.ask_reasoning(self._scene.explainable if self._explain_all else wanted)
         ended = banner("Ended", self.palette.bad, room.ended) if room.ended else None
         reason = Text(scene.explanation.reason) if scene.explanation else None
-        said = text.message(board)
+        said = text.message(frame)
         if room.state.paused and reason and board.outcome is None:
             said = None
         message = self.trouble or self.news or said or text.fault() or reason or Text()

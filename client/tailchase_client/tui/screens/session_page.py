@@ -17,9 +17,12 @@ class SessionPage(Page[str | None]):
 
     @property
     def trouble(self) -> Text | None:
-        if self.session.connection.status is not Status.RECONNECTING:
-            return None
-        return Text(" Connection lost. Reconnecting… ", f"bold reverse {self.palette.bad}")
+        connection, style = self.session.connection, f"bold reverse {self.palette.bad}"
+        if connection.status is Status.RECONNECTING:
+            return Text(" Connection lost. Reconnecting… ", style)
+        if connection.status is Status.CONNECTED and connection.silent:
+            return Text(" The server has gone silent… ", style)
+        return None
 
     @property
     def round_trip(self) -> str | None:

@@ -118,6 +118,34 @@ async def test_the_head_turns_before_the_server_has_answered(net):
         relay.cut()
 
 
+async def test_far_from_the_server_the_snake_is_drawn_ahead_of_the_confirmed_board(net):
+    def drawn_column():
+        rows = [line.partition("│")[2] for line in ada.text.splitlines()]
+        return max(row.find("►►") for row in rows) // 2
+
+    server = await net.serve()
+    async with (
+        Relay(server.port, delay=0.15) as relay,
+        in_room(relay.port, settings=OPEN, speed=20) as ada,
+    ):
+        await ada.ticks(1)
+        board = ada.room.board
+        await until(lambda: drawn_column() - board.grid.xy(board.snakes[0].head)[0] >= 5)
+
+
+@pytest.mark.parametrize("people", [1, 2], ids=["playing", "waiting"])
+async def test_a_silent_link_shows_before_the_client_gives_it_up(net, people):
+    server = await net.serve()
+    async with (
+        Relay(server.port) as relay,
+        in_room(relay.port, settings=OPEN, people=people) as ada,
+    ):
+        relay.go_silent()
+        await ada.see("The server has gone silent")
+        relay.cut()
+        await until(lambda: "silent" not in ada.text and "Reconnecting" not in ada.text)
+
+
 async def test_a_lost_match_gives_its_cause_and_is_recorded_kept_and_replayed(net):
     server = await net.serve()
     options = {"settings": SMALL, "bots": ("classic",), "speed": 60, "rounds": 2, "seed": 1}
