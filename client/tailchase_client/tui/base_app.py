@@ -7,6 +7,7 @@ from dataclasses import replace
 from rich.color import Color
 from rich.console import RenderableType
 from textual import events
+from textual._time import get_time
 from textual.app import App
 from textual.driver import Driver
 from textual.filter import LineFilter
@@ -35,6 +36,8 @@ class BaseApp(App[None]):
         # These are printed once the terminal is restored. The traceback is that of a failed bot.
         self.error: str | None = None
         self.traceback: Sequence[str] = ()
+        # When the terminal was last written to, on the clock that dates key events.
+        self.last_write = 0.0
         self._ascii = AsciiFilter()
         for palette in THEMES.values():
             self.register_theme(_theme(palette))
@@ -60,6 +63,9 @@ class BaseApp(App[None]):
         for screen in self.screen_stack:
             for widget in screen.walk_children(Widget, with_self=True):
                 widget.refresh()
+
+    def post_display_hook(self) -> None:
+        self.last_write = get_time()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()

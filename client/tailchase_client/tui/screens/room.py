@@ -18,6 +18,7 @@ from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
+from tailchase_client.tui.frame_timing import FrameTiming
 from tailchase_client.tui.screens.owner import OwnerScreen
 from tailchase_client.tui.screens.page import card
 from tailchase_client.tui.screens.replay import ReplayScreen
@@ -71,7 +72,7 @@ class RoomScreen(SessionPage):
         self._waiting = card("Waiting for players", self._seats)
         self._waiting.id = "waiting"
         self._scene = RoomScene(room, practice=self._practice, explaining=explain)
-        self._explain_all = explain
+        self._explain_all, self._timing = explain, FrameTiming()
         # Whether another screen was opened on top before the match began.
         self._covered_early = False
 
@@ -108,7 +109,8 @@ class RoomScreen(SessionPage):
     def _draw_round(self) -> None:
         room, preferences = self._room, self.app.preferences
         text = RoomText(room, self.palette)
-        frame = room.frame()
+        now, frame = get_time(), room.frame()
+        self._timing.drawing(frame.tick, now, self.app.last_write)
         scene = self._scene.compose(frame, preferences.keys, motion=preferences.motion)
         board = frame.board
         if frame.next_at is not None:
@@ -172,7 +174,8 @@ class RoomScreen(SessionPage):
             return
         if room.is_steering:
             event.stop()
-            room.steer(*keys[pressed], ago=get_time() - event.time)
+            pressed_at = self._timing.counts_as(event.time, self.app.last_write)
+            room.steer(*keys[pressed], ago=get_time() - pressed_at)
             self.redraw()
         elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
             event.stop()

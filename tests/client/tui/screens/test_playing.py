@@ -120,7 +120,7 @@ async def test_the_head_turns_before_the_server_has_answered(net):
 
 async def test_far_from_the_server_the_snake_is_drawn_ahead_of_the_confirmed_board(net):
     def drawn_column():
-        rows = [line.partition("│")[2] for line in ada.text.splitlines()]
+        rows = [line.partition("╎")[2] for line in ada.text.splitlines()]
         return max(row.find("►►") for row in rows) // 2
 
     server = await net.serve()
