@@ -24,7 +24,7 @@ BOT_BUDGET = Histogram(
 WORKER_SLOWNESS = Gauge(
     "tailchase_worker_slowness",
     "How many times longer than on a fast, idle core bots' floors took, as of their last move.",
-    ["pace", "kernel"],
+    ["rooms", "kernel"],
 )
 STARVED_MATCHES = Counter(
     "tailchase_starved_matches", "Matches not counted because bots were late."

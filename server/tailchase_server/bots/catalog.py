@@ -41,6 +41,8 @@ class BotKind(Struct, frozen=True):
     # About what a move at its floor takes on a fast, idle core: on the smallest board, and more on
     # the largest. A server scales these by what it measures.
     floor_ms: tuple[float, float] = (0.1, 0.2)
+    # Whether it thinks beyond its floor when it has the time.
+    uses_spare_time: bool = False
 
     @property
     def external(self) -> bool:
@@ -72,11 +74,13 @@ _KINDS = [
         "easy",
         "Notices food late, overshoots turns and sometimes fumbles one.",
         "tailchase_server.bots.easy:Easy",
+        floor_ms=(0.15, 1.3),
     ),
     BotKind(
         "greedy",
         "Takes the shortest way to food (A*) and never looks further.",
         "tailchase_server.bots.greedy:Greedy",
+        floor_ms=(0.1, 0.6),
     ),
     BotKind(
         "classic",
@@ -95,6 +99,7 @@ _KINDS = [
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
         floor_ms=(0.7, 0.7),
+        uses_spare_time=True,
     ),
     BotKind(
         "normal",
@@ -114,6 +119,7 @@ _KINDS = [
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
         floor_ms=(0.7, 0.7),
+        uses_spare_time=True,
     ),
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}

@@ -141,9 +141,7 @@ class Sessions:
         except TailchaseError as error:
             raise RefusedError(Reason.NAME, str(error)) from None
         identity = None if hello.secret is None else hashlib.sha256(hello.secret).digest()
-        client = Client(
-            name, identity, connection.address, hello.rules or m.FIRST_RULES, connection
-        )
+        client = Client(name, identity, connection.address, hello.rules, connection)
         self._lobby.connect(client)
         return client
 

@@ -1,6 +1,6 @@
 """A client, for as long as it is connected or its place in a room is held."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import count
 from typing import Protocol
 
@@ -8,7 +8,7 @@ from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import Message, RefusedError, Result
+from tailchase_shared.protocol.messages import FIRST_RULES, Message, RefusedError, Result
 
 _ids = count(1)
 
@@ -33,22 +33,28 @@ class Connection(Protocol):
 class Client:
     """Ties a member, who is plain data, to a connection. While there is none, sends do nothing."""
 
-    __slots__ = ("connection", "id", "member", "result", "room", "token")
+    __slots__ = ("connection", "first_release", "id", "member", "result", "room", "token")
 
     def __init__(
         self,
         name: str,
         identity: bytes | None,
         address: str,
-        rules: Iterable[str],
+        rules: Collection[str],
         connection: Connection,
     ) -> None:
-        """`rules` names the rule sets that it can show."""
+        """`rules` is from its hello."""
         self.id = next(_ids)
         self.member = Member(
-            self.id, name, identity, address, frozenset(rules).intersection(RULE_SETS)
+            self.id,
+            name,
+            identity,
+            address,
+            frozenset(rules or FIRST_RULES).intersection(RULE_SETS),
         )
         self.connection: Connection | None = connection
+        # Such a client ignores newer messages, so what matters in them is sent as a notice.
+        self.first_release = not rules
         self.room: Room | None = None
         # Lets a new connection take up its place in that room.
         self.token = ""

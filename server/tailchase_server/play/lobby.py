@@ -24,13 +24,21 @@ from tailchase_server.room.result import FinishedMatch, take_result
 from tailchase_server.room.room import Room
 from tailchase_server.room.views import room_summary
 from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import Configured, Joined, Left, Reason, RefusedError
+from tailchase_shared.protocol.messages import (
+    Configured,
+    Joined,
+    Left,
+    Notice,
+    Reason,
+    RefusedError,
+)
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
 
 log = logging.getLogger(__name__)
 
 QUICK_MATCH = RoomOptions(people=2, substitute="easy")
 SHUTTING_DOWN = "The server is shutting down."
+_QUEUED = "The room is full, so you are in the queue for a seat."
 # Draws each room's code and entropy, which nobody may be able to guess. Tests replace it.
 ROOM_RNG: Random = secrets.SystemRandom()
 
@@ -135,7 +143,7 @@ class Lobby:
         old, client.connection = client.connection, connection
         if old is not None:
             old.refuse(RefusedError(Reason.REPLACED, "Your seat was resumed from elsewhere."))
-        client.room.resume(client.id)
+        client.room.resume(client.id, time.monotonic())
         self.driver(client.room).changed()
         return client
 
@@ -176,6 +184,8 @@ class Lobby:
         self.driver(room).changed()
         self.listing.remove(client)
         self.show_room(client)
+        if client.first_release and seats and not room.seats_of(client.id):
+            client.send(Notice(_QUEUED))
 
     def show_room(self, client: Client) -> None:
         """Tell a client which room it is in, and how things stand there."""
@@ -199,8 +209,10 @@ class Lobby:
         self._quotas.check_bots([other for other in self.rooms if other is not room], options)
         room.configure(owner.id, options, time.monotonic())
         frame = encode(Configured(options))
-        for member in room.members:
-            self.clients[member].deliver(frame)
+        for client in map(self.clients.__getitem__, room.members):
+            client.deliver(frame)
+            if client.first_release:
+                client.send(Notice(_changed_to(options)))
         self.offers.changed()
         self.driver(room).changed()
 
@@ -292,3 +304,8 @@ class Lobby:
         while (code := random_code(ROOM_RNG) + self._code_suffix) in self._drivers:
             pass
         return code
+
+
+def _changed_to(options: RoomOptions) -> str:
+    settings = options.settings
+    return f"The next match is {settings.rules} on {settings.size}, at speed {options.speed}."

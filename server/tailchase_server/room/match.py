@@ -19,6 +19,8 @@ class Match(Struct):
     seats: list[Seat]
     # None if the match is a single round, whatever comes of it.
     wins_needed: int | None
+    # A quick match that began with no second person.
+    warm_up: bool = False
     departed: list[Seat] = field(default_factory=list)
     # The round on the board, from 1, and how many have ended.
     round: int = 0

@@ -136,7 +136,7 @@ def _may_start(room: Room, timed_out: bool) -> bool:
         return room.phase is Phase.WAITING or timed_out or room.start_ordered
     people = room.people
     if room.phase is Phase.WAITING:
-        complete = room.free_seats == 0
+        complete = room.free_seats == 0 and all(seat.accepts or seat.ready for seat in people)
     else:
         going = _rotating_out(room)
         agreed = all(seat.ready or seat in going for seat in people)
@@ -152,13 +152,15 @@ def _rotating_out(room: Room) -> list[Seat]:
     champion = None if match.champion is None else match.seats[match.champion]
     losers = [seat for seat in match.seats if seat.has_person and seat is not champion]
     losers.sort(key=lambda seat: -place(seat, match.seats))
-    return losers[: sum(not seat.away for seat in room.queue)]
+    return losers[: len(room.next_in_line)]
 
 
 def _start_match(room: Room) -> None:
     options, going = room.options, _rotating_out(room)
-    coming = [seat for seat in room.queue if not seat.away][: len(going)]
+    coming = room.next_in_line[: len(going)]
     seats = line_up([*(seat for seat in room.seats if seat not in going), *coming], options)
+    # Someone who never steered only watches from now on, or idle people would rotate for ever.
+    going = [seat for seat in going if seat.performance.steered]
     room.queue = [*(seat for seat in room.queue if seat not in coming), *going]
     for seat in going:
         # Staying in the queue accepts the match that comes of it.
@@ -166,6 +168,7 @@ def _start_match(room: Room) -> None:
     number = 1 if room.match is None else room.match.number + 1
     wins_needed = options.rounds if options.people and len(seats) > 1 else None
     room.match, room.waiting, room.start_ordered = Match(number, seats, wins_needed), [], False
+    room.match.warm_up = room.warming_up
     _set_up_round(room)
 
 

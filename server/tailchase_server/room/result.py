@@ -32,6 +32,7 @@ class FinishedMatch(Struct, frozen=True):
     explained: bool
     # Whether the server kept a built-in bot from playing at its level.
     starved: bool
+    warm_up: bool
 
     @property
     def bots(self) -> tuple[str, ...]:
@@ -49,9 +50,9 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
         return None
     if match.contenders and not match.over:
         return None
-    if room.warming_up and not room.people:
-        return None
     match.result_taken = True
+    if match.warm_up and not any(seat.has_person for seat in match.seats):
+        return None
     match.note_scores(board)
     starters = [seat for seat in match.everyone if seat.performance.started]
     placings = tuple(
@@ -69,4 +70,5 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
         seconds,
         match.explained,
         match.starved,
+        match.warm_up,
     )

@@ -88,6 +88,11 @@ class Room(Struct, eq=False):
         return self.phase in (Phase.WAITING, Phase.FINISHED)
 
     @property
+    def next_in_line(self) -> list[Seat]:
+        """Those in the queue who could play now."""
+        return [seat for seat in self.queue if not seat.away]
+
+    @property
     def warming_up(self) -> bool:
         """Whether it is a quick match that has found no second person yet."""
         return self.quick and sum(seat.member is not None for seat in self.seats) < 2
@@ -162,11 +167,14 @@ class Room(Struct, eq=False):
         self.held_until[member] = now + self.policy.seat_held
         for seat in own:
             seat.away = True
+        self.review_start_timer(now)
 
-    def resume(self, member: int) -> None:
+    def resume(self, member: int, now: float) -> None:
         self.held_until.pop(member, None)
         for seat in self.seats_of(member) + self._queued(member):
             seat.away = False
+        self.fill_from_queue()
+        self.review_start_timer(now)
 
     def expire(self, now: float) -> list[int]:
         """Remove the members who have not come back in time, and return them."""
@@ -199,8 +207,9 @@ class Room(Struct, eq=False):
         if board is None or index >= len(board.snakes) or self.paused:
             return
         seat = seats[index]
-        if not self.between_matches:
+        if self.match is not None and not self.between_matches:
             seat.performance.steered = True
+            seat.performance.accepted |= self.match.round == 1
         if self.phase is Phase.COUNTDOWN and not board.is_reversal(index, direction):
             # Before the start, a key chooses the first move, and a later key changes it.
             seat.turns.clear()
@@ -218,9 +227,11 @@ class Room(Struct, eq=False):
             self.waiting = [*bot_seats(options, self.waiting), *self.people]
         if not options.people:
             self.speed = options.speed
-        # Nobody has agreed to these options yet.
-        for seat in self.people:
-            seat.ready = False
+        # Nobody else has agreed to these options yet, and everyone gets the time to read them.
+        for seat in self.people + self.queue:
+            seat.ready, seat.accepts = False, seat.is_held_by(member)
+        if options.people:
+            self.phase_ends = None
         self.fill_from_queue()
         if not options.winner_stays:
             self.queue = []
@@ -239,8 +250,9 @@ class Room(Struct, eq=False):
                 raise _not_allowed(f"{other.name}'s Tailchase is too old for those rules.")
 
     def fill_from_queue(self) -> None:
-        while self.queue and self.free_seats:
-            self.waiting.append(self.queue.pop(0))
+        for seat in self.next_in_line[: self.free_seats]:
+            self.queue.remove(seat)
+            self.waiting.append(seat)
 
     def set_ready(self, member: int, ready: bool, now: float) -> None:
         """The owner's "not ready" speaks for everyone, which stops the start timer."""
@@ -288,11 +300,10 @@ class Room(Struct, eq=False):
             self.explaining[member] = wanted
 
     def review_start_timer(self, now: float) -> None:
-        """It runs for as long as anyone is ready, or someone queues behind people who played."""
+        """It runs for as long as anyone is ready, or someone queues after a match."""
         if not self.options.people or not self.between_matches:
             return
-        played = self.match is not None and any(one.performance.steered for one in self.seats)
-        if not (any(seat.ready for seat in self.people) or (self.queue and played)):
+        if not (any(seat.ready for seat in self.people) or (self.next_in_line and self.match)):
             self.phase_ends = None
         elif self.phase_ends is None:
             self.phase_ends = now + self.policy.start_timer

@@ -27,7 +27,7 @@ class Performance(Struct):
 
     # Still there at the first tick. Leaving before it costs nothing.
     started: bool = False
-    # They asked to play this match, and were not just still sitting there.
+    # They asked for this match, or played in its first round, and were not just still seated.
     accepted: bool = False
     steered: bool = False
     wins: int = 0
@@ -54,7 +54,7 @@ class Seat(Struct, eq=False):
     # Matches won in this room.
     tally: int = 0
     ready: bool = False
-    # Taking a seat accepts the next match, and so does starting it.
+    # Taking a seat accepts the next match as it then is, and so does starting or changing it.
     accepts: bool = True
     # Its player's connection is lost. This stays set if they never come back.
     away: bool = False

@@ -28,7 +28,7 @@ def room_state(room: Room, now: float) -> RoomState:
         locked=room.locked,
         paused=room.paused,
         queue=tuple(Spectator(seat.member.id, seat.name) for seat in room.queue if seat.member),
-        warm_up=room.warming_up,
+        warm_up=room.warming_up or bool(match and match.warm_up and not room.between_matches),
     )
 
 

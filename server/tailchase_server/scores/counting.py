@@ -29,6 +29,8 @@ class CountingRules(Struct, frozen=True):
             return "A match with a chosen seed does not count."
         if self.own_bots.intersection(match.bots):
             return "A match with a bot of your own does not count."
+        if match.warm_up:
+            return "A warm-up against a bot does not count."
         if match.starved:
             return "The server was too busy for its bots, so the match does not count."
         return "A match with the overlay on does not count." if match.explained else ""

@@ -17,24 +17,27 @@ THINKING_SHARE = 0.6
 _FLOORS_SHARE = 0.8
 # Rooms above this speed have workers of their own, or one would shorten every other's tick.
 _FAST = 15
+# So have boards of more cells than this, on which one move can take many times the usual.
+_LARGE = 1600
 _MEMORY_SECONDS = 5.0
 # Until this much thinking has been seen, a machine is taken to be as fast as bots' costs assume.
 _PRIOR_SECONDS = 0.05
 
 
 class Lane(NamedTuple):
-    """Built-in bots share a worker only within a lane, so that no compilation, AI-only room or
-    fast room makes another's bot late."""
+    """Built-in bots share a worker only within a lane, so that no compilation, AI-only room, fast
+    room or large board makes an ordinary room's bot late."""
 
-    # "usual" or "fast" for rooms with people, and otherwise "untimed".
-    pace: str
+    # "untimed" without people. With them: "usual", "fast", "large" or "fast large".
+    rooms: str
     kernel: str | None
 
     @classmethod
-    def of(cls, kind: BotKind, speed: int | None) -> "Lane":
-        return cls(
-            "untimed" if speed is None else "fast" if speed > _FAST else "usual", kind.kernel
-        )
+    def of(cls, kind: BotKind, settings: GameSettings, speed: int | None) -> "Lane":
+        if speed is None:
+            return cls("untimed", kind.kernel)
+        marks = {"fast": speed > _FAST, "large": settings.width * settings.height > _LARGE}
+        return cls(" ".join(mark for mark in marks if marks[mark]) or "usual", kind.kernel)
 
 
 class Demand(NamedTuple):
@@ -44,10 +47,16 @@ class Demand(NamedTuple):
     # The usual seconds for a move at its floor, and the seconds between moves.
     cost: float
     period: float
+    uses_spare_time: bool
 
     @classmethod
     def of(cls, kind: BotKind, settings: GameSettings, speed: int) -> "Demand":
-        return cls(Lane.of(kind, speed), kind.floor_seconds(settings), 1 / speed)
+        return cls(
+            Lane.of(kind, settings, speed),
+            kind.floor_seconds(settings),
+            1 / speed,
+            kind.uses_spare_time,
+        )
 
 
 class Slowness:
@@ -84,6 +93,8 @@ def fit(demands: Collection[Demand], slowness: float, workers: int) -> bool:
 
 def budget(own: Demand, demands: Collection[Demand], slowness: float) -> float:
     """The seconds for a move: the bot's floor, and an equal part of what its worker has spare."""
-    _, costs, periods = zip(*demands, strict=True)
+    if not own.uses_spare_time:
+        return slowness * own.cost
+    _, costs, periods, sharing = zip(*demands, strict=True)
     spare: float = THINKING_SHARE * min(periods) - slowness * sum(costs)
-    return slowness * own.cost + max(0.0, spare) / len(demands)
+    return slowness * own.cost + max(0.0, spare) / sharing.count(True)

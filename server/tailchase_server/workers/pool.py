@@ -44,7 +44,7 @@ class WorkerPool:
 
     def acquire(self, bot: int, kind: BotKind, settings: GameSettings, speed: int | None) -> Worker:
         """`speed` is that of the bot's room, if people are playing there."""
-        lane = None if kind.external else Lane.of(kind, speed)
+        lane = None if kind.external else Lane.of(kind, settings, speed)
         peers = [one for one, its in self._workers.items() if lane and its == lane and one.alive]
         worker = min(peers, key=lambda peer: len(peer.bots), default=None)
         if worker is None or (worker.bots and len(peers) < self._per_lane):
@@ -64,7 +64,7 @@ class WorkerPool:
         if (own := worker.bots.get(bot)) is not None:
             slowness = self._slowness[own.lane]
             slowness.note(own.cost, floor_seconds)
-            metrics.WORKER_SLOWNESS.labels(own.lane.pace, own.lane.kernel or "none").set(
+            metrics.WORKER_SLOWNESS.labels(own.lane.rooms, own.lane.kernel or "none").set(
                 slowness.factor
             )
 

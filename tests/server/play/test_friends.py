@@ -48,6 +48,8 @@ async def test_the_owner_changes_the_match_within_the_servers_limits(net):
     wanted = RoomOptions(ENDLESS, people=2, bots=("greedy", "easy"))
     await ada.send(m.Configure(wanted))
     assert (await bob.next(m.Configured)).options == replace(wanted, private=True)
+    assert "race on 100x100" in (await bob.next(m.Notice)).message
+    await bob.send(m.Ready())
     await bob.phase("playing")
     assert (bob.board.settings, len(bob.board.snakes)) == (ENDLESS, 4)
 
@@ -57,6 +59,7 @@ async def test_joining_a_full_room_queues_if_the_winner_stays(net):
     cy = await net.client("cy")
     await cy.join(ada.joined.code)
     await ada.until(lambda: [one.name for one in ada.state.queue] == ["cy"])
+    assert "in the queue" in (await cy.next(m.Notice)).message
     await cy.send(m.Queue(False))
     await ada.until(lambda: not ada.state.queue)
 

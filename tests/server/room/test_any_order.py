@@ -42,7 +42,7 @@ def act(room, rng, now):
     member, other = rng.choice(MEMBERS), rng.choice(MEMBERS)
     flag = rng.random() < 0.7
     if member.id in room.held_until:
-        return room.resume(member.id) if flag else room.expire(now)
+        return room.resume(member.id, now) if flag else room.expire(now)
     if member.id not in room.members:
         return room.join(member, rng.choice([0, 1, 1, 2]), now)
     return rng.choice(
@@ -104,7 +104,8 @@ def check_legal(room):
     assert room.held_until.keys() | room.explaining.keys() <= room.members.keys()
     assert 0 <= room.free_seats <= room.options.people
     assert len({name_key(seat.name) for seat in present}) == len(present)
-    assert not room.queue or (room.options.winner_stays and not room.free_seats)
+    assert not room.queue or room.options.winner_stays
+    assert not (room.next_in_line and room.free_seats)
     for seat in room.people + room.queue:
         assert seat.member.id in room.members
         assert seat.away == (seat.member.id in room.held_until)
@@ -115,6 +116,8 @@ def check_legal(room):
         assert (room.phase_ends is not None) == timed or (room.queue and room.between_matches)
         # Whoever paused is still there to end it.
         assert not room.paused or any(seat.has_person for seat in room.match.seats)
+    # Or its driver would spin.
+    assert (due := phases.deadline(room)) is None or phases.advance(restore(save(room)), due)
     assert (board is None) == (room.match is None) == (room.phase is Phase.WAITING)
     if board is not None:
         assert len(board.snakes) == len({seat.colour for seat in room.match.seats})

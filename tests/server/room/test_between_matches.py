@@ -9,7 +9,7 @@ from tailchase_server.room.views import room_state
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.messages import RefusedError
-from tests.rooms import ADA, BOB, CY, DI, POLICY, begin_round, open_room, tick
+from tests.rooms import ADA, BOB, CY, DI, POLICY, begin_round, open_room, play_out, tick
 
 
 def names(room):
@@ -77,15 +77,61 @@ def test_a_seat_that_is_left_goes_to_the_queue():
     assert names(room) == (["bob", "cy"], [])
 
 
-def test_idle_people_do_not_rotate_for_ever():
+def test_a_freed_seat_passes_over_someone_who_is_away_and_is_theirs_on_return():
+    room = evening(ADA, BOB, CY, DI)
+    room.drop(CY.id, 0)
+    room.leave(ADA.id, 0)
+    room.leave(BOB.id, 0)
+    assert names(room) == (["di"], ["cy"])
+    room.resume(CY.id, 1)
+    assert names(room) == (["di", "cy"], [])
+
+
+def test_idle_people_neither_block_the_queue_nor_rotate_for_ever():
     room = evening(ADA, BOB, CY)
+    begin_round(room)
+    play_out(room, 0)
+    while (now := phases.deadline(room)) is not None:
+        begin_round(room, now)
+        play_out(room, now)
+    assert (room.match.number, names(room)) == (2, (["bob", "cy"], []))
+
+
+@pytest.mark.parametrize("round_", [1, 2])
+def test_steering_accepts_a_match_only_in_its_first_round(round_):
+    room = open_room(ADA, BOB, people=3, settings=GameSettings(max_ticks=1))
+    room.configure(ADA.id, replace(room.options, people=2), 0)
+    assert not phases.advance(room, 1000)
+    room.order_start(ADA.id)
     now = begin_round(room)
+    if round_ == 2:
+        play_out(room, now)
+        begin_round(room, phases.deadline(room))
+    room.turn(BOB.id, 0, Direction.UP)
+    assert [seat.performance.accepted for seat in room.seats] == [True, round_ == 1]
+
+
+def test_a_change_gives_the_queue_its_whole_time_again():
+    room = evening(ADA, BOB, CY)
+    now = play_match(room, ADA) + POLICY.start_timer - 0.01
+    room.configure(ADA.id, replace(room.options, speed=60), now)
+    assert (phases.deadline(room), room.queue[0].accepts) == (now + POLICY.start_timer, False)
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_a_warm_up_is_one_whoever_comes_in_meanwhile(stays):
+    room = open_room(ADA, people=2, substitute="easy", settings=GameSettings(max_ticks=1))
+    room.quick = True
+    room.order_start(ADA.id)
+    now = begin_round(room)
+    room.join(BOB, 1, now)
+    if not stays:
+        room.leave(ADA.id, now)
+    play_out(room, now)
     while not room.between_matches:
-        while room.board.outcome is None:
-            tick(room)
-        phases.end_round(room, now)
-        now = now if room.between_matches else begin_round(room, phases.deadline(room))
-    assert phases.deadline(room) is None
+        play_out(room, begin_round(room, phases.deadline(room)))
+    result = take_result(room, now)
+    assert result.warm_up if stays else result is None
 
 
 def test_new_options_hold_from_the_next_match_and_keep_tallies_and_colours():

@@ -48,7 +48,7 @@ def test_a_place_is_held_for_its_time_and_a_spectators_is_not():
     room.join(CY, 0, 0)
     for member in (ADA, BOB, CY):
         room.drop(member.id, 5)
-    room.resume(BOB.id)
+    room.resume(BOB.id, 6)
     room.expire(4.9 + POLICY.seat_held)
     assert list(room.members) == [ADA.id, BOB.id]
     assert room.expire(5 + POLICY.seat_held) == [ADA.id]

@@ -257,7 +257,7 @@ async def test_nobody_is_rated_in_a_rematch_that_they_did_not_accept(net, way):
     ada, bob = await playing(net, settings=DRAWN, speed=5)
     assert None not in [(await one.next(m.Result)).rating for one in (ada, bob)]
     await ada.send(way)
-    await asyncio.gather(ada.steer(2), bob.steer(2))
+    await ada.steer(2)
     told = await bob.next(m.Result)
     assert (told.match, told.saved, told.rating) == (2, True, None)
     assert "not accepted" in told.note

@@ -29,6 +29,17 @@ def test_a_fast_room_takes_nothing_from_the_usual_ones():
     assert WorkerPool(2).has_time_for([demand(speed=60)], [demand(speed=16)] * 20)
 
 
+def test_large_boards_take_nothing_from_the_usual_ones():
+    large = [demand("easy", width=100, height=100)] * 100
+    assert WorkerPool().has_time_for([demand("easy")], large)
+    assert not WorkerPool().has_time_for(large[:1], large)
+
+
+def test_spare_time_goes_only_to_bots_that_use_it():
+    alone = budget(demand(), [demand()], 1)
+    assert budget(demand(), [demand(), *[demand("hard")] * 7], 1) > 0.95 * alone
+
+
 def test_slowness_follows_what_is_seen_and_is_forgotten(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
