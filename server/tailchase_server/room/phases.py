@@ -168,7 +168,7 @@ def _start_match(room: Room) -> None:
     number = 1 if room.match is None else room.match.number + 1
     wins_needed = options.rounds if options.people and len(seats) > 1 else None
     room.match, room.waiting, room.start_ordered = Match(number, seats, wins_needed), [], False
-    room.match.warm_up = room.warming_up
+    room.match.warm_up, room.timer_stopped = room.warming_up, False
     _set_up_round(room)
 
 

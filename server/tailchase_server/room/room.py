@@ -56,6 +56,8 @@ class Room(Struct, eq=False):
     locked: bool = False
     paused: bool = False
     start_ordered: bool = False
+    # The owner has stopped the start timer, so the queue alone does not run it.
+    timer_stopped: bool = False
     # Ticks that the owner has asked for while paused.
     steps: int = 0
 
@@ -221,7 +223,7 @@ class Room(Struct, eq=False):
     def configure(self, member: int, options: RoomOptions, now: float) -> None:
         """Change what the next match is. The caller has checked that it can be played."""
         self.check_configure(member, options)
-        self.options, self.quick = options, False
+        self.options, self.quick, self.timer_stopped = options, False, False
         if self.match is None:
             self.speed = options.speed
             self.waiting = [*bot_seats(options, self.waiting), *self.people]
@@ -260,6 +262,7 @@ class Room(Struct, eq=False):
             everyone = member == self.owner.id and not ready
             for seat in self.people if everyone else self.seats_of(member):
                 seat.ready = ready
+            self.timer_stopped = self.timer_stopped or everyone
             self.review_start_timer(now)
 
     def order_start(self, member: int) -> None:
@@ -303,7 +306,8 @@ class Room(Struct, eq=False):
         """It runs for as long as anyone is ready, or someone queues after a match."""
         if not self.options.people or not self.between_matches:
             return
-        if not (any(seat.ready for seat in self.people) or (self.next_in_line and self.match)):
+        rotates = self.next_in_line and self.match and not self.timer_stopped
+        if not (any(seat.ready for seat in self.people) or rotates):
             self.phase_ends = None
         elif self.phase_ends is None:
             self.phase_ends = now + self.policy.start_timer

@@ -48,6 +48,7 @@ def room_summary(room: Room) -> RoomSummary:
         free_seats=room.free_seats,
         spectators=len(room.members) - len(_seated(room)),
         locked=room.locked,
+        queue=len(room.queue) if room.options.winner_stays else None,
     )
 
 

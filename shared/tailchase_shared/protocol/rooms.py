@@ -115,7 +115,7 @@ class Spectator(Struct, frozen=True):
     name: str
 
 
-class RoomSummary(Struct, frozen=True):
+class RoomSummary(Struct, frozen=True, omit_defaults=True):
     """A row of the lobby."""
 
     code: str
@@ -129,6 +129,8 @@ class RoomSummary(Struct, frozen=True):
     free_seats: int
     spectators: int
     locked: bool
+    # How many queue for a seat, if the winner stays on.
+    queue: int | None = None
 
 
 def watching_speed(bots: int) -> int:

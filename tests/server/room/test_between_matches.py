@@ -61,6 +61,17 @@ def test_the_next_match_waits_only_for_the_winner_and_is_accepted_by_queueing():
     assert [seat.performance.accepted for seat in room.seats] == [True, True]
 
 
+def test_the_owner_can_stop_the_queues_timer_for_one_match():
+    room = evening(ADA, BOB, CY)
+    now = play_match(room, BOB)
+    room.set_ready(ADA.id, False, now)
+    room.join(DI, 1, now)
+    assert phases.deadline(room) is None
+    room.set_ready(BOB.id, True, now)
+    now = play_match(room, BOB)
+    assert phases.deadline(room) == now + POLICY.start_timer
+
+
 def test_someone_who_is_away_keeps_their_place_and_is_passed_over():
     room = evening(ADA, BOB, CY, DI)
     room.drop(CY.id, 0)
