@@ -103,3 +103,27 @@ def test_a_client_plays_a_match_on_the_other_versions_server(
     replay.seek(replay.last)
     snake = replay.board.snakes[seat]
     assert (snake.heading, snake.death.cause) == (Direction.UP, Cause.WALL)
+
+
+def test_a_released_server_is_sent_nothing_that_it_does_not_know(trees, tmp_path):
+    client = Command(trees["current"], "tailchase", tmp_path / "client")
+    server = Command(trees["released"], "tailchase-server", tmp_path / "server")
+    with serving(server) as joining:
+        with Terminal(*joining, command=client.argv, env=client.env) as terminal:
+            terminal.expect("You are")
+            assert "online" not in terminal.text
+            terminal.press("c")
+            terminal.expect("Private")
+            assert "Winner stays on" not in terminal.text
+            terminal.press("\r")
+            terminal.expect("Waiting for players")
+            assert "Hello!" not in terminal.text
+            assert "change match" not in terminal.text
+            # The server would close the connection on an emote, and never start the match.
+            terminal.press(*"123456m\tt\r")
+            terminal.expect("YOU")
+            assert "emote" not in terminal.text
+        flags = "play", "--winner-stays", *joining
+        with Terminal(*flags, command=client.argv, env=client.env) as terminal:
+            terminal.expect('This server is too old for "winner stays on".')
+            assert terminal.wait() == 1

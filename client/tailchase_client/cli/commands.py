@@ -49,6 +49,10 @@ def play(
             metavar="BOT", help="The bot that takes seats left empty.", autocompletion=f.bot_names
         ),
     ] = None,
+    winner_stays: Annotated[
+        bool,
+        typer.Option("--winner-stays", help="On a server: others queue for the losers' seats."),
+    ] = False,
     room: f.RoomCode = None,
     private: f.Private = False,
     rounds: Annotated[int, typer.Option(metavar="N", help="Round wins needed.")] = DEFAULT_ROUNDS,
@@ -69,7 +73,7 @@ def play(
         _check_only_joining(context)
         asyncio.run(start.room(common, room, seats, explain=explain))
         return
-    people = players or seats
+    people = players or (2 if winner_stays and not vs else seats)
     if people < seats:
         raise SettingsError("--hotseat needs two seats, so --players must be at least 2.")
     if fill is not None and people == seats:
@@ -87,6 +91,7 @@ def play(
         seed=seed,
         private=private,
         speed_up=speed_up,
+        winner_stays=winner_stays,
     )
     asyncio.run(start.room(common, options, seats, explain=explain, timeout_ms=timeout_ms))
 

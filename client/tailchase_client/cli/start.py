@@ -56,7 +56,8 @@ async def room(
     Options without bots or people watch a running match, or else the default bot. `described` is
     whether any flag asked for a particular kind of match.
     """
-    address = flags.address(shared=isinstance(wanted, str) or wanted.people > seats)
+    shared = isinstance(wanted, str) or wanted.people > seats or wanted.winner_stays
+    address = flags.address(shared=shared)
     store, local = PreferenceStore(flags.preferences()), None
     if isinstance(wanted, RoomOptions):
         (wanted if wanted.snakes else replace(wanted, bots=("",))).check()

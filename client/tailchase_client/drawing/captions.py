@@ -1,6 +1,7 @@
 """The text around a board: banners, the clock, and a bot's figures."""
 
 import math
+from collections.abc import Callable, Iterable
 
 from rich.text import Text
 
@@ -12,6 +13,19 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.reasoning import Explanation
 
 DOT = " · "
+# A function that gives a text for that many columns.
+Fitted = Callable[[int], Text]
+
+
+def fitting(parts: Iterable[Text], width: int) -> Text:
+    """The first part, cut short if need be, and as many of the others as fit after it."""
+    line = Text()
+    for part in parts:
+        if not line:
+            line.append(part).truncate(max(1, width), overflow="ellipsis")
+        elif line.cell_len + len(DOT) + part.cell_len <= width:
+            line.append(DOT).append(part)
+    return line
 
 
 def banner(headline: str, colour: str, rest: str = "") -> Text:

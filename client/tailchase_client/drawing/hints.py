@@ -7,6 +7,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.room_scene import RoomScene
+from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_shared.protocol.rooms import Phase
 
@@ -30,38 +31,59 @@ def hint_line(hints: Hints, last: Hints, width: int, palette: Palette) -> Text:
     return line
 
 
-def room_hints(room: ClientRoom, scene: RoomScene, layout: str, *, practice: bool) -> Hints:
+def room_hints(
+    room: ClientRoom, scene: RoomScene, layout: str, emotes: Hints, *, practice: bool
+) -> Hints:
     bots, explaining = len(scene.explainable), scene.explaining and not scene.looking_back
+    # An owner has the most keys, and needs shorter words for all of them to fit 80 columns.
+    brief = next_match.can_change(room) and room.state.phase is Phase.FINISHED
     if room.ended is None:
         yield from _playing(room, layout) if room.options.people else _watching(room)
+        yield from emotes
     if any(seat.fault for seat in room.state.seats):
         yield "X", "bot's error"
     if room.ended is None:
         # A letter that is steering a snake cannot also be a command.
         taken = layout if room.is_steering and not room.state.paused else ""
         if bots and "e" not in taken:
-            yield "E", "hide AI" if explaining else "explain AI"
+            yield "E", "hide AI" if explaining else "explain" if brief else "explain AI"
         if explaining and bots > 1 and "c" not in taken:
             yield "C", "next bot"
         if room.is_owner and not practice and "o" not in taken:
-            yield "O", "manage room"
+            yield "O", "manage" if brief else "manage room"
     if room.state.phase is Phase.FINISHED:
-        yield "R", "last 5 seconds"
-        yield "F", "keep replay"
+        yield "R", "last 5 s" if brief else "last 5 seconds"
+        yield "F", "keep" if brief else "keep replay"
 
 
 def _playing(room: ClientRoom, layout: str) -> Hints:
     phase, can_start = room.state.phase, room.is_owner or room.own_seats
-    if phase is Phase.WAITING and can_start:
+    if next_match.can_take_offer(room):
+        yield "Tab", f"play {room.offer.name or 'them'}"
+    if phase is Phase.WAITING and room.state.warm_up:
+        yield "Enter", "play a bot while you wait"
+    elif phase is Phase.WAITING and can_start:
         yield "Enter", "start now" if room.is_owner else "ready"
     elif phase is Phase.FINISHED and can_start:
-        yield "Enter", "rematch"
+        yield "Enter", _next_match(room)
     elif room.own_snakes:
         yield f"Arrows {'and' if len(room.own_snakes) > 1 else 'or'} {layout.upper()}", "steer"
     if room.can_pause:
         yield _pause(room)
     if room.free_seats > 0 and not room.own_seats:
         yield "T", "take a seat"
+    elif next_match.has_queue(room) and not room.own_seats:
+        yield "T", "leave queue" if next_match.queue_place(room) else "join queue"
+    if next_match.can_change(room):
+        yield "M", "change match"
+
+
+def _next_match(room: ClientRoom) -> str:
+    if not room.state.queue and not next_match.is_changed(room):
+        return "rematch"
+    if not room.own_seats:
+        return "start now"
+    return "ready" if next_match.gives_up_seat(room) else "accept"
 
 
 def _watching(room: ClientRoom) -> Hints:

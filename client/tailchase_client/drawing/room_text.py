@@ -1,10 +1,9 @@
 """What the room screen says around a board."""
 
-import math
-
 from rich.text import Text
 
-from tailchase_client.drawing.captions import DOT, banner, rules_title, time_left
+from tailchase_client.drawing.captions import banner, fitting, rules_title, time_left
+from tailchase_client.drawing.next_match_text import start_timer
 from tailchase_client.drawing.outcomes import OutcomeText, match_result
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.score_text import PERSONAL_BEST, result_parts
@@ -13,13 +12,6 @@ from tailchase_client.model.prediction import Frame
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
-
-
-def start_timer(room: ClientRoom) -> str | None:
-    seconds, state = room.seconds_left, room.state
-    if seconds is None or state.paused or state.phase is Phase.ROUND_OVER:
-        return None
-    return f"Starting in {max(1, math.ceil(seconds))} s"
 
 
 class RoomText:
@@ -58,7 +50,9 @@ class RoomText:
     def status(self, board: Board, connection: str | None, width: int) -> Text:
         """As many parts as fit. `connection` is the round trip, on a shared server."""
         state, room = self._state, self._room
-        parts = [start_timer(room), self._rematch()]
+        # Between people's matches, the timer is on the line about the next one.
+        between = room.options.people and state.phase is Phase.FINISHED
+        parts = [None if between else start_timer(room)]
         if room.result is not None:
             parts += result_parts(room.result)
         if not room.options.people:
@@ -71,23 +65,11 @@ class RoomText:
             watching = f"{state.spectators} watching" if state.spectators else None
             parts += [connection, f"room {room.code}", watching, "locked" if state.locked else None]
         parts.append(f"{rules_title(board.settings.rules)} {board.settings.size}")
-        line = ""
-        for part in filter(None, parts):
-            longer = f"{line}{DOT}{part}" if line else part
-            line = longer if len(longer) <= width else line
-        text = Text(line, self._palette.muted)
+        text = Text(fitting(map(Text, filter(None, parts)), width).plain, self._palette.muted)
+        if room.result is not None and room.result.note:
+            text.highlight_words([room.result.note.rstrip(".")], self._palette.accent)
         text.highlight_regex(rf"{PERSONAL_BEST}: \S+ food", f"bold {self._palette.good}")
         return text
-
-    def _rematch(self) -> str | None:
-        """Who is waiting for whom to agree to a rematch."""
-        people = [seat for seat in self._state.seats if seat.member is not None and not seat.left]
-        ready = [seat for seat in people if seat.ready]
-        if self._state.phase is not Phase.FINISHED or not 0 < len(ready) < len(people):
-            return None
-        if any(seat.member == self._room.member for seat in ready):
-            return f"waiting for {', '.join(seat.name for seat in people if not seat.ready)}"
-        return f"{ready[0].name} wants a rematch"
 
     def _goal(self, board: Board) -> str:
         rules = rule_set(board.settings.rules)

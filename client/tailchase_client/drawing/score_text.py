@@ -34,11 +34,11 @@ class Styles(NamedTuple):
 
 def result_parts(result: Result) -> Iterator[str]:
     """The phrases that describe a match's result, most important first."""
+    yield result.note.rstrip(".")
     if result.personal_best:
         yield f"{PERSONAL_BEST}: {result.score:,} food"
     if result.saved:
         yield "result saved"
-    yield result.note
     if result.rating is not None:
         yield f"rating {result.rating} ({result.rating_change or 0:+})"
     if result.best and not result.personal_best:

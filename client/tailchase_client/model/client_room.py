@@ -1,7 +1,8 @@
 """The client's copy of the room that it is in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from tailchase_client.model.emotes import RecentEmotes
 from tailchase_client.model.history import LengthHistory
 from tailchase_client.model.latency import Latency
 from tailchase_client.model.prediction import Frame, Predictor
@@ -15,7 +16,7 @@ from tailchase_shared.game.settings import MAX_SNAKES, check_range
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.protocol.reasoning import Explanation
-from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase
+from tailchase_shared.protocol.rooms import MAX_ROUNDS, MAX_SPEED, Phase, RoomOptions
 
 
 class MatchRecorder:
@@ -42,16 +43,13 @@ class ClientRoom:
         latency: Latency | None = None,
         *,
         stamps: bool = False,
+        features: Collection[str] = (),
     ) -> None:
         """`stamps` says whether turns may be stamped, and so whether snakes may be drawn ahead."""
-        if (rules := joined.options.settings.rules) not in RULE_SETS:
-            raise UnsupportedError(f"Its rules are {rules[:32]!r}")
-        try:
-            joined.options.settings.check()
-            check_range("The number of players", joined.options.people, 0, MAX_SNAKES)
-        except SettingsError as error:
-            raise UnsupportedError(str(error).rstrip(".")) from None
-        self.code, self.member, self.options = joined.code, joined.member, joined.options
+        self.code, self.member, self.options = joined.code, joined.member, _checked(joined.options)
+        # The match after which the owner last changed the options.
+        self.changed_after: int | None = None
+        self.features, self.emotes, self.offer = features, RecentEmotes(clock), m.Offer(open=False)
         self._send, self._clock, self._recorder = send, clock, recorder or MatchRecorder()
         self.state = m.RoomState(Phase.WAITING, (), owner=-1, speed=1)
         self.board: Board | None = None
@@ -166,6 +164,8 @@ class ClientRoom:
     def rejoin(self, joined: m.Joined) -> None:
         """After a reconnection, the server may have missed or forgotten what was asked of it."""
         self.member, self._speed_asked = joined.member, None
+        self.offer = m.Offer(open=False)
+        self._set_options(joined.options)
         self.send(m.Explain(self._reasoning_asked))
 
     def steer(self, player: int, turn: Direction, ago: float = 0.0) -> None:
@@ -200,10 +200,20 @@ class ClientRoom:
                 self._explain(explanation)
             case m.Result():
                 self._result = message
+            case m.Configured(options):
+                self._set_options(options)
+            case m.Offer():
+                self.offer = message
+            case m.Emoted():
+                self.emotes.add(message)
 
     def end(self, reason: str) -> None:
         self.ended = reason
         self._recorder.end_match()
+
+    def _set_options(self, options: RoomOptions) -> None:
+        if options != self.options:
+            self.options, self.changed_after = _checked(options), self.state.match
 
     def _set_state(self, state: m.RoomState) -> None:
         snakes = len(self.board.snakes) if self.board and self._is_same_round(state) else 0
@@ -304,6 +314,18 @@ class ClientRoom:
             self.explanations[seat] = explanation
             if not repeated:
                 self._recorder.explain(explanation)
+
+
+def _checked(options: RoomOptions) -> RoomOptions:
+    """Raises UnsupportedError if this client could not show a match with these options."""
+    if (rules := options.settings.rules) not in RULE_SETS:
+        raise UnsupportedError(f"Its rules are {rules[:32]!r}")
+    try:
+        options.settings.check()
+        check_range("The number of players", options.people, 0, MAX_SNAKES)
+    except SettingsError as error:
+        raise UnsupportedError(str(error).rstrip(".")) from None
+    return options
 
 
 def _ms(seconds: float) -> int:

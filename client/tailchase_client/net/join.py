@@ -22,6 +22,9 @@ async def create_room(
     session: Session, terminal: TerminalSize, options: RoomOptions, seats: int
 ) -> ClientRoom:
     choose_scale(options.settings, terminal)
+    # An older server would ignore the option, and open an ordinary room.
+    if options.winner_stays and m.Feature.QUEUE not in session.connection.welcome.features:
+        raise TailchaseError('This server is too old for "winner stays on".')
     tried = [options] if options.snakes else [replace(options, bots=(b,)) for b in _DEFAULT_BOTS]
     return await session.enter([m.Create(choice, seats) for choice in tried])
 

@@ -201,6 +201,7 @@ class Session:
                 self.recorder,
                 connection.latency,
                 stamps=stamps,
+                features=connection.welcome.features,
             )
             if self.recorder is not None:
                 self.recorder.forget_match()
@@ -228,6 +229,9 @@ class Session:
             self._end_room(ROOM_GONE)
         elif awaited and error.request in (None, type_name(awaited.request)):
             self._fail(RefusedError(error.code, error.message))
+        elif self.room is not None and error.request == "emote":
+            # As news, it would take the place of a result.
+            self.room.emotes.refuse()
         else:
             return error.message
         return None

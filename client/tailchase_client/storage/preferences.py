@@ -38,6 +38,7 @@ class Preferences(Struct, frozen=True):
     size: str = GameSettings().size
     speed: Annotated[int, Meta(ge=1, le=MAX_SPEED_WITH_PEOPLE)] = DEFAULT_SPEED
     motion: bool = True
+    emotes: bool = True
     ascii: bool = False
     replays: Annotated[int, Meta(ge=0, le=100_000)] = 100
     servers: tuple[str, ...] = ()

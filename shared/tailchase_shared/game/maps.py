@@ -5,6 +5,7 @@ Each looks the same after a half turn, so duels are fair, and none has a dead en
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from tailchase_shared.errors import SettingsError
@@ -118,3 +119,10 @@ DESIGNS = (
     Map("portals", "A wall around the edge with four gaps. Best with wrapped edges.", _portals),
 )
 MAPS = {design.name: design for design in DESIGNS}
+
+
+@lru_cache(maxsize=8)
+def map_name(width: int, height: int, walls: tuple[Cell, ...]) -> str | None:
+    """The built-in map that has just these walls at this size, if any has."""
+    designs = DESIGNS if walls and min(width, height) >= MIN_MAP_SIDE else ()
+    return next((design.name for design in designs if design.walls(width, height) == walls), None)

@@ -2,6 +2,7 @@
 
 import math
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from tailchase_client.drawing.braille import map_preview
@@ -11,7 +12,7 @@ from tailchase_client.storage.preferences import Preferences
 from tailchase_client.tui.widgets.form import Field
 from tailchase_shared.cli.flags import DEFAULTS, GameFlags
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.game.maps import MAPS
+from tailchase_shared.game.maps import MAPS, map_name
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.game.settings import GameSettings
@@ -22,6 +23,9 @@ _BATTLESNAKE_SIZES = ("7x7", "11x11", "19x19", "25x25")
 _FOODS = (None, 1, 2, 3, 5, 10)
 _SNAKES_PER_FOOD = 2
 _MIN_PREVIEW = 2
+# Stands for walls that are none of the built-in maps.
+_CUSTOM = "custom"
+_MAP_NOTES = {None: "An open board.", _CUSTOM: "The map that this room has now."}
 _SIZE_NOTE = "The board's width and height, in cells."
 _SPEEDS = (4, 6, 8, 10, 12, 15, 20)
 _DIFFICULTY_NOTES = {
@@ -47,10 +51,16 @@ def speed_field(value: int) -> Field:
     return Field("Speed", sorted({*_SPEEDS, value}), value, lambda n: f"{n} moves a second.")
 
 
+def _usual_food(snakes: int) -> int:
+    return max(DEFAULTS.food, math.ceil(snakes / _SNAKES_PER_FOOD))
+
+
 class BoardFields:
     """The fields for a board's size, map, edges and food, and the settings that they give."""
 
     def __init__(self, preferences: Preferences) -> None:
+        # It supplies the settings that have no field.
+        self._start = DEFAULTS
         self.size = size_field(preferences.size)
         self.battlesnake_size = Field("Size", _BATTLESNAKE_SIZES, "11x11", _SIZE_NOTE)
         self.food = Field(
@@ -64,7 +74,7 @@ class BoardFields:
             "Map",
             (None, *MAPS),
             None,
-            lambda name: MAPS[name].summary if name else "An open board.",
+            lambda name: _MAP_NOTES.get(name) or MAPS[name].summary,
             lambda name: (name or "open").capitalize(),
         )
         self.wrap = Field(
@@ -79,6 +89,15 @@ class BoardFields:
             lambda wrap: "Wrap" if wrap else "Walls",
         )
 
+    def start_from(self, settings: GameSettings, snakes: int) -> None:
+        """Fill the fields in, so that they give these settings until one is changed."""
+        self._start = settings
+        self._size(settings.rules).set(settings.size)
+        self.food.set(None if settings.food == _usual_food(snakes) else settings.food)
+        self.wrap.set(settings.wrap and not rule_set(settings.rules).wraps)
+        if settings.walls:
+            self.map.set(map_name(settings.width, settings.height, settings.walls) or _CUSTOM)
+
     def offered(self, rules: str) -> list[Field]:
         """The fields that change something under these rules."""
         chosen = rule_set(rules)
@@ -89,8 +108,21 @@ class BoardFields:
         """Raises SettingsError if the map does not fit the size."""
         size, food = resolve_size(self._size(rules).value, terminal), DEFAULTS.food
         if self.food in self.offered(rules):
-            food = self.food.value or max(food, math.ceil(snakes / _SNAKES_PER_FOOD))
-        return GameFlags(rules, size, self.wrap.value, self.map.value, food=food).settings()
+            food = self.food.value or _usual_food(snakes)
+        start, custom = self._start, self.map.value == _CUSTOM
+        if custom and size != start.size:
+            raise SettingsError(f"This room's map is {start.size}. Choose that, or another map.")
+        design = None if custom else self.map.value
+        chosen = GameFlags(rules, size, self.wrap.value, design, food=food).settings()
+        return replace(
+            start,
+            rules=rules,
+            width=chosen.width,
+            height=chosen.height,
+            food=food,
+            wrap=chosen.wrap,
+            walls=start.walls if custom else chosen.walls,
+        )
 
     def preview(
         self, rules: str, terminal: TerminalSize, columns: int, rows: int, palette: Palette

@@ -9,18 +9,18 @@ from rich.text import Text
 
 from tailchase_client.drawing.captions import rules_title
 from tailchase_client.drawing.tiles import Tileset
+from tailchase_client.model.emotes import emote_keys
 from tailchase_client.model.keys import steering_names
 from tailchase_client.tui.screens.text import TextScreen
 from tailchase_shared.game.rules import RULE_SETS
-from tailchase_shared.protocol.rooms import MAX_DRAWS
+from tailchase_shared.protocol.rooms import EMOTES, MAX_DRAWS
 
 _PLAYING = (
     ("P Space", "pause, if nobody else plays"),
     ("Enter", "start, or rematch"),
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
-    ("O", "manage a room that you own"),
-    ("T", "take a free seat"),
+    ("M", "change the next match"),
     ("X", "see why a bot failed"),
     ("Esc", "back; Ctrl+C quits"),
 )
@@ -33,6 +33,14 @@ _WATCHING = (
     ("← →", "step through a replay"),
     ("↑ ↓ 0-9", "jump about in a replay"),
     ("N", "next death in a replay"),
+)
+_FRIENDS = (
+    ("M", "as the owner, change the rules, board, seats and bots"),
+    ("O", "as the owner, start now, lock the room or remove someone"),
+    ("T", "take a free seat; if the winner stays on, join or leave the queue"),
+    ("Enter", "accept a rematch, as steering in its first round also does"),
+    ("", "you play in it either way, but it is rated only if you accept"),
+    ("Tab", "in a quick match, leave the bot for a person, which costs nothing"),
 )
 _SCOREBOARD = (
     ("●●○", "two rounds won, of the three that take the match"),
@@ -69,6 +77,12 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
             table.add_row(*row)
         return table
 
+    emote = emote_keys(layout)
+    said = zip(emote.send, EMOTES.values(), strict=True)
+    emotes = [
+        *((key.upper(), f'say "{words}"') for key, words in said),
+        (emote.mute.upper(), "mute other people's emotes, or show them again"),
+    ]
     tiles = {"food": tileset.food, "hazard": tileset.hazard, "crash": tileset.fatal}
     legend = [tileset.sample(0, None) + " you", tileset.sample(1, 0) + " a rival"]
     legend += [Text.assemble(tile[:2], f" {name}") for name, tile in tiles.items()]
@@ -78,6 +92,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         Text("   ").join(legend),
         Text(),
         Columns([keys("Playing", _PLAYING), keys("Watching and replays", _WATCHING)], (1, 3)),
+        Text(),
+        keys("With other people", [*_FRIENDS, *emotes], width=7),
         Text(),
         keys("The AI's reasoning", _REASONING, width=14),
         Text(),

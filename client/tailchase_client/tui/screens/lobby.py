@@ -32,7 +32,7 @@ from tailchase_shared.protocol.rooms import Phase, RoomSummary
 _Join = Callable[..., Awaitable[ClientRoom]]
 # Each action, with its line in the list and its note.
 _ACTIONS = {
-    "quick": ("Quick match", "Play whoever else asks for one, or a bot after a short wait."),
+    "quick": ("Quick match", "Play whoever else asks for one. You can play a bot while you wait."),
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
     "code(0)": ("Watch by code", "See a friend's match without taking a seat."),
@@ -104,7 +104,7 @@ class LobbyScreen(SessionPage):
 
     async def on_option_list_option_selected(self) -> None:
         if (room := self._rooms.get(self._chosen)) is not None:
-            self._enter(join_room, room.code, int(room.free_seats > 0))
+            self._enter(join_room, room.code, int(room.free_seats > 0 or room.queue is not None))
         elif self._chosen in _ACTIONS:
             await self.run_action(self._chosen)
 
@@ -137,7 +137,8 @@ class LobbyScreen(SessionPage):
 
     def action_create(self) -> None:
         async def ask() -> None:
-            request = await self.open(CreateRoomScreen(self.session.connection.welcome))
+            welcome = self.session.connection.welcome
+            request = await self.open(CreateRoomScreen(welcome, self.app.preferences))
             if request is not None:
                 await self._show_room(create_room, request.options, request.seats)
 
@@ -176,11 +177,16 @@ class LobbyScreen(SessionPage):
         if (room := self._rooms.get(self._chosen)) is None:
             return ""
         doing = "Waiting to start" if room.phase is Phase.WAITING else "Playing"
-        offer = "Enter takes a seat." if room.free_seats else "Enter watches."
+        full = "Enter watches." if room.queue is None else "Winner stays on: Enter joins the queue."
+        offer = "Enter takes a seat." if room.free_seats else full
         return f"{doing} at speed {room.speed}. {'It is locked.' if room.locked else offer}"
 
     def _about_connection(self) -> str:
         listing, parts = self.session.rooms, [f"You are {self.session.connection.welcome.name}"]
+        if listing is not None and listing.online is not None:
+            parts.append(
+                f"{listing.online:,} {'person' if listing.online == 1 else 'people'} online"
+            )
         if listing is not None and listing.total > len(listing.rooms):
             parts.append(f"showing {len(listing.rooms)} of {listing.total} rooms")
         return DOT.join([*parts, *filter(None, [self.round_trip])])
@@ -188,6 +194,8 @@ class LobbyScreen(SessionPage):
 
 def _cells(room: RoomSummary) -> tuple[str, ...]:
     seats = f"{room.people - room.free_seats}/{room.people}" if room.people else "AI only"
+    if room.queue is not None and not room.free_seats:
+        seats += f", {room.queue} in queue"
     return (
         room.code,
         f"{rules_title(room.rules.removeprefix('battlesnake-'))} {room.width}x{room.height}",

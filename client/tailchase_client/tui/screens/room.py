@@ -1,6 +1,7 @@
 """Playing and watching."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,20 +12,23 @@ from textual.binding import Binding
 from textual.message import Message
 
 from tailchase_client.drawing.captions import banner
+from tailchase_client.drawing.emote_text import emote_hints, emote_legend, recent_emotes
 from tailchase_client.drawing.hints import Hints, room_hints
+from tailchase_client.drawing.next_match_text import coming_up
 from tailchase_client.drawing.room_scene import RoomScene
 from tailchase_client.drawing.room_text import RoomText
+from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.tui.frame_timing import FrameTiming
-from tailchase_client.tui.screens.owner import OwnerScreen
 from tailchase_client.tui.screens.page import card
 from tailchase_client.tui.screens.replay import ReplayScreen
-from tailchase_client.tui.screens.session_page import SessionPage
+from tailchase_client.tui.screens.room_page import RoomPage
 from tailchase_client.tui.screens.text import TextScreen
-from tailchase_client.tui.widgets.game_view import GameView
+from tailchase_client.tui.widgets.game_view import Extras, GameView
+from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.waiting_room import WaitingRoom
 from tailchase_shared.formats.replay import ReplayError
 from tailchase_shared.protocol import messages as m
@@ -38,12 +42,11 @@ _LATE_TURN_SECONDS = 0.6
 _PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
 
 
-class RoomScreen(SessionPage):
+class RoomScreen(RoomPage):
     """Shows a room from its waiting card to its result, and turns keys into requests. It pauses
     for a lone player who cannot see the board."""
 
     BINDINGS: ClassVar = [
-        Binding("enter", "ready"),
         Binding("p,P,space", "pause"),
         Binding("full_stop", "step"),
         Binding("plus,equals_sign", "speed(1)"),
@@ -52,8 +55,6 @@ class RoomScreen(SessionPage):
         Binding("c,C", "next_bot"),
         Binding("r,R", "recap"),
         Binding("f,F", "keep"),
-        Binding("o,O", "manage"),
-        Binding("t,T", "sit"),
         Binding("x,X", "traceback"),
     ]
 
@@ -66,10 +67,9 @@ class RoomScreen(SessionPage):
 
     def __init__(self, session: Session, room: ClientRoom, *, explain: bool = False) -> None:
         """With `explain`, every bot's reasoning is fetched for the recording, shown or not."""
-        super().__init__(session)
-        self._room, self._practice = room, session.connection.welcome.practice
+        super().__init__(session, room)
         self._view, self._seats = GameView(), WaitingRoom(room)
-        self._waiting = card("Waiting for players", self._seats)
+        self._waiting, self._emotes = card("", self._seats), Lines(id="emotes", centred=True)
         self._waiting.id = "waiting"
         self._scene = RoomScene(room, practice=self._practice, explaining=explain)
         self._explain_all, self._timing = explain, FrameTiming()
@@ -79,10 +79,14 @@ class RoomScreen(SessionPage):
     def content(self) -> ComposeResult:
         yield self._view
         yield self._waiting
+        yield self._emotes
 
     def hints(self) -> Hints:
-        layout = self.app.preferences.keys
-        return room_hints(self._room, self._scene, layout, practice=self._practice)
+        layout, muted = self.app.preferences.keys, not self.app.preferences.emotes
+        # At other times the legend names these keys.
+        steering = self.has_emotes and self._room.is_steering
+        emotes = emote_hints(layout, muted=muted) if steering else ()
+        return room_hints(self._room, self._scene, layout, emotes, practice=self._practice)
 
     def draw(self) -> None:
         room, board = self._room, self._room.board
@@ -99,12 +103,34 @@ class RoomScreen(SessionPage):
             return
         if room.seconds_left is not None or room.state.phase is Phase.PREPARING:
             self.redraw(_TIMER_SECONDS)
-        if room.state.phase is Phase.WAITING and room.options.people:
+        if (seconds := room.emotes.seconds_to_change) is not None:
+            self.redraw(seconds)
+        changed = next_match.is_changed(room) and not self._practice and room.ended is None
+        if room.options.people and (changed or room.state.phase is Phase.WAITING):
             self.add_class("-waiting")
-            self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
+            self._draw_card()
         elif board is not None:
             self.remove_class("-waiting")
             self._draw_round()
+
+    def _draw_card(self) -> None:
+        self._waiting.border_title = self._seats.title
+        self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
+        if (extras := self._extras()) is not None:
+            self._emotes.show(extras.emotes(self.size.width) or extras.legend(self.size.width))
+
+    def _extras(self) -> Extras | None:
+        if self._practice:
+            return None
+        room, palette, preferences = self._room, self.palette, self.app.preferences
+        muted = not preferences.emotes
+        legend = partial(emote_legend, preferences.keys, palette, muted=muted)
+        return Extras(
+            partial(coming_up, room, palette),
+            partial(recent_emotes, room, palette, muted=muted),
+            # During a round, the frame is kept quiet.
+            legend if self.has_emotes and not (room.is_steering and room.is_running) else _nothing,
+        )
 
     def _draw_round(self) -> None:
         room, preferences = self._room, self.app.preferences
@@ -132,6 +158,7 @@ class RoomScreen(SessionPage):
             lambda width: (
                 ended if ended and board.outcome else text.status(board, connection, width)
             ),
+            extras=self._extras(),
         )
         if not (self._view.fits and self.app.app_focus):
             self._pause_for_player()
@@ -160,6 +187,10 @@ class RoomScreen(SessionPage):
 
     def session_changed(self, news: str | None) -> None:
         """A match that starts while its player reads the help, say, comes to the front."""
+        if (room := self.session.room) is not None and room is not self._room:
+            # An offer was taken up.
+            self._room = self._seats.room = room
+            self._scene = RoomScene(room, practice=self._practice, explaining=False)
         if self._covered_early and self._room.is_steering:
             self._covered_early = False
             self.call_later(self.come_to_front)
@@ -182,13 +213,6 @@ class RoomScreen(SessionPage):
 
     def action_back(self) -> None:
         self.go_back(self._room.ended or None)
-
-    def action_ready(self) -> None:
-        room, phase = self._room, self._room.state.phase
-        if phase in (Phase.WAITING, Phase.FINISHED):
-            # For a rematch, an owner who plays asks like anyone else.
-            starts = room.is_owner and (phase is Phase.WAITING or not room.own_seats)
-            room.send(m.Start() if starts else m.Ready())
 
     def action_pause(self) -> None:
         if self._room.can_pause or not self._room.options.people:
@@ -240,16 +264,12 @@ class RoomScreen(SessionPage):
             except ReplayError as error:
                 self.say(str(error))
 
-    def action_manage(self) -> None:
-        if self._room.is_owner and not self._practice:
-            self.app.push_screen(OwnerScreen(self._room))
-
-    def action_sit(self) -> None:
-        if self._room.options.people and not self._room.own_seats:
-            self._room.send(m.Join(self._room.code))
-
     def action_traceback(self) -> None:
         for seat in self._room.state.seats:
             if seat.fault:
                 self.app.push_screen(TextScreen(seat.name, Text("\n".join(seat.fault))))
                 return
+
+
+def _nothing(width: int) -> Text:
+    return Text()

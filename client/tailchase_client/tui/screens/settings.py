@@ -134,6 +134,7 @@ class SettingsScreen(Page[None]):
                 now.replays,
                 "How many recent matches to store as replays.",
             ),
+            "emotes": Field("Emotes", _YES_NO, now.emotes, "Show other people's emotes, online."),
             "servers": Field(
                 "Servers",
                 (),

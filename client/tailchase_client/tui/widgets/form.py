@@ -31,9 +31,13 @@ class Field:
     shown: Callable[[Any], str] = _shown
 
     def __post_init__(self) -> None:
-        # A value from the settings file need not be among those offered.
-        if self.value not in self.values:
-            self.values = [*self.values, self.value]
+        self.set(self.value)
+
+    def set(self, value: object) -> None:
+        """A value from the settings file or from a room need not be among those offered."""
+        self.value = value
+        if value not in self.values:
+            self.values = [*self.values, value]
 
     @property
     def text(self) -> str:

@@ -1,12 +1,12 @@
 """A game on screen: scoreboard, board, side panel and two lines of text."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Region
 
-from tailchase_client.drawing.captions import figures
+from tailchase_client.drawing.captions import Fitted, figures
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
 from tailchase_client.drawing.scene import Scene
@@ -17,13 +17,20 @@ from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rows import Blank
 from tailchase_shared.errors import SettingsError
 
-# A function that gives a text for that many columns.
-Fitted = Callable[[int], Text]
-
 _PANEL_GAP = 2
 _PANEL_ROWS = 20
 # What the status line keeps when it shares its row with a bot's figures.
 _SHORT_STATUS = 14
+
+
+class Extras(NamedTuple):
+    """Two more lines, for a room that people share. Each may be empty."""
+
+    # What comes next.
+    coming: Fitted
+    emotes: Fitted
+    # Takes the place of the emotes while there are none.
+    legend: Fitted
 
 
 class GameView(Blank):
@@ -46,9 +53,17 @@ class GameView(Blank):
     def frame(self) -> Region:
         return self._board.region
 
-    def show(self, scene: Scene, message: Text, status: Fitted, top: Fitted | None = None) -> None:
-        """A long message takes the place of `status`. When a bot's figures crowd the status line,
-        `top` is drawn along the top of the frame."""
+    def show(
+        self,
+        scene: Scene,
+        message: Text,
+        status: Fitted,
+        top: Fitted | None = None,
+        extras: Extras | None = None,
+    ) -> None:
+        """A long message takes room from `status`. When a bot's figures crowd the status line,
+        `top` is drawn along the top of the frame. The extras take spare rows, or else the frame,
+        so they never cover the board or move it."""
         app, grid = self.app, scene.board.grid
         terminal, tileset = app.terminal, app.tileset
         try:
@@ -68,8 +83,14 @@ class GameView(Blank):
         scores = scoreboard(scene, tileset, widths)
         if len(scores) > free_rows:
             upper = Text.assemble(" ", scores.pop(), " ")
-        panel_rows = max(rows, min(_PANEL_ROWS, rows + free_rows - len(scores)))
-        self._arrange(columns, rows, panel_width, panel_rows, len(scores), text_rows=2)
+        spare_rows, lower = free_rows - len(scores), None
+        below: list[Text] = []
+        if extras is not None and not crowded:
+            upper, lower, below = _place(
+                extras, upper, columns - FRAME, terminal.columns, spare_rows
+            )
+        panel_rows = max(rows, min(_PANEL_ROWS, rows + spare_rows - len(below)))
+        self._arrange(columns, rows, panel_width, panel_rows, len(scores), text_rows=2 + len(below))
         self._scoreboard.show(*scores)
         if scene.explained is not None and panel_width:
             self._panel.show(
@@ -78,8 +99,8 @@ class GameView(Blank):
         if crowded:
             self._show_crowded(scene, scale, message, status, upper)
         else:
-            self._board.show(scene, scale, top=upper)
-            self._show_text(message, status(terminal.columns))
+            self._board.show(scene, scale, [lower] if lower else [], upper)
+            self._show_text(message, status, *below)
 
     def _show_crowded(
         self, scene: Scene, scale: Scale, message: Text, status: Fitted, top: Text | None
@@ -92,14 +113,17 @@ class GameView(Blank):
         left = figures(scene.explanation, tileset.palette, columns - _SHORT_STATUS - 2)
         right = status(_SHORT_STATUS)
         gap = " " * (min(columns, 80) - left.cell_len - right.cell_len - 2)
-        self._show_text(message, Text.assemble(left, gap or "  ", right))
+        self._show_text(message, lambda width: Text.assemble(left, gap or "  ", right))
 
-    def _show_text(self, message: Text, status: Text) -> None:
+    def _show_text(self, message: Text, status: Fitted, *below: Text) -> None:
         columns = self.app.terminal.columns
-        lines = (
-            [message] if message.cell_len <= columns else message.wrap(self.app.console, columns)
-        )
-        self._text.show(*[*lines, status][:2])
+        if message.cell_len <= columns:
+            self._text.show(message, status(columns), *below)
+            return
+        first, second, *_ = *message.wrap(self.app.console, columns), Text()
+        if (left := columns - second.cell_len - 2) >= _SHORT_STATUS:
+            second = Text.assemble(second, "  ", status(left))
+        self._text.show(first, second, *below)
 
     def _show_too_small(self, problem: str) -> None:
         self.fits = False
@@ -125,3 +149,23 @@ class GameView(Blank):
             self._panel.styles.width, self._panel.styles.height = panel_width, panel_rows
             self._board.display, self._panel.display = bool(columns), bool(panel_width)
             self._scoreboard.styles.height, self._text.styles.height = score_rows, text_rows
+
+
+def _place(
+    extras: Extras, upper: Text | None, frame_width: int, width: int, spare_rows: int
+) -> tuple[Text | None, Text | None, list[Text]]:
+    """What goes in the top of the frame, in its bottom, and in rows below the status line. The top
+    may hold `upper` already."""
+
+    def emotes(width: int) -> Text:
+        return extras.emotes(width) or extras.legend(width)
+
+    if spare_rows >= 2:
+        return upper, None, [extras.coming(width), emotes(width)]
+    inside = frame_width - 2
+    if spare_rows == 1:
+        return upper, emotes(inside), [extras.coming(width)]
+    coming = extras.coming(inside)
+    if upper is None:
+        return Text.assemble(" ", coming, " ") if coming else None, emotes(inside), []
+    return upper, extras.emotes(inside) or coming or extras.legend(inside), []

@@ -26,7 +26,7 @@ async def test_help_asked_for_on_the_way_into_a_room_is_not_left_beneath_it(net)
         lobby = ada.app.screen
         lobby.action_quick()
         ada.app.action_help()
-        await ada.see("Waiting for players")
+        await ada.see("Nobody else is here yet")
         assert ada.app.screen_stack[-2] is lobby
 
 

@@ -306,7 +306,7 @@ async def test_a_turn_just_after_the_match_is_not_taken_for_a_command(net, monke
     monkeypatch.setattr(room_screen, "_LATE_TURN_SECONDS", 600)
     server = await net.serve()
     async with in_room(server.port, store=preferring(keys="wars"), settings=SMALL, speed=60) as ada:
-        await ada.see("R last 5 seconds")
+        await ada.see("R last 5 s")
         await ada.press("r")
         assert not isinstance(ada.app.screen, ReplayScreen)
         monkeypatch.setattr(room_screen, "_LATE_TURN_SECONDS", 0)
@@ -324,7 +324,7 @@ async def test_a_large_window_gets_large_cells_with_the_hints_beside_them(net):
     server = await net.serve()
     async with in_room(server.port, size=(160, 60), settings=OPEN) as ada:
         await ada.see("╭" + "╌" * 152 + "╮")
-        await until(lambda: "╰" in ada.text.partition("steer")[0].splitlines()[-4])
+        await until(lambda: "╰" in ada.text.partition("steer")[0].splitlines()[-6])
 
 
 async def test_eight_snakes_keep_their_names_and_round_wins_at_80x24(net):
@@ -350,13 +350,13 @@ async def test_explaining_a_result_looks_back_and_lets_the_rematch_count(net):
     async with in_room(server.port, **options) as ada:
         await ada.see("E explain AI")
         await ada.press("e")
-        await ada.see("R last 5 seconds")
+        await ada.see("R last 5 s")
         await ada.press("e")
         await ada.see("explored")
         assert isinstance(ada.app.screen, ReplayScreen)
         await ada.press("escape", "enter")
         await until(lambda: ada.room.state.match == 2)
-        await ada.see("R last 5 seconds")
+        await ada.see("R last 5 s")
         assert not server.lobby.rooms[0].match.explained
 
 
@@ -364,7 +364,7 @@ async def test_a_pause_on_the_result_of_an_ai_match_says_how_to_go_on(net):
     server = await net.serve(timing={"between_ai_matches": 600})
     options = {"settings": replace(SMALL, max_ticks=2), "people": 0, "bots": ("easy", "easy")}
     async with in_room(server.port, seats=0, **options) as ada:
-        await ada.see("R last 5 seconds")
+        await ada.see("R last 5 s")
         await ada.press("p")
         await ada.see("P go on")
 
@@ -408,7 +408,7 @@ async def test_a_match_played_without_the_overlay_is_explained_afterwards(net):
     server = await net.serve(practice=True)
     options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
     async with in_room(server.port, **options) as ada:
-        await ada.see("R last 5 seconds")
+        await ada.see("R last 5 s")
         await ada.press("e")
         await ada.see("explored")
         assert not server.lobby.rooms[0].match.explained

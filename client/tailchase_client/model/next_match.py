@@ -1,0 +1,52 @@
+"""What a member of a room can expect of its next match, and do about it."""
+
+from msgspec.structs import replace
+
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.messages import Feature
+from tailchase_shared.protocol.rooms import Phase
+
+
+def can_change(room: ClientRoom) -> bool:
+    """An AI-only room leaves no time for it, and a change would end a quick match's search."""
+    between = room.state.phase in (Phase.WAITING, Phase.FINISHED)
+    suitable = room.options.people > 0 and not room.state.warm_up
+    return Feature.CONFIGURE in room.features and room.is_owner and between and suitable
+
+
+def is_changed(room: ClientRoom) -> bool:
+    """Whether the owner has changed the options since the match that has finished."""
+    if room.state.phase is not Phase.FINISHED or room.board is None:
+        return False
+    # Someone who came after the change has only the old board to tell by.
+    wanted = room.options.settings
+    played = replace(wanted, wrap=wanted.wrap or rule_set(wanted.rules).wraps)
+    return room.changed_after == room.state.match or room.board.settings != played
+
+
+def has_queue(room: ClientRoom) -> bool:
+    return Feature.QUEUE in room.features and room.options.winner_stays
+
+
+def queue_place(room: ClientRoom) -> int | None:
+    """This client's place in the queue, from 1."""
+    places = enumerate(room.state.queue, 1)
+    return next((place for place, one in places if one.member == room.member), None)
+
+
+def gives_up_seat(room: ClientRoom) -> bool:
+    """Whether this client has lost, and the queue is long enough to replace every loser."""
+    state = room.state
+    if state.phase is not Phase.FINISHED or room.board is None:
+        return False
+    seats = enumerate(state.seats[: len(room.board.snakes)])
+    people = [index for index, seat in seats if seat.member is not None and not seat.left]
+    losers = [index for index in people if index != state.champion]
+    return room.you in losers and len(losers) <= len(state.queue)
+
+
+def can_take_offer(room: ClientRoom) -> bool:
+    """Someone who is waiting already gains nothing from an offer of a person who is not."""
+    offer = room.offer
+    return offer.open and (offer.waiting or room.state.phase is not Phase.WAITING)

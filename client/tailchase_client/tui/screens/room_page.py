@@ -1,0 +1,93 @@
+"""What a member does in a room, apart from playing."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding
+
+from tailchase_client.model import next_match
+from tailchase_client.model.client_room import ClientRoom
+from tailchase_client.model.emotes import emote_keys
+from tailchase_client.net.join import quick_match
+from tailchase_client.net.session import Session
+from tailchase_client.tui.screens.change_match import ChangeMatchScreen
+from tailchase_client.tui.screens.owner import OwnerScreen
+from tailchase_client.tui.screens.session_page import SessionPage
+from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import EMOTES, Phase
+
+
+class RoomPage(SessionPage):
+    """The keys for getting ready, seats and the queue, emotes, offers and the owner's screens. It
+    sends nothing that the server has not named among its features."""
+
+    BINDINGS: ClassVar = [
+        Binding("enter", "ready"),
+        Binding("tab", "take_offer"),
+        Binding("m,M", "change_match"),
+        Binding("o,O", "manage"),
+        Binding("t,T", "sit"),
+    ]
+
+    def __init__(self, session: Session, room: ClientRoom) -> None:
+        super().__init__(session)
+        self._room, self._practice = room, session.connection.welcome.practice
+
+    @property
+    def has_emotes(self) -> bool:
+        room = self._room
+        return m.Feature.EMOTES in room.features and not self._practice and room.ended is None
+
+    def on_key(self, event: events.Key) -> None:
+        if not self.has_emotes:
+            return
+        keys = emote_keys(self.app.preferences.keys)
+        if event.key in keys.send:
+            self._room.send(m.Emote(list(EMOTES)[keys.send.index(event.key)]))
+        elif event.key == keys.mute:
+            try:
+                self.app.store.save("emotes", not self.app.preferences.emotes)
+            except SettingsError as error:
+                self.say(f"Not saved. {error}")
+            self.redraw()
+
+    def action_ready(self) -> None:
+        room, phase = self._room, self._room.state.phase
+        if phase in (Phase.WAITING, Phase.FINISHED):
+            # For a rematch, an owner who plays asks like anyone else.
+            starts = room.is_owner and (phase is Phase.WAITING or not room.own_seats)
+            room.send(m.Start() if starts else m.Ready())
+
+    def action_take_offer(self) -> None:
+        async def move() -> None:
+            try:
+                await quick_match(self.session, self.app.terminal)
+            except TailchaseError as error:
+                if self.session.room is not None:
+                    raise
+                # The old room was given up on the way to another node.
+                self.go_back(str(error))
+
+        if self._room.ended is None and next_match.can_take_offer(self._room):
+            self.attempt(move)
+
+    def action_change_match(self) -> None:
+        room = self._room
+        if room.ended is None and next_match.can_change(room):
+            if room.seconds_left is not None:
+                # Or the match would start while the form is open.
+                room.send(m.Ready(False))
+            self.app.push_screen(ChangeMatchScreen(self.session, room, self.app.preferences))
+
+    def action_manage(self) -> None:
+        if self._room.is_owner and not self._practice:
+            self.app.push_screen(OwnerScreen(self._room))
+
+    def action_sit(self) -> None:
+        room = self._room
+        if room.options.people and not room.own_seats:
+            if next_match.has_queue(room):
+                room.send(m.Queue(next_match.queue_place(room) is None))
+            else:
+                room.send(m.Join(room.code))
