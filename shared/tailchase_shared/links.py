@@ -27,9 +27,7 @@ def server_links(
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     server, scheme = (f"wss://{address}", "https") if tls else (address, "http")
     return Links(
-        f"tailchase play --server {server} --room {code}"
-        if code
-        else f"tailchase --server {server}",
+        terminal_command(server, code),
         f"{scheme}://{address}/#{code}" if code else f"{scheme}://{address}/",
         "" if ssh_port is None else ssh_command(host, ssh_port),
     )
@@ -39,12 +37,20 @@ def ssh_command(host: str, port: int) -> str:
     return f"ssh NAME@{host}" if port == _SSH_PORT else f"ssh -p {port} NAME@{host}"
 
 
-def page_link(websocket_url: str) -> str:
-    """The page of the server that has this ws:// or wss:// address."""
+def terminal_command(server: str, code: str = "") -> str:
+    """The command that opens the server's lobby or, with a `code`, takes a seat in that room."""
+    if code:
+        return f"tailchase play --server {server} --room {code}"
+    return f"tailchase --server {server}"
+
+
+def page_link(websocket_url: str, code: str = "") -> str:
+    """The page of the server that has this ws:// or wss:// address, or of one of its rooms."""
     url = URL(websocket_url)
     url = url.with_scheme(url.scheme.replace("ws", "http"))
     # The page's links are relative, so it needs its final slash.
-    return f"{str(url).rstrip('/')}/"
+    page = f"{str(url).rstrip('/')}/"
+    return f"{page}#{code}" if code else page
 
 
 def lan_address() -> str | None:

@@ -54,6 +54,8 @@ def room_hints(
     if room.state.phase is Phase.FINISHED:
         yield "R", "last 5 s" if brief else "last 5 seconds"
         yield "F", "keep" if brief else "keep replay"
+    if room.ended is None and not practice and not room.is_steering:
+        yield "I", "invite"
 
 
 def _playing(room: ClientRoom, layout: str) -> Hints:

@@ -217,7 +217,7 @@ class Connection:
         try:
             return await connect(self.login, self.token)
         except UnreachableError:
-            if self.login.local:
+            if self.login.local or self.login.hosted_at:
                 raise TailchaseError(failure_message()) from None
         except RefusedError as refusal:
             if refusal.code != Reason.SHUTDOWN or not self._failover:

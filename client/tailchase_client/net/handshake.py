@@ -65,6 +65,8 @@ class Login:
     ca_file: Path | None = None
     # The local server needs no secret, and does not come back once it has gone.
     local: bool = False
+    # If this client hosts the server, the address by which guests reach it.
+    hosted_at: Address | None = None
     # Once set, the server must prove that it is a node of this site.
     site: bytes | None = None
 

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder
@@ -15,7 +15,7 @@ from tailchase_shared.process import Child
 from tailchase_shared.protocol.local import SERVER_MODULE, Answer, Failed, Start, Started
 
 _MAX_LOG_BYTES = 1 << 20
-_STOP_SECONDS = 5
+STOP_SECONDS = 5
 
 
 class LocalServer:
@@ -32,11 +32,7 @@ class LocalServer:
         """Start the process unless it is running, without waiting for it to listen."""
         if self._child is not None and not self._child.has_ended:
             return
-        with ExitStack() as files:
-            log: int = subprocess.DEVNULL
-            with suppress(OSError):
-                log = files.enter_context(_open_log()).fileno()
-            self._child = await Child.start(SERVER_MODULE, Answer, stderr=log)
+        self._child = await start_server(SERVER_MODULE, Answer)
         self._child.send(self._request)
         self._answer = asyncio.create_task(_read_answer(self._child))
 
@@ -52,7 +48,16 @@ class LocalServer:
     async def stop(self) -> None:
         """The server gets a few seconds to store its result and stop its workers."""
         if self._child is not None:
-            await self._child.stop(_STOP_SECONDS)
+            await self._child.stop(STOP_SECONDS)
+
+
+async def start_server(module: str, answers: Any) -> Child[Any]:
+    """Start a server whose errors go to the log, where they cannot spoil the screen."""
+    with ExitStack() as files:
+        log: int = subprocess.DEVNULL
+        with suppress(OSError):
+            log = files.enter_context(_open_log()).fileno()
+        return await Child.start(module, answers, stderr=log)
 
 
 def failure_message() -> str:

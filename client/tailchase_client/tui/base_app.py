@@ -1,7 +1,7 @@
 """The part of the application that screens and widgets may use."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rich.color import Color
@@ -38,6 +38,8 @@ class BaseApp(App[None]):
         self.traceback: Sequence[str] = ()
         # When the terminal was last written to, on the clock that dates key events.
         self.last_write = 0.0
+        # While this is set, the keys that quit call it, and it may ask first. Signals never ask.
+        self.instead_of_quitting: Callable[[], None] | None = None
         self._ascii = AsciiFilter()
         for palette in THEMES.values():
             self.register_theme(_theme(palette))
@@ -83,6 +85,9 @@ class BaseApp(App[None]):
         if isinstance(event, events.Key):
             event.key = twin_key(event.key)
         await super().on_event(event)
+
+    async def action_quit(self) -> None:
+        (self.instead_of_quitting or self.exit)()
 
     def panic(self, *renderables: RenderableType) -> None:
         """Textual sets no exit status for a crash in one of its threads."""

@@ -102,7 +102,7 @@ async def run_server(
                 room_policy, quotas, controllers, budget, scores, site.mark, site.room_changed
             )
             site.attach(lobby, options.max_rooms)
-        policy = replace(session_policy, bots=roster.describe())
+        policy = replace(session_policy, bots=roster.describe(), page=not options.no_web)
         sessions = Sessions(policy, admission, lobby, scores, site)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
         address, port = await stack.enter_async_context(

@@ -76,7 +76,7 @@ class ClientConnection(FrameWriter):
         if not self.refused:
             self.refused = True
             metrics.REFUSALS.labels(refusal.code).inc()
-            going = refusal.code == Reason.SHUTDOWN
+            going = refusal.code in (Reason.SHUTDOWN, Reason.HOST_LEFT)
             level = logging.DEBUG if going else logging.INFO
             log.log(level, "Closing %s: %s", self.address or "a connection", refusal)
             self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))

@@ -33,6 +33,7 @@ class SessionPolicy(Struct, frozen=True):
     # What the welcome says.
     bots: tuple[BotInfo, ...] = ()
     practice: bool = False
+    page: bool = False
     # Seconds of silence after which a connection counts as lost. For a player it is short, so
     # that a stand-in takes over.
     player_silence: float = 6.0
@@ -124,7 +125,8 @@ class Sessions:
         self._admission.admit(connection, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, connection) if hello.resume else None
         client, policy = resumed or self._newcomer(connection, hello), self._policy
-        name, features = client.member.name, tuple(m.Feature)
+        name = client.member.name
+        features = tuple(one for one in m.Feature if policy.page or one is not m.Feature.PAGE)
         client.send(m.Welcome(m.PROTOCOL_VERSION, name, policy.bots, policy.practice, features))
         self._lobby.show_room(client)
         if hello.resume and resumed is None:

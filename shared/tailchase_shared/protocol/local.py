@@ -1,13 +1,14 @@
-"""What a client and its local server say on their pipes, before any socket is open."""
+"""What a client and the servers that it starts say on their pipes."""
 
 from msgspec import Struct
 
-# The module that the client runs as a child process.
+# The modules that the client runs as child processes: for local play, and to host a game.
 SERVER_MODULE = "tailchase_server.cli.local"
+LAN_SERVER_MODULE = "tailchase_server.cli.lan"
 
 
 class Start(Struct, frozen=True):
-    """The client's only message. The server then runs until its input closes."""
+    """The only message to the local server, which then runs until its input closes."""
 
     password: str
     # Names of built-in bots, Python files or URLs.
@@ -25,4 +26,27 @@ class Failed(Struct, frozen=True, tag=True):
     message: str
 
 
+class Host(Struct, frozen=True):
+    """The first message to a hosted server, which then runs until its input closes."""
+
+    # The host's, for telling guests who has left.
+    name: str
+    # Another is taken if this one is in use.
+    port: int
+
+
+class CountGuests(Struct, frozen=True):
+    """Every later message to a hosted server. It is answered with `Guests`."""
+
+    # The host's member id, if they are in a room.
+    host: int | None
+
+
+class Guests(Struct, frozen=True, tag=True):
+    connected: int
+    # How many of those have a seat in a running match.
+    playing: int
+
+
 Answer = Started | Failed
+LanAnswer = Started | Failed | Guests

@@ -150,6 +150,8 @@ class Feature(StrEnum):
     QUEUE = "queue"
     EMOTES = "emotes"
     OFFERS = "offers"
+    # It serves the browser client, so its rooms have links.
+    PAGE = "page"
 
 
 class Welcome(Message, frozen=True):
@@ -365,6 +367,7 @@ class Reason(StrEnum):
     SEAT_GONE = "seat_gone"
     REPLACED = "replaced"
     SHUTDOWN = "shutdown"
+    HOST_LEFT = "host_left"
     FAILED = "failed"
 
 

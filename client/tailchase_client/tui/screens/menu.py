@@ -51,7 +51,8 @@ class Mode(Enum):
     ALONE = "Play alone", "Grow for as long as you can."
     SPEED_UP = "Play alone, speeding up", "The longer you get, the faster you go."
     HOTSEAT = "Two at one keyboard", "One steers with the arrows, and the other with the letters."
-    ONLINE = "Play online", "Join a server that a friend runs with tailchase-server."
+    ONLINE = "Play online", "Join a game that a friend hosts, or any other server."
+    HOST = "Host a game", "Friends on your network join by a link, or from a terminal."
     WATCH_ONE = "Watch one AI", "See a bot try to fill the board. E shows how it thinks."
     WATCH_MANY = "Watch AIs compete", "Match after match. E shows how they think."
     SCORES = "Scores", "High scores, your record against the AI, and ratings."
@@ -215,6 +216,10 @@ class MenuScreen(Page[None]):
                 from tailchase_client.tui.screens.online import go_online
 
                 await go_online(self, self._connector)
+            case Mode.HOST:
+                from tailchase_client.tui.screens.host import host_game
+
+                await host_game(self, self._connector)
             case Mode.SCORES:
                 from tailchase_client.tui.screens.scores import ScoresScreen
 

@@ -42,6 +42,8 @@ class Page(Screen[Result], Blank):
     BINDINGS: ClassVar = [Binding("escape", "back"), Binding("question_mark", "app.help")]
     HINTS: ClassVar[tuple[Hint, ...]] = ()
     OFFERS_HELP = True
+    # What the hints say that Esc does.
+    BACK = "back"
     app = getters.app(BaseApp)
 
     def __init__(self) -> None:
@@ -115,7 +117,7 @@ class Page(Screen[Result], Blank):
         if self.is_attached and self.is_active and self._hints.is_attached:
             self._drawn_at = asyncio.get_running_loop().time()
             self.draw()
-            leave = "Esc", "cancel" if self.awaited else "quit" if self.is_first else "back"
+            leave = "Esc", "cancel" if self.awaited else "quit" if self.is_first else self.BACK
             last = (("?", "help"), leave) if self.OFFERS_HELP else (leave,)
             self._hints.show(hint_line(tuple(self.hints()), last, self.size.width, self.palette))
 

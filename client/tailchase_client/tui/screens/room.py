@@ -21,6 +21,7 @@ from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.speeds import next_speed
+from tailchase_client.net.invitation import invitation
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.tui.frame_timing import FrameTiming
 from tailchase_client.tui.screens.page import card
@@ -36,7 +37,7 @@ from tailchase_shared.protocol.rooms import Phase
 
 _TIMER_SECONDS = 0.1
 _RECAP_SECONDS = 5
-_COMMAND_LETTERS = frozenset("ecox")
+_COMMAND_LETTERS = frozenset("eciox")
 # For this long after a match, a steering key is a turn that came too late.
 _LATE_TURN_SECONDS = 0.6
 _PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
@@ -115,7 +116,8 @@ class RoomScreen(RoomPage):
 
     def _draw_card(self) -> None:
         self._waiting.border_title = self._seats.title
-        self._seats.draw(self.session.connection.login.address, self.trouble or self.news)
+        ways_in = invitation(self.session.connection, self._room.code)
+        self._seats.draw(ways_in, self.trouble or self.news)
         if (extras := self._extras()) is not None:
             self._emotes.show(extras.emotes(self.size.width) or extras.legend(self.size.width))
 

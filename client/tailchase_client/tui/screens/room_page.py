@@ -11,6 +11,7 @@ from tailchase_client.model.emotes import emote_keys
 from tailchase_client.net.join import quick_match
 from tailchase_client.net.session import Session
 from tailchase_client.tui.screens.change_match import ChangeMatchScreen
+from tailchase_client.tui.screens.invite import InviteScreen
 from tailchase_client.tui.screens.owner import OwnerScreen
 from tailchase_client.tui.screens.session_page import SessionPage
 from tailchase_shared.errors import SettingsError, TailchaseError
@@ -19,12 +20,13 @@ from tailchase_shared.protocol.rooms import EMOTES, Phase
 
 
 class RoomPage(SessionPage):
-    """The keys for getting ready, seats and the queue, emotes, offers and the owner's screens. It
-    sends nothing that the server has not named among its features."""
+    """The keys for getting ready, seats and the queue, emotes, offers, invitations and the owner's
+    screens. It sends nothing that the server has not named among its features."""
 
     BINDINGS: ClassVar = [
         Binding("enter", "ready"),
         Binding("tab", "take_offer"),
+        Binding("i,I", "invite"),
         Binding("m,M", "change_match"),
         Binding("o,O", "manage"),
         Binding("t,T", "sit"),
@@ -38,6 +40,12 @@ class RoomPage(SessionPage):
     def has_emotes(self) -> bool:
         room = self._room
         return m.Feature.EMOTES in room.features and not self._practice and room.ended is None
+
+    def on_mount(self) -> None:
+        """A host who opens a room for others needs its link before anything else."""
+        room, hosting = self._room, self.session.connection.login.hosted_at is not None
+        if hosting and room.is_owner and (room.free_seats or not room.own_seats):
+            self.call_after_refresh(self.action_invite)
 
     def on_key(self, event: events.Key) -> None:
         if not self.has_emotes:
@@ -79,6 +87,10 @@ class RoomPage(SessionPage):
                 # Or the match would start while the form is open.
                 room.send(m.Ready(False))
             self.app.push_screen(ChangeMatchScreen(self.session, room, self.app.preferences))
+
+    def action_invite(self) -> None:
+        if self.is_active and not self._practice:
+            self.app.push_screen(InviteScreen(self.session, self._room))
 
     def action_manage(self) -> None:
         if self._room.is_owner and not self._practice:

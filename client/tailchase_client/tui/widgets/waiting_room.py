@@ -8,19 +8,19 @@ from rich.text import Text
 from tailchase_client.drawing.captions import DOT, fitting
 from tailchase_client.drawing.next_match_text import option_parts, queue_parts, waiting_note
 from tailchase_client.drawing.tables import Column, Table
-from tailchase_client.model.address import Address
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.terminal import choose_scale
+from tailchase_client.net.invitation import Invitation
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.rooms import Phase, SeatView
 
 _SEAT_COLUMNS = (Column(elastic=True), Column(elastic=True))
-_ELSEWHERE = "Other computers need the address that the server printed."
+ELSEWHERE = "Other computers need the address that the server printed."
 
 
 class WaitingRoom(Lines):
-    """Shows the room's code, the command that joins it, what it plays, and who has a seat."""
+    """Shows the room's code, the ways to join it, what it plays, and who has a seat."""
 
     def __init__(self, room: ClientRoom) -> None:
         super().__init__()
@@ -32,14 +32,14 @@ class WaitingRoom(Lines):
             return "Next match"
         return "Quick match" if self.room.state.warm_up else "Waiting for players"
 
-    def draw(self, address: Address, news: Text | None) -> None:
+    def draw(self, invitation: Invitation, news: Text | None) -> None:
         """The note keeps its place at the bottom, however many seats there are."""
         width, height = max(1, self.size.width - 1), self.size.height
         note = news or self._misfit() or Text(waiting_note(self.room))
         notes = [Text(" ") + line for line in note.wrap(self.app.console, width)]
-        lines = [*self._heading(address, width), Text(), *self._people()]
-        if address.is_loopback:
-            lines += [Text(), Text(f" {_ELSEWHERE}", self.app.tileset.palette.muted)]
+        lines = [*self._heading(invitation, width), Text(), *self._people()]
+        if invitation.loopback:
+            lines += [Text(), Text(f" {ELSEWHERE}", self.app.tileset.palette.muted)]
         lines += [Text()] * height
         self.show(*lines[: max(0, height - len(notes))], *notes)
 
@@ -51,12 +51,12 @@ class WaitingRoom(Lines):
             return Text(str(error), f"bold {self.app.tileset.palette.bad}")
         return None
 
-    def _heading(self, address: Address, width: int) -> Iterator[Text]:
+    def _heading(self, invitation: Invitation, width: int) -> Iterator[Text]:
         room, palette = self.room, self.app.tileset.palette
         yield Text.assemble(" Code ", (room.code, f"bold {palette.accent}"))
-        invitation = f"tailchase play --server {address} --room {room.code}"
-        for line in textwrap.wrap(invitation, width, break_on_hyphens=False):
-            yield Text(f" {line}", palette.muted)
+        for way in (invitation.link, invitation.command):
+            for line in textwrap.wrap(way, width, break_on_hyphens=False):
+                yield Text(f" {line}", palette.muted)
         parts = [*option_parts(room.options), *["locked"] * room.state.locked]
         style = "bold" if room.state.phase is Phase.FINISHED else palette.muted
         while parts:

@@ -108,7 +108,7 @@ async def test_food_grows_with_the_snakes_unless_it_is_chosen():
     async with in_menu() as ada:
         menu = ada.app.screen
         assert menu._room_options().settings.food == 1
-        await ada.press(*["down"] * 6, "tab", "left")
+        await ada.press(*["down"] * 7, "tab", "left")
         assert (menu._room_options().snakes, menu._room_options().settings.food) == (8, 4)
         await ada.press("end", "right", "right")
         assert menu._room_options().settings.food == 2

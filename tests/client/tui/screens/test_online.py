@@ -115,7 +115,7 @@ async def test_a_small_waiting_room_keeps_its_whole_invitation_and_its_note(net)
     async with in_room(server.port, size=(40, 15), people=8) as ada:
         await ada.see(ada.room.code)
         await ada.see("taken.")
-        assert ada.text.count(ada.room.code) == 2
+        assert ada.text.count(ada.room.code) == 3
 
 
 @pytest.mark.parametrize("fault", ["cut", "go_silent"])
