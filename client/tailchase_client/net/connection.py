@@ -23,11 +23,11 @@ from tailchase_shared.token_bucket import TokenBucket
 PING_SECONDS = 1.0
 # The limit is in pings, not seconds, so that a suspended client does not drop its connection.
 MISSED_PINGS = 4
-# In a room, a quiet link is pinged, and is called silent if that brings nothing. These count
-# checks for the same reason.
-_CHECK_SECONDS = 0.1
-_CHECKS_UNTIL_PING = 4
-_CHECKS_UNTIL_SILENT = 9
+# In a room, a link that has been quiet for this long is pinged. It is called silent if nothing
+# comes within the wait, or within a round trip and the margin if that is longer.
+_QUIET_SECONDS = 0.4
+_PONG_WAIT_SECONDS = 0.5
+_PONG_MARGIN_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
 # This keeps a stuck key or a paste well inside the server's rate limit.
 _SENDS_PER_SECOND = 60
@@ -68,7 +68,8 @@ class Connection:
         self.latency = Latency()
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_SEND_BURST)
         self._send_limit = TokenBucket(_SENDS_PER_SECOND, _SEND_BURST)
-        self._missed_pings = self._quiet_checks = 0
+        self._missed_pings = 0
+        self._heard, self._heard_at = asyncio.Event(), 0.0
         # Whether it is open, but nothing has come for most of a second.
         self.silent = False
         self._on_silence = on_silence
@@ -151,7 +152,8 @@ class Connection:
                 task.cancel()
 
     def _note_life(self) -> None:
-        self._missed_pings = self._quiet_checks = 0
+        self._missed_pings, self._heard_at = 0, time.monotonic()
+        self._heard.set()
         self._set_silent(False)
 
     def _set_silent(self, silent: bool) -> None:
@@ -189,12 +191,16 @@ class Connection:
     async def _watch(self) -> None:
         """While ticks flow this sends nothing, so it costs a busy server nothing."""
         while not self.login.local:
-            await asyncio.sleep(_CHECK_SECONDS)
-            self._quiet_checks = 0 if self.token is None else self._quiet_checks + 1
-            if self._quiet_checks == _CHECKS_UNTIL_PING:
+            self._heard.clear()
+            await asyncio.sleep(self._heard_at + _QUIET_SECONDS - time.monotonic())
+            if self.token is not None and not self._heard.is_set():
                 self.send(m.Ping(_microseconds()))
-            answered_by = _CHECKS_UNTIL_PING + 1 + self.latency.round_trip / 1000 / _CHECK_SECONDS
-            self._set_silent(self._quiet_checks >= max(_CHECKS_UNTIL_SILENT, answered_by))
+                answered = self.latency.round_trip / 1000 + _PONG_MARGIN_SECONDS
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(max(_PONG_WAIT_SECONDS, answered)):
+                        await self._heard.wait()
+                self._set_silent(not self._heard.is_set())
+            await self._heard.wait()
 
     async def _reconnect(self) -> None:
         self._outbox = asyncio.Queue(_SEND_BURST)
