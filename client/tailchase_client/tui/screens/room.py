@@ -24,7 +24,7 @@ from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.invitation import invitation
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.tui.frame_timing import FrameTiming
-from tailchase_client.tui.screens.page import card
+from tailchase_client.tui.screens.page import FRAME_SECONDS, card
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_client.tui.screens.room_page import RoomPage
 from tailchase_client.tui.screens.text import TextScreen
@@ -74,6 +74,7 @@ class RoomScreen(RoomPage):
         self._waiting.id = "waiting"
         self._scene = RoomScene(room, practice=self._practice, explaining=explain)
         self._explain_all, self._timing = explain, FrameTiming()
+        self._next_frame_at: int | None = None
         # Whether another screen was opened on top before the match began.
         self._covered_early = False
 
@@ -141,6 +142,7 @@ class RoomScreen(RoomPage):
         self._timing.drawing(frame.tick, now, self.app.last_write)
         scene = self._scene.compose(frame, preferences.keys, motion=preferences.motion)
         board = frame.board
+        self._next_frame_at = frame.next_at
         if frame.next_at is not None:
             self.redraw(room.seconds_until(frame.next_at))
         if scene.crash:
@@ -209,7 +211,10 @@ class RoomScreen(RoomPage):
             event.stop()
             pressed_at = self._timing.counts_as(event.time, self.app.last_write)
             room.steer(*keys[pressed], ago=get_time() - pressed_at)
-            self.redraw()
+            # A frame of its own would hold up the next one, if that is nearly due.
+            due = self._next_frame_at
+            if due is None or room.seconds_until(due) > FRAME_SECONDS:
+                self.redraw()
         elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
             event.stop()
 
