@@ -1,0 +1,249 @@
+// A session with one server or site: its lobby, and the room that the client is in.
+
+/** @import * as m from "messages" */
+/** @import { Place, Profile } from "../storage/profile.js" */
+import { ClientRoom } from "../model/room.js";
+import { Connection, now } from "./connection.js";
+import { Failure, unreachable } from "./handshake.js";
+
+/** @typedef {Extract<m.FromClient, {type: "create" | "quick" | "join"}>} EntryRequest */
+/**
+ * @typedef {object} Awaited
+ * @property {string} request The type of the message that was sent.
+ * @property {string} answer The type of the message that ends the wait.
+ * @property {(answer: m.FromServer | Failure) => void} settle
+ */
+
+const ANSWER_MS = 10_000;
+
+/**
+ * Matches answers to requests, follows redirects, and keeps `room` and `rooms` up to date across
+ * reconnections and reloads. It waits for one answer at a time.
+ */
+export class Session {
+  /** @type {ClientRoom | null} */
+  room = null;
+  /** @type {m.Rooms | null} */
+  rooms = null;
+  /** Why the client is not in the room that it was in, or asked for. */
+  problem = "";
+  /** @type {Awaited | null} */
+  #awaited = null;
+  /** Until the server confirms a leave, what it sends is about the room that was left. */
+  #leaving = 0;
+  #browsing = false;
+  #profile;
+  #listener;
+
+  /**
+   * @param {string} url
+   * @param {Profile} profile
+   * @param {{changed: () => void, connected: () => void, news: (text: string) => void}} listener
+   */
+  constructor(url, profile, listener) {
+    this.#profile = profile;
+    this.#listener = listener;
+    this.connection = new Connection(url, () => profile.login(), {
+      message: (message) => this.#receive(message),
+      status: () => this.#statusChanged(),
+    });
+    this.connection.url = profile.place?.url ?? url;
+  }
+
+  /** @param {string} feature */
+  has(feature) {
+    return this.connection.welcome?.features.includes(feature) ?? false;
+  }
+
+  browse() {
+    if (!this.#browsing) this.connection.send({ type: "browse" });
+    this.#browsing = true;
+  }
+
+  /** Throws a Failure. */
+  async scores() {
+    const scores = /** @type {m.Scores} */ (await this.#ask({ type: "ask_scores" }, "scores"));
+    if (scores.problem !== null) throw new Failure("failed", scores.problem);
+    return scores;
+  }
+
+  /**
+   * Throws a Failure.
+   * @param {m.RoomOptions} options
+   */
+  async configure(options) {
+    await this.#ask({ type: "configure", options }, "configured");
+  }
+
+  /**
+   * Enter a room on whichever node has it, and wait for its state. Throws a Failure.
+   * @param {EntryRequest} request
+   */
+  async enter(request) {
+    let answer = await this.#ask(request, "joined");
+    if (answer.type === "redirect") {
+      answer = await this.#ask(await this.#follow(answer.url, request), "joined");
+    }
+    if (answer.type === "joined") await this.#wait(request.type, "room");
+    if (answer.type !== "joined" || !this.room)
+      throw new Failure("no_room", "The room has closed.");
+    return this.room;
+  }
+
+  leave() {
+    if (this.#profile.place) this.#giveUpPlace();
+  }
+
+  /** Greet the server again, with a new name, password or identity. It frees any seat. */
+  logInAgain() {
+    this.#endRoom("");
+    return this.connection.open(true);
+  }
+
+  /**
+   * Move to another node, and return what to ask there. If that fails, a new room opens here.
+   * @param {string} url
+   * @param {EntryRequest} request
+   * @returns {Promise<EntryRequest>}
+   */
+  async #follow(url, request) {
+    try {
+      await this.connection.move(url);
+      this.#leaving = 0;
+      this.#browsing = false;
+    } catch (error) {
+      if (request.type === "join") throw error;
+    }
+    return request.type === "join" ? request : { ...request, stay: true };
+  }
+
+  /**
+   * @param {m.FromClient} request
+   * @param {string} answer
+   */
+  async #ask(request, answer) {
+    if (this.connection.status === "connecting") await this.#wait("hello", "welcome");
+    if (this.connection.failure) throw this.connection.failure;
+    this.connection.send(request);
+    return this.#wait(request.type, answer);
+  }
+
+  /**
+   * @param {string} request
+   * @param {string} answer
+   * @returns {Promise<m.FromServer>}
+   */
+  #wait(request, answer) {
+    this.#awaited?.settle(new Failure("superseded", ""));
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => this.#awaited?.settle(unreachable()), ANSWER_MS);
+      /** @type {Awaited["settle"]} */
+      const settle = (result) => {
+        clearTimeout(timer);
+        this.#awaited = null;
+        if (result instanceof Failure) reject(result);
+        else resolve(result);
+      };
+      this.#awaited = { request, answer, settle };
+    });
+  }
+
+  /** @param {m.FromServer} message */
+  #receive(message) {
+    if (message.type === "left") this.#left(message);
+    else if (message.type === "error") this.#refused(message);
+    else if (message.type === "notice") this.#listener.news(message.message);
+    else if (message.type === "rooms") this.rooms = message;
+    else if (message.type === "joined") this.#joined(message);
+    else this.room?.follow(message);
+    if (message.type === "room") this.#notePlace();
+    if (message.type === this.#awaited?.answer || message.type === "redirect") {
+      this.#awaited?.settle(message);
+    }
+    this.#listener.changed();
+  }
+
+  /** @param {m.Joined} joined */
+  #joined(joined) {
+    const { connection } = this;
+    if (this.#leaving) return;
+    // The player may have left this room since, or have stopped waiting for it.
+    if (!this.#profile.place && this.#awaited?.answer !== "joined") return this.#giveUpPlace();
+    if (this.room?.code === joined.code) {
+      this.room.rejoin(joined);
+    } else {
+      this.room = new ClientRoom(joined, {
+        send: (message) => connection.send(message),
+        now,
+        latency: connection.latency,
+        stamps: this.has("stamps"),
+      });
+    }
+    this.#profile.place = { code: joined.code, token: joined.token, url: connection.url, seats: 0 };
+    this.#browsing = false;
+    this.problem = "";
+  }
+
+  #notePlace() {
+    const { place } = this.#profile;
+    if (place && this.room) this.#profile.place = { ...place, seats: this.room.ownSeats.length };
+  }
+
+  /** @param {m.Left} left */
+  #left({ code, message }) {
+    const { place } = this.#profile;
+    if (code === null) this.#leaving = Math.max(0, this.#leaving - 1);
+    else if (code !== "seat_gone") this.#endRoom(message);
+    else if (place) this.#rejoin(place);
+  }
+
+  /**
+   * A spectator's place is never held, and a player who comes too late may find a seat free.
+   * @param {Place} place
+   */
+  async #rejoin({ code, seats }) {
+    try {
+      const room = await this.enter({ type: "join", code, seats: 0 });
+      if (seats && room.freeSeats >= seats) await this.enter({ type: "join", code, seats });
+      else if (seats) this.#listener.news("You were away too long, and your seat has gone.");
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.code === "superseded") return;
+      const gone = error.code === "no_room";
+      this.#giveUpPlace(gone ? "The room closed while you were away." : error.message);
+      this.#listener.changed();
+    }
+  }
+
+  /** @param {m.Error} error */
+  #refused({ code, message, request }) {
+    if (request === this.#awaited?.request) this.#awaited.settle(new Failure(code, message));
+    else if (this.room) this.#listener.news(message);
+  }
+
+  #statusChanged() {
+    const { status, failure, welcome } = this.connection;
+    this.#leaving = 0;
+    this.#browsing = false;
+    if (status === "connected" && welcome) {
+      this.#listener.connected();
+      if (this.#awaited?.answer === "welcome")
+        this.#awaited.settle({ type: "welcome", ...welcome });
+    } else if (failure || this.#awaited?.answer !== "welcome") {
+      this.#awaited?.settle(failure ?? unreachable());
+    }
+    this.#listener.changed();
+  }
+
+  #giveUpPlace(problem = "") {
+    this.#endRoom(problem);
+    this.#leaving += 1;
+    this.connection.send({ type: "leave" });
+  }
+
+  /** @param {string} problem */
+  #endRoom(problem) {
+    this.room = this.#profile.place = null;
+    this.problem = problem;
+  }
+}

@@ -1,0 +1,36 @@
+"""The page's files, which need no browser to check."""
+
+import re
+
+from tests.web.tools import STATIC
+from tools.web_protocol import generated
+
+MAX_BYTES = 100_000
+
+
+def linked():
+    """Every file that the page loads."""
+    return re.findall(r'(?:href|src)="([^"]+)"', (STATIC / "index.html").read_text("utf-8"))
+
+
+def test_the_generated_files_are_fresh():
+    for path, text in generated().items():
+        assert path.read_text("utf-8") == text, "Run: python tools/web_protocol.py"
+
+
+def test_the_page_names_every_module_and_nothing_missing():
+    scripts = {path.relative_to(STATIC).as_posix() for path in STATIC.rglob("*.js")}
+    assert {name for name in linked() if name.endswith(".js")} == scripts
+
+
+async def test_the_whole_page_is_small_over_the_wire(net):
+    await net.serve()
+    sent = 0
+    for name in ["", *linked()]:
+        reader, writer = await net.tcp()
+        writer.write(f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n".encode())
+        writer.write(b"Accept-Encoding: gzip\r\n\r\n")
+        response = await reader.read()
+        assert response.startswith(b"HTTP/1.1 200"), name
+        sent += len(response)
+    assert sent <= MAX_BYTES

@@ -1,0 +1,99 @@
+"""Getting in: passwords, identities, proxies, TLS and sites."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+import trustme
+
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import RoomOptions
+from tests.stores import free_port
+from tests.web.browser import link
+
+
+@asynccontextmanager
+async def proxy_at(prefix, port, target):
+    """Passes on the requests under a path, without that path."""
+
+    async def carry(reader, writer):
+        with suppress(OSError):
+            while data := await reader.read(1 << 16):
+                writer.write(data)
+        writer.close()
+
+    async def serve(reader, writer):
+        method, found, rest = (await reader.readline()).partition(f" {prefix}".encode())
+        if not found:
+            writer.close()
+            return
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", target)
+        far_writer.write(method + b" /" + rest)
+        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+
+    proxy = await asyncio.start_server(serve, "127.0.0.1", port)
+    yield
+    proxy.close()
+
+
+def secret_of(visitor):
+    return [sent.secret for sent in visitor.sent if isinstance(sent, m.Hello)][-1]
+
+
+async def test_a_password_and_a_name_over_plain_http_under_a_path(net, browser):
+    port = free_port()
+    origin = f"http://games.test:{port}"
+    server = await net.serve(password="sesame", allow_origin=(origin,))
+    bob = await net.client("bob", password="sesame")
+    code = await bob.create(people=3)
+    async with proxy_at("/snake/", port, server.port):
+        ada = await browser.visit(f"{origin}/snake/#{code.lower()}")
+        assert not await ada.page.evaluate("isSecureContext")
+        await ada.answer("Password", "barley")
+        await ada.sees("password is wrong")
+        await ada.answer("Password", "sesame")
+        await ada.answer("Your name", "a name that is far too long")
+        await ada.sees("at most 16 columns")
+        await ada.answer("Your name", "ada")
+        await bob.until(lambda: [seat.name for seat in bob.state.seats] == ["bob", "ada"])
+        await ada.press("Copy")
+        await ada.sees("Link copied.")
+        assert await ada.page.get_by_label("link").input_value() == f"{origin}/snake/#{code}"
+        await ada.page.close()
+
+
+async def test_an_identity_is_carried_to_another_browser_over_tls(net, browser, tmp_path):
+    pem = str(tmp_path / "server.pem")
+    trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    server = await net.serve(tls_cert=pem, tls_key=pem)
+    first = await browser.visit(f"https://127.0.0.1:{server.port}/#/settings")
+    await first.sees("You play as Guest")
+    second = await browser.visit(await first.page.get_by_label("Your identity").input_value())
+    await second.sees("You play as Guest")
+    assert secret_of(second) != secret_of(first)
+    await second.press("Use it")
+    await second.sees("This server keeps no scores.")
+    assert secret_of(second) == secret_of(first)
+
+
+async def test_a_link_reaches_another_node_and_outlives_it(net, browser, data_dir):
+    here, there = await asyncio.gather(
+        *(
+            net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+            for port in (free_port(), free_port())
+        )
+    )
+    bob, probe = await net.client("bob", there.port), await net.client("cy", here.port)
+    await bob.send(m.Create(RoomOptions(people=3), stay=True))
+    code = (await bob.next(m.Joined)).code
+    while len((await probe.next(m.Nodes)).urls) < 2:
+        pass
+    ada = await browser.visit(link(here, f"#{code}"))
+    await ada.answer("Your name", "ada")
+    await ada.sees("I am ready")
+    await ada.page.reload()
+    await ada.press("I am ready")
+    await bob.until(lambda: [seat.ready for seat in bob.state.seats] == [False, True])
+    await net.stop(there)
+    await ada.press("Find another game")
+    await ada.press("Scores")
+    await ada.sees("No matches yet.")
