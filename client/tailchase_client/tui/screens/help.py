@@ -21,6 +21,7 @@ _PLAYING = (
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
     ("M", "change the next match"),
+    ("I", "invite: link and QR code"),
     ("X", "see why a bot failed"),
     ("Esc", "back; Ctrl+C quits"),
 )
@@ -35,7 +36,6 @@ _WATCHING = (
     ("N", "next death in a replay"),
 )
 _FRIENDS = (
-    ("I", "invite others, by the room's link or its QR code"),
     ("M", "as the owner, change the rules, board, seats and bots"),
     ("O", "as the owner, start now, lock the room or remove someone"),
     ("T", "take a free seat; if the winner stays on, join or leave the queue"),
