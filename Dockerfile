@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 COPY . /source
-RUN python -m venv /opt/tailchase && /opt/tailchase/bin/pip install --no-cache-dir "/source[postgres]"
+RUN python -m venv /opt/tailchase && /opt/tailchase/bin/pip install --no-cache-dir "/source[postgres,ssh]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/tailchase /opt/tailchase
@@ -13,7 +13,8 @@ ENV PATH=/opt/tailchase/bin:$PATH \
     TAILCHASE_HOME=/data \
     TAILCHASE_HOST=0.0.0.0 \
     NUMBA_CACHE_DIR=/data/kernels
-EXPOSE 8765
+# The second is for ssh, which TAILCHASE_SSH_PORT=2222 turns on.
+EXPOSE 8765 2222
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
     CMD ["python", "-m", "tailchase_server.cli.health"]
 CMD ["tailchase-server"]

@@ -1,6 +1,8 @@
 # docs/hosting/docker.md explains each of these:
 #   docker compose up -d                 one server
-#   docker compose run --rm client       play on it
+#   docker compose run --rm client       play on it in a terminal
+#   http://127.0.0.1:8765/               or in a browser
+#   ssh -p 2222 ada@127.0.0.1            or by ssh
 #   docker compose up -d node1 node2     a site: PostgreSQL and two nodes
 name: tailchase
 
@@ -33,9 +35,11 @@ x-node-environment: &node-environment
 services:
   server:
     <<: *server
-    ports: ["${BIND_ADDRESS:-127.0.0.1}:8765:8765"]
+    ports: ["${BIND_ADDRESS:-127.0.0.1}:8765:8765", "${BIND_ADDRESS:-127.0.0.1}:2222:2222"]
     environment:
       TAILCHASE_PASSWORD: ${TAILCHASE_PASSWORD:-}
+      TAILCHASE_ALLOW_ORIGIN: ${TAILCHASE_ALLOW_ORIGIN:-}
+      TAILCHASE_SSH_PORT: "2222"
     volumes: ["server:/data"]
 
   client:

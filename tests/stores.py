@@ -27,7 +27,7 @@ DRAWN = GameSettings(rules="race", wrap=True, width=100, height=100, max_ticks=1
 # Food on every free cell: a snake that goes straight on scores at each step.
 FEAST = GameSettings(width=8, height=8, food=100)
 
-_BRISK_SERVER = f"""
+BRISK_SERVER = f"""
 from tailchase_server.cli import hosting, server
 from tailchase_server.room.policy import RoomPolicy
 hosting.RoomPolicy = lambda: RoomPolicy(**{BRISK!r})
@@ -132,7 +132,7 @@ class Node:
 
     async def __aenter__(self):
         self.process = await asyncio.create_subprocess_exec(
-            sys.executable, "-c", _BRISK_SERVER, *self._flags, stdout=subprocess.PIPE
+            sys.executable, "-c", BRISK_SERVER, *self._flags, stdout=subprocess.PIPE
         )
         assert b"serving" in await asyncio.wait_for(self.process.stdout.readline(), PATIENCE)
         return self

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -45,6 +46,21 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o666) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def create_private(path: Path, data: bytes) -> None:
+    """Write a file that only its owner can read, but never over that of a process that does so at
+    the same time. Raises OSError."""
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}")
+    try:
+        write_atomically(draft, data, mode=0o600)
+        with suppress(OSError):
+            os.link(draft, path)
+        # Some file systems have no links.
+        if not path.exists():
+            draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _home() -> Path | None:

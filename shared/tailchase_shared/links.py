@@ -12,6 +12,8 @@ NO_ADDRESS = "ADDRESS"
 
 
 class Links(NamedTuple):
+    # What `tailchase --server` takes.
+    address: str
     terminal: str
     browser: str
     # Empty unless the server takes ssh.
@@ -27,13 +29,14 @@ def server_links(
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     server, scheme = (f"wss://{address}", "https") if tls else (address, "http")
     return Links(
+        server,
         terminal_command(server, code),
         f"{scheme}://{address}/#{code}" if code else f"{scheme}://{address}/",
-        "" if ssh_port is None else ssh_command(host, ssh_port),
+        "" if ssh_port is None else _ssh_command(host, ssh_port),
     )
 
 
-def ssh_command(host: str, port: int) -> str:
+def _ssh_command(host: str, port: int) -> str:
     return f"ssh NAME@{host}" if port == _SSH_PORT else f"ssh -p {port} NAME@{host}"
 
 

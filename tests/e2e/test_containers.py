@@ -30,6 +30,12 @@ def test_one_server_is_the_default_and_each_node_names_its_own_port():
         assert node_url(options_of(node).public_url) == f"ws://127.0.0.1:{published}"
 
 
+def test_the_server_publishes_its_page_and_ssh():
+    options = options_of("server")
+    inside = [int(port.rpartition(":")[2]) for port in SERVICES["server"]["ports"]]
+    assert (inside, options.no_web) == ([options.port, options.ssh_port], False)
+
+
 def test_no_password_is_committed():
     variables = [pair for one in SERVICES.values() for pair in one["environment"].items()]
     passwords = {value for name, value in variables if "PASSWORD" in name}

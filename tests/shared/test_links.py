@@ -20,6 +20,7 @@ def test_links_use_the_lans_address_and_not_a_tunnels_or_a_bridges(monkeypatch, 
     ips.append(ifaddr.IP(("fe80::1", 0, 2), 64, ""))
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [ifaddr.Adapter("", "", ips)])
     assert server_links(8765, ssh_port=2222, code="K7MQX") == (
+        f"{chosen}:8765",
         f"tailchase play --server {chosen}:8765 --room K7MQX",
         f"http://{chosen}:8765/#K7MQX",
         f"ssh -p 2222 NAME@{chosen}",

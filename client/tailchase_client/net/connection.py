@@ -17,6 +17,7 @@ from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Message, Reason, RefusedError
+from tailchase_shared.protocol.names import printable
 from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.token_bucket import TokenBucket
 
@@ -82,6 +83,8 @@ class Connection:
 
     async def move(self, url: str) -> None:
         """Move to another node of the site. If that raises TailchaseError, nothing changes."""
+        if self.login.relay is not None:
+            raise UnreachableError(f"ssh cannot reach that room. It is on {printable(url)}.")
         if self.login.site is None:
             raise UnreachableError("The server sent you elsewhere, but it is not part of a site.")
         handshake = await connect(self.login.at(url))

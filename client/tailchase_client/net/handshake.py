@@ -6,7 +6,7 @@ import socket
 import ssl
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from websockets.asyncio.client import ClientConnection
 from websockets.asyncio.client import connect as open_websocket
@@ -24,6 +24,7 @@ from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, R
 from tailchase_shared.protocol.names import printable
 from tailchase_shared.protocol.packing import MalformedError
 from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
+from tailchase_shared.protocol.ssh import Relay
 from tailchase_shared.sockets import socket_problem
 
 _RULES = tuple(RULE_SETS)
@@ -69,6 +70,8 @@ class Login:
     hosted_at: Address | None = None
     # Once set, the server must prove that it is a node of this site.
     site: bytes | None = None
+    # In an ssh session, this takes the place of the network and of the player's own key.
+    relay: Relay | None = None
 
     def at(self, url: str) -> Self:
         """This login at an address that a server has named. Raises UnreachableError."""
@@ -94,14 +97,11 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
     proxy = None
     try:
         # Left to itself, websockets would send even a loopback address through the proxy.
-        proxy = None if address.is_loopback else get_proxy(parse_uri(address.url))
+        proxy = None if address.is_loopback or login.relay else get_proxy(parse_uri(address.url))
         async with asyncio.timeout(_GREETING_SECONDS):
             websocket = await open_websocket(
-                address.url,
-                ssl=_tls_context(login) if address.secure else None,
+                **_route(login, challenge),
                 proxy=proxy,
-                happy_eyeballs_delay=_HEAD_START_SECONDS,
-                additional_headers={CHALLENGE_HEADER: challenge},
                 compression=None,
                 ping_interval=None,
                 close_timeout=1,
@@ -109,7 +109,7 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
             )
             proved = _check_site(login, websocket, challenge)
             if proved.address == address:
-                secret = None if login.local else secret_for(address, proved.site)
+                secret = _secret(proved)
                 hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume, _RULES)
                 await websocket.send(encode(hello))
                 return Handshake(websocket, _welcome(await websocket.recv()), proved)
@@ -123,6 +123,27 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
     # This may be a load balancer, or a hostile relay. Neither may see the player's secret.
     websocket.transport.abort()
     return await connect(proved, resume)
+
+
+def _route(login: Login, challenge: str) -> dict[str, Any]:
+    """Where and how websockets is to connect."""
+    if login.relay is not None:
+        # With no challenge there is no site, so the client never moves to another server.
+        headers = {"X-Forwarded-For": login.relay.player_address}
+        path = login.relay.socket
+        return {"uri": "ws://localhost", "unix": True, "path": path, "additional_headers": headers}
+    return {
+        "uri": login.address.url,
+        "ssl": _tls_context(login) if login.address.secure else None,
+        "happy_eyeballs_delay": _HEAD_START_SECONDS,
+        "additional_headers": {CHALLENGE_HEADER: challenge},
+    }
+
+
+def _secret(login: Login) -> bytes | None:
+    if login.relay is not None:
+        return login.relay.secret
+    return None if login.local else secret_for(login.address, login.site)
 
 
 def _check_site(login: Login, websocket: ClientConnection, challenge: str) -> Login:

@@ -1,15 +1,13 @@
 """A player's identity: one key on their computer, which gives a secret for each server or site."""
 
 import hmac
-import os
 import secrets
 from contextlib import suppress
-from pathlib import Path
 
 from tailchase_client.model.address import Address
 from tailchase_shared.cli.config import read_text
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.files import data_folder, write_atomically
+from tailchase_shared.files import create_private, data_folder
 from tailchase_shared.protocol.sites import identity_url
 
 KEY_FILE = "identity.key"
@@ -32,7 +30,7 @@ def _key() -> bytes | None:
     path = data_folder() / KEY_FILE
     try:
         if not path.exists():
-            _create(path)
+            create_private(path, f"{secrets.token_hex(_KEY_BYTES)}\n".encode())
     except OSError:
         return None
     with suppress(ValueError):
@@ -42,17 +40,3 @@ def _key() -> bytes | None:
         f"Your identity in {path} is damaged: it should be {2 * _KEY_BYTES} hexadecimal digits. "
         "Restore it, or delete it and lose your names on every server."
     )
-
-
-def _create(path: Path) -> None:
-    """Write a private key file, but never over that of a client that starts at the same time."""
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}")
-    try:
-        write_atomically(draft, f"{secrets.token_hex(_KEY_BYTES)}\n".encode(), mode=0o600)
-        with suppress(OSError):
-            os.link(draft, path)
-        # Some file systems have no links.
-        if not path.exists():
-            draft.rename(path)
-    finally:
-        draft.unlink(missing_ok=True)

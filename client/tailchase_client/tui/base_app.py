@@ -11,6 +11,7 @@ from textual._time import get_time
 from textual.app import App
 from textual.driver import Driver
 from textual.filter import LineFilter
+from textual.geometry import Size
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.widget import Widget
 
@@ -20,6 +21,7 @@ from tailchase_client.model.keys import twin_key
 from tailchase_client.model.terminal import TerminalSize
 from tailchase_client.storage.preferences import Preferences, PreferenceStore
 from tailchase_client.tui.ascii_filter import AsciiFilter
+from tailchase_shared.protocol.ssh import LARGEST_WINDOW
 
 
 class BaseApp(App[None]):
@@ -84,6 +86,8 @@ class BaseApp(App[None]):
         """Bindings name only a key's usual twin. What the key types is left as it is."""
         if isinstance(event, events.Key):
             event.key = twin_key(event.key)
+        elif isinstance(event, events.Resize):
+            event.size = event.virtual_size = Size(*map(min, event.size, LARGEST_WINDOW))
         await super().on_event(event)
 
     async def action_quit(self) -> None:

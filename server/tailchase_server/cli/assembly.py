@@ -9,10 +9,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from tailchase_server.bots.roster import Roster
+from tailchase_server.cli.invitation import public_address
 from tailchase_server.cli.options import Options
 from tailchase_server.cluster.site import Site
 from tailchase_server.controllers.factory import BotFactory, preload
@@ -30,6 +32,8 @@ from tailchase_server.play.tick_loop import AiBudget
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.scores.counting import LOCAL_IDENTITY, CountingRules
 from tailchase_server.scores.scorekeeper import LocalScorekeeper, Scorekeeper
+from tailchase_server.ssh.messages import SshRules, Start
+from tailchase_server.ssh.supervisor import check_ssh_is_available, run_gateway
 from tailchase_server.store.client import StoreClient
 from tailchase_server.store.messages import Open, Opened, Setup
 from tailchase_server.store.monitor import StorageMonitor
@@ -54,6 +58,7 @@ class Server:
 
     address: str
     port: int
+    ssh_port: int | None
     lobby: Lobby
     admission: Admission
     pool: WorkerPool
@@ -105,15 +110,22 @@ async def run_server(
         policy = replace(session_policy, bots=roster.describe(), page=not options.no_web)
         sessions = Sessions(policy, admission, lobby, scores, site)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
+        # It closes after the listener, so that ssh players too see how their matches ended.
+        ssh = await stack.enter_async_context(AsyncExitStack())
+        relay, ssh_port = _relay_socket(options, ssh), None
         address, port = await stack.enter_async_context(
-            listen(options.host, options.port, tls, admission, routes, sessions, site)
+            listen(options.host, options.port, tls, admission, routes, sessions, site, relay)
         )
+        if relay is not None:
+            shown = public_address(options, address, port)
+            order = Start(options.part(SshRules), str(_data_folder(options)), relay, shown)
+            ssh_port = await ssh.enter_async_context(run_gateway(order))
         if site is not None:
             await stack.enter_async_context(site)
         # In reverse: rooms close, and their results reach players who are still connected.
         stack.push_async_callback(scores.settle)
         stack.push_async_callback(lobby.close)
-        yield Server(address, port, lobby, admission, pool, options.drain_seconds)
+        yield Server(address, port, ssh_port, lobby, admission, pool, options.drain_seconds)
 
 
 @asynccontextmanager
@@ -156,6 +168,14 @@ def _web(options: Options, site: Site | None) -> tuple[Origins, Page | None]:
         return Origins(options.allow_origin, None, nodes), None
     names = (*machine_names(), options.host, *certificate_names(options.tls_cert))
     return Origins(options.allow_origin, names, nodes), Page(PAGE_FOLDER, nodes)
+
+
+def _relay_socket(options: Options, stack: AsyncExitStack) -> str | None:
+    """A path that only this user can reach, if the server takes ssh. Raises SettingsError."""
+    if options.ssh_port is None:
+        return None
+    check_ssh_is_available()
+    return str(Path(stack.enter_context(TemporaryDirectory(prefix="tailchase-")), "socket"))
 
 
 def _data_folder(options: Options) -> Path:

@@ -48,7 +48,7 @@ async def _serve(options: Options, max_sockets: int) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             # Windows has no loop.add_signal_handler.
             signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
-        print(invitation(options, server.address, server.port), flush=True)
+        print(invitation(options, server.address, server.port, server.ssh_port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()
         if await signals.get() == signal.SIGTERM:

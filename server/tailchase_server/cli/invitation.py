@@ -2,6 +2,7 @@
 
 import socket
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from tailchase_server.cli.options import Options
 from tailchase_server.net.tls import certificate_names
@@ -9,20 +10,25 @@ from tailchase_shared.links import NO_ADDRESS, lan_address, page_link, server_li
 from tailchase_shared.protocol.sites import node_url
 
 
-def invitation(options: Options, address: str, port: int) -> str:
+def invitation(options: Options, address: str, port: int, ssh_port: int | None = None) -> str:
     """How to join. It goes by the address that is bound, since a name may lead to loopback."""
-    name, link_host, note = _names(options, address)
-    tls = bool(options.tls_cert)
-    command = server_links(port, host=name, tls=tls).terminal
-    links = server_links(port, host=link_host, tls=tls)
+    _, host, note = _names(options, address)
+    links = server_links(port, host=host, tls=bool(options.tls_cert), ssh_port=ssh_port)
     if options.public_url:
-        command, note = f"tailchase --server {options.public_url}", ""
-        links = links._replace(browser=page_link(node_url(options.public_url)))
-    ways = [f"{command} --password PASSWORD" if options.password else command]
-    if not options.no_web:
-        ways.append(links.browser)
+        url, note = node_url(options.public_url), ""
+        links = server_links(port, host=urlsplit(url).hostname or "", ssh_port=ssh_port)
+        links = links._replace(browser=page_link(url))
+    password = " --password PASSWORD" if options.password else ""
+    command = f"tailchase --server {public_address(options, address, port)}{password}"
+    ways = filter(None, [command, "" if options.no_web else links.browser, links.ssh])
     lines = ["Tailchase is serving. To join:", *(f"    {way}" for way in ways), note]
     return "\n".join(lines).rstrip()
+
+
+def public_address(options: Options, address: str, port: int) -> str:
+    """What players give to `tailchase --server`."""
+    name, _, _ = _names(options, address)
+    return options.public_url or server_links(port, host=name, tls=bool(options.tls_cert)).address
 
 
 def _names(options: Options, address: str) -> tuple[str, str, str]:

@@ -45,6 +45,10 @@ class Options(Struct, frozen=True):
     trusted_proxy: Annotated[
         tuple[str, ...], _about("Address or network whose X-Forwarded-For is believed.")
     ] = ()
+    ssh_port: Annotated[
+        Annotated[int, Meta(ge=0, le=65535)] | None,
+        _about("Port on which ssh gives the terminal client. Not on Windows."),
+    ] = None
     bot: Annotated[
         tuple[str, ...], _about("NAME=SPEC: offer a Python file or a URL as a bot.")
     ] = ()
@@ -64,6 +68,13 @@ class Options(Struct, frozen=True):
     max_rooms_per_client: Annotated[int, _about("Rooms owned by one identity.", ge=1)] = 4
     max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
     max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
+    max_ssh_sessions: Annotated[int, _about("ssh sessions in all.", ge=1)] = 64
+    max_ssh_sessions_per_address: Annotated[int, _about("ssh sessions from one address.", ge=1)] = (
+        32
+    )
+    ssh_idle_seconds: Annotated[
+        float, _about("Time after which an ssh session with no input ends.", gt=0, le=86_400)
+    ] = 900.0
     handshake_seconds: Annotated[float, _about("Time to connect, and to greet.", gt=0, le=60)] = 5.0
     drain_seconds: Annotated[
         float, _about("Time matches get to finish on SIGTERM.", ge=0, le=3600)

@@ -46,7 +46,7 @@ def _option(key: str) -> inspect.Parameter:
     if is_list(key):
         option = typer.Option(flag(key), metavar="TEXT", help=f"{text} May be repeated.")
         return _parameter(key, Annotated[list[str] | None, option])
-    shown = f"{text}  [default: {default}]" if default != "" else text
+    shown = f"{text}  [default: {default}]" if default not in ("", None) else text
     metavar = "TEXT" if isinstance(default, str) else "N"
     return _parameter(key, Annotated[str | None, typer.Option(metavar=metavar, help=shown)])
 

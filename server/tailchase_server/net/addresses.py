@@ -3,11 +3,14 @@
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.token_bucket import TokenBucket
 
+# The peer of a connection on the server's own Unix socket, which only its ssh sessions can reach.
+RELAY = "relay"
 # One IPv6 customer has a whole /64.
 _IPV6_PREFIX = 64
 _ADDRESSES_REMEMBERED = 10_000
@@ -26,7 +29,8 @@ class Proxies:
 
     def trusts(self, text: str) -> bool:
         address = _parse(text)
-        return address is not None and any(address in network for network in self._networks)
+        listed = address is not None and any(address in network for network in self._networks)
+        return listed or text == RELAY
 
     def client_address(self, peer: str, forwarded_for: Iterable[str]) -> str:
         """The nearest hop that is not a trusted proxy. Anything before it could be invented."""
@@ -55,6 +59,8 @@ class TokenBuckets:
         return self._known[address]
 
 
+# Each new connection's address is read several times.
+@lru_cache(maxsize=256)
 def _parse(text: str) -> IPv4Address | IPv6Address | None:
     text = text.strip()
     if parts := _WITH_PORT.fullmatch(text):

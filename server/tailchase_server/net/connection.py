@@ -9,6 +9,7 @@ from websockets.frames import CONT, CloseCode, Frame
 from websockets.protocol import Event
 
 from tailchase_server import metrics
+from tailchase_server.net.addresses import RELAY
 from tailchase_server.net.frame_writer import FrameWriter
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Error, Reason, RefusedError
@@ -41,6 +42,8 @@ class ClientConnection(FrameWriter):
 
     @property
     def peer(self) -> str:
+        if isinstance(self.remote_address, str):
+            return RELAY
         return str(self.remote_address[0]) if self.remote_address else ""
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -10,11 +10,12 @@ from functools import partial
 from http import HTTPStatus
 from typing import Any, cast
 
-from websockets.asyncio.server import serve
+from websockets.asyncio.server import Server, serve
 from websockets.http11 import Request, Response
 
 from tailchase_server.net.admission import Admission
 from tailchase_server.net.connection import MAX_MESSAGE_BYTES
+from tailchase_server.net.pacer import Pacer
 from tailchase_server.net.routes import Routes
 from tailchase_server.net.services import Cluster
 from tailchase_server.net.session import Sessions
@@ -25,7 +26,7 @@ from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER
 
 _ACCEPT_BACKLOG = 1024
-_ACCEPTS_AT_ONCE = 16
+_ACCEPTS_AT_ONCE = 4
 # A few batches are open before admission can refuse them, so each is a small part of its limit.
 _BATCHES_IN_LIMIT = 16
 
@@ -39,15 +40,17 @@ async def listen(
     routes: Routes,
     sessions: Sessions,
     cluster: Cluster | None,
+    relay_socket: str | None,
 ) -> AsyncIterator[tuple[str, int]]:
-    """Serve until the block ends, and give it the address and port. Raises TailchaseError."""
+    """Serve until the block ends, and give it the address and port. ssh sessions connect to the
+    Unix socket at `relay_socket`, which must be in a private folder. Raises TailchaseError."""
     batch = min(_ACCEPTS_AT_ONCE, math.ceil(admission.max_sockets / _BATCHES_IN_LIMIT))
-    try:
-        server = await serve(
+    acceptor = partial(TlsAcceptor, admission=admission, pacer=Pacer())
+
+    async def start(tls: ssl.SSLContext | None, **where: Any) -> Server:
+        return await serve(
             cast(Any, sessions.run),
-            host,
-            port,
-            create_connection=cast(Any, partial(TlsAcceptor, admission=admission, tls=tls)),
+            create_connection=cast(Any, partial(acceptor, tls=tls)),
             process_request=cast(Any, routes.answer),
             process_response=partial(_prove_site, cluster) if cluster else None,
             compression=None,
@@ -56,21 +59,31 @@ async def listen(
             open_timeout=admission.handshake_seconds,
             max_size=MAX_MESSAGE_BYTES,
             server_header=None,
-            backlog=batch,
+            **where,
         )
+
+    try:
+        servers = [await start(tls, host=host, port=port, backlog=batch)]
     except (OSError, UnicodeError) as error:
-        raise TailchaseError(_cannot_listen(host, port, error)) from None
+        raise TailchaseError(cannot_listen(host, port, "--port", error)) from None
     # asyncio takes one number for the kernel's queue and for how many it accepts in one go.
-    for listening in server.sockets:
+    for listening in servers[0].sockets:
         with listening.dup() as same:
             same.listen(_ACCEPT_BACKLOG)
     try:
-        yield server.sockets[0].getsockname()[:2]
+        if relay_socket is not None:
+            try:
+                servers.append(await start(None, unix=True, path=relay_socket))
+            except OSError as error:
+                raise TailchaseError(f"Cannot make {relay_socket}: {error}.") from None
+        yield servers[0].sockets[0].getsockname()[:2]
     finally:
-        server.close(close_connections=False)
+        for server in servers:
+            server.close(close_connections=False)
         for connection in admission.connections:
             connection.refuse(RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN))
-        await server.wait_closed()
+        for server in servers:
+            await server.wait_closed()
 
 
 def _prove_site(cluster: Cluster, connection: object, request: Request, response: Response) -> None:
@@ -79,11 +92,11 @@ def _prove_site(cluster: Cluster, connection: object, request: Request, response
         response.headers[PROOF_HEADER] = cluster.prove(challenges[0])
 
 
-def _cannot_listen(host: str, port: int, error: Exception) -> str:
+def cannot_listen(host: str, port: int, port_flag: str, error: Exception) -> str:
     if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-        return f"Port {port} is already in use. Choose another with --port."
+        return f"Port {port} is already in use. Choose another with {port_flag}."
     if isinstance(error, PermissionError):
-        return f"You may not listen on port {port}. Choose one above 1023 with --port."
+        return f"You may not listen on port {port}. Choose one above 1023 with {port_flag}."
     unknown = isinstance(error, socket.gaierror | UnicodeError)
     problem = "it is not a known name" if unknown else "it is not an address of this machine"
     return f"Cannot listen on --host {host!r}: {problem}."

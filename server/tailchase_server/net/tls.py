@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from tailchase_server.net.admission import Admission
 from tailchase_server.net.connection import ClientConnection
+from tailchase_server.net.pacer import Pacer
 from tailchase_shared.errors import SettingsError
 
 _RECORD_BYTES = 16 << 10
@@ -49,43 +50,53 @@ def certificate_names(certificate: str) -> list[str]:
 
 
 class TlsAcceptor(asyncio.Protocol):
-    """Holds a new TCP connection until it is accepted and, with a context, secured. Then it hands
-    the transport to a `ClientConnection`."""
+    """Holds a new TCP connection until it is accepted, has its turn and, with a context, is
+    secured. Then it hands the transport to a `ClientConnection`."""
 
     def __init__(
-        self, *args: Any, admission: Admission, tls: ssl.SSLContext | None, **kwargs: Any
+        self,
+        *args: Any,
+        admission: Admission,
+        pacer: Pacer,
+        tls: ssl.SSLContext | None,
+        **kwargs: Any,
     ) -> None:
         self._connection = ClientConnection(*args, **kwargs)
-        self._admission, self._tls = admission, tls
+        self._admission, self._pacer, self._tls = admission, pacer, tls
         # A request can arrive together with the end of the TLS handshake.
         self._early = b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         tcp = self._connection.transport = cast(asyncio.Transport, transport)
-        if not self._admission.accept(self._connection):
-            tcp.abort()
-        elif self._tls is None:
-            self._hand_over(tcp)
-        else:
+        if self._admission.accept(self._connection):
             tcp.pause_reading()
-            self._securing = asyncio.create_task(self._secure(tcp, self._tls))
+            self._starting = asyncio.create_task(self._start(tcp))
+        else:
+            tcp.abort()
 
     def data_received(self, data: bytes) -> None:
         self._early += data
 
-    async def _secure(self, tcp: asyncio.Transport, tls: ssl.SSLContext) -> None:
-        seconds = self._admission.handshake_seconds
-        try:
-            secured = await self._connection.loop.start_tls(
-                tcp, self, tls, server_side=True, ssl_handshake_timeout=seconds
-            )
-        except OSError:
-            secured = None
-        if secured is None or tcp.is_closing():
+    async def _start(self, tcp: asyncio.Transport) -> None:
+        await self._pacer.turn(self._admission.proxies.client_address(self._connection.peer, ()))
+        transport = None if tcp.is_closing() else await self._open(tcp)
+        if transport is None or tcp.is_closing():
             tcp.abort()
             self._admission.forget(self._connection)
         else:
-            self._hand_over(secured)
+            self._hand_over(transport)
+
+    async def _open(self, tcp: asyncio.Transport) -> asyncio.Transport | None:
+        if self._tls is None:
+            tcp.resume_reading()
+            return tcp
+        seconds = self._admission.handshake_seconds
+        try:
+            return await self._connection.loop.start_tls(
+                tcp, self, self._tls, server_side=True, ssl_handshake_timeout=seconds
+            )
+        except OSError:
+            return None
 
     def _hand_over(self, transport: asyncio.Transport) -> None:
         transport.set_protocol(self._connection)

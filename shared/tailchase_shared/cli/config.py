@@ -14,6 +14,7 @@ from tailchase_shared.protocol.names import printable
 
 _KIND_WORDS = {
     "`int`": "a whole number",
+    "`int | null`": "a whole number",
     "`float`": "a number",
     "`str`": "text",
     "`str | null`": "text",

@@ -14,6 +14,8 @@ from tailchase_server.cli import assembly
 from tailchase_server.net import admission
 from tailchase_server.net.origins import Origins
 from tailchase_shared.protocol import messages as m
+from tests.programs import require
+from tests.stores import free_port
 from tests.wire import until
 
 INDEX = b'<!doctype html><script type="module" src="lib/0.js"></script>' + b" " * 500
@@ -161,6 +163,40 @@ async def test_with_tls_the_certificates_names_are_the_servers_own(net, tmp_path
     port = (await net.serve(tls_cert=pem, tls_key=pem)).port
     named = {"Host": "games.example", "Origin": "https://games.example"}
     assert (await fetch(port, SCRIPTS[0], tls=trust, **named)).body.startswith(b"// ")
+
+
+@pytest.mark.parametrize("passes_host", [False, True])
+async def test_under_a_path_of_nginx(net, tmp_path, passes_host):
+    nginx, port = require("nginx"), free_port()
+    origin = f"http://127.0.0.1:{port}"
+    server = await net.serve(allow_origin=() if passes_host else (origin,))
+    kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+    (tmp_path / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid pid; events {{}}
+        http {{
+            access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+            server {{
+                listen 127.0.0.1:{port};
+                location /snake/ {{
+                    proxy_pass http://127.0.0.1:{server.port}/;
+                    proxy_http_version 1.1;
+                    proxy_set_header Upgrade $http_upgrade;
+                    proxy_set_header Connection upgrade;
+                    {"proxy_set_header Host $http_host;" * passes_host}
+                }}
+            }}
+        }}""")
+    proxy = await asyncio.create_subprocess_exec(
+        nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"
+    )
+    net.stack.push_async_callback(proxy.wait)
+    net.stack.callback(proxy.kill)
+    await until((tmp_path / "pid").exists)
+    assert (await fetch(port, "/snake/", Connection="close")).body == INDEX
+    script = await fetch(port, f"/snake{SCRIPTS[0]}", Connection="close", Origin=origin)
+    assert script.body.startswith(b"// ")
+    assert await socket_status(net, f"{port}/snake/", origin=origin) == 101
+    assert await socket_status(net, f"{port}/snake/", origin="http://127.0.0.1:1") == 403
 
 
 async def test_a_sites_page_may_reach_the_other_nodes(net, data_dir):
