@@ -209,6 +209,8 @@ class ClientRoom:
 
     def end(self, reason: str) -> None:
         self.ended = reason
+        if self.predictor is not None:
+            self.predictor.stop()
         self._recorder.end_match()
 
     def _set_options(self, options: RoomOptions) -> None:

@@ -80,6 +80,10 @@ class Predictor:
         for steering in self._steering.values():
             steering.skip_to(board)
 
+    def stop(self) -> None:
+        """No more ticks will come, so frames show the confirmed board from now on."""
+        self._clock = None
+
     def confirm(self, now: int, diff: Diff) -> None:
         """Note a diff that the confirmed board has just applied."""
         self._last_diff = diff

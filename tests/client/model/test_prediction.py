@@ -168,3 +168,15 @@ def test_a_projection_agrees_with_the_rules(rules):
             compared += 1
             assert list(projected.body) == list(board.snakes[0].body)
     assert compared > 100
+
+
+def test_a_room_that_has_ended_shows_the_confirmed_board_and_stays_still():
+    game = alone()
+    game.keys(4, UP)
+    room = game.run(3).room
+    assert room.frame().tick > room.board.tick
+    room.end("You were removed from the room.")
+    game.now += 1000
+    frame = room.frame()
+    assert (frame.tick, frame.next_at) == (room.board.tick, None)
+    assert list(frame.snakes[0].body) == list(room.board.snakes[0].body)

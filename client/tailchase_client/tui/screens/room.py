@@ -21,6 +21,7 @@ from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.speeds import next_speed
+from tailchase_client.net.connection import Status
 from tailchase_client.net.invitation import invitation
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
 from tailchase_client.tui.frame_timing import FrameTiming
@@ -209,6 +210,9 @@ class RoomScreen(RoomPage):
             return
         if room.is_steering:
             event.stop()
+            # The head must not show a turn that cannot be sent.
+            if room.ended is not None or self.session.connection.status is not Status.CONNECTED:
+                return
             pressed_at = self._timing.counts_as(event.time, self.app.last_write)
             room.steer(*keys[pressed], ago=get_time() - pressed_at)
             # A frame of its own would hold up the next one, if that is nearly due.

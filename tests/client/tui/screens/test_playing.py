@@ -412,3 +412,17 @@ async def test_a_match_played_without_the_overlay_is_explained_afterwards(net):
         await ada.press("e")
         await ada.see("explored")
         assert not server.lobby.rooms[0].match.explained
+
+
+async def test_a_key_that_cannot_be_sent_does_not_turn_the_head(net):
+    server = await net.serve(timing={"first_countdown": 600})
+    async with Relay(server.port) as relay, in_room(relay.port, bots=("greedy",)) as ada:
+        await ada.see("Round 1")
+        heading = ada.room.board.snakes[ada.room.you].heading
+        relay.accepting = False
+        relay.cut()
+        await ada.see("Reconnecting")
+        await ada.press("up" if heading.word in ("left", "right") else "left")
+        relay.accepting = True
+        await ada.see("Round 1")
+        assert ada.room.frame().snakes[ada.room.you].facing == heading
