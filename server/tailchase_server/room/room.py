@@ -206,7 +206,8 @@ class Room(Struct, eq=False):
         if not 0 <= player < len(own):
             raise _not_allowed("You have no such seat in this room.")
         index = own[player]
-        if board is None or index >= len(board.snakes) or self.paused:
+        # A stamped turn was made before its player saw the pause, and has been drawn.
+        if board is None or index >= len(board.snakes) or (self.paused and tick is None):
             return
         seat = seats[index]
         if self.match is not None and not self.between_matches:

@@ -42,6 +42,16 @@ def test_a_stamp_that_has_passed_or_is_far_ahead_counts_as_none(stamp):
     assert moves((UP, stamp)) == "UUUUUU"
 
 
+def test_a_stamped_turn_that_crosses_a_pause_is_kept():
+    room = open_room(ADA, settings=ENDLESS)
+    begin_round(room)
+    room.set_paused(ADA.id, True)
+    room.turn(ADA.id, 0, DOWN)
+    room.turn(ADA.id, 0, UP, 2)
+    room.set_paused(ADA.id, False)
+    assert [tick(room).moves[0] for _ in range(2)] == [RIGHT, UP]
+
+
 def test_a_stamp_in_the_countdown_chooses_the_first_move():
     room = open_room(ADA, settings=ENDLESS)
     phases.advance(room, 0)
