@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from tailchase_client.model.latency import percentile
+from tailchase_client.model.latency import MAX_JITTER_MS, percentile
 
 _SAMPLES = 32
 # The time that a frame takes to reach the screen, and a key to reach the socket.
@@ -69,7 +69,7 @@ class TickClock:
     def _measure(self, round_trip: int | None) -> int:
         """Update `behind`, and return the time at which tick 0 should have been shown."""
         earliest = min(self._offsets)
-        arrived = percentile(self._offsets, 90) + _ARRIVAL_MARGIN_MS
+        arrived = min(percentile(self._offsets, 90), earliest + MAX_JITTER_MS) + _ARRIVAL_MARGIN_MS
         if round_trip is None:
             return arrived
         origin = earliest - min(round_trip + _KEY_MARGIN_MS, _MAX_LEAD_MS)

@@ -21,6 +21,8 @@ const SLEW_LATER = 50;
 /** A larger error is put right at once. */
 const JUMP_MS = 100;
 const STEADY_TICKS = 4;
+// A longer delay than this is a stall, which will pass, and not jitter, which must be allowed for.
+const MAX_JITTER_MS = 150;
 
 /** @type {(values: number[], percent: number) => number} */
 const percentile = (values, percent) =>
@@ -41,8 +43,9 @@ export class Latency {
   /** @param {number} roundTrip */
   add(roundTrip) {
     this.#samples = [...this.#samples, roundTrip].slice(-ROUND_TRIPS);
-    this.roundTrip = percentile(this.#samples, 90);
-    this.isFar = percentile(this.#samples, 50) >= (this.isFar ? NEAR_MS : FAR_MS);
+    const median = percentile(this.#samples, 50);
+    this.roundTrip = min(percentile(this.#samples, 90), median + MAX_JITTER_MS);
+    this.isFar = median >= (this.isFar ? NEAR_MS : FAR_MS);
   }
 }
 
@@ -110,9 +113,11 @@ export class TickClock {
    * @param {number | null} roundTrip
    */
   #measure(roundTrip) {
-    const arrived = percentile(this.#offsets, 90) + ARRIVAL_MARGIN_MS;
+    const earliest = min(...this.#offsets);
+    const usual = min(percentile(this.#offsets, 90), earliest + MAX_JITTER_MS);
+    const arrived = usual + ARRIVAL_MARGIN_MS;
     if (roundTrip === null) return arrived;
-    const origin = min(...this.#offsets) - min(roundTrip + KEY_MARGIN_MS, MAX_LEAD_MS);
+    const origin = earliest - min(roundTrip + KEY_MARGIN_MS, MAX_LEAD_MS);
     // Each change makes the rivals skip or wait, so it shrinks only with time to spare.
     const least = ticksIn(arrived - origin, this.speed);
     const most = ticksIn(arrived - origin + KEY_MARGIN_MS, this.speed);
