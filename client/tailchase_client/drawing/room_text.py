@@ -29,7 +29,9 @@ class RoomText:
             why = f" {seconds} s. A bot that needs compiling is slow only once."
             return Text(f"Preparing the AI…{why if seconds else ''}")
         if frame.counting_down:
-            round_ = f"Round {state.round}" if state.wins_needed > 1 else "Get ready"
+            round_ = (
+                f"Round {state.round}" if max(state.wins_needed, state.round) > 1 else "Get ready"
+            )
             return banner(round_, palette.accent, self._goal(board))
         if board.outcome is not None:
             return self._result(board)

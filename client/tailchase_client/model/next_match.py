@@ -36,14 +36,7 @@ def queue_place(room: ClientRoom) -> int | None:
 
 
 def gives_up_seat(room: ClientRoom) -> bool:
-    """Whether this client has lost, and the queue is long enough to replace every loser."""
-    state = room.state
-    if state.phase is not Phase.FINISHED or room.board is None:
-        return False
-    seats = enumerate(state.seats[: len(room.board.snakes)])
-    people = [index for index, seat in seats if seat.member is not None and not seat.left]
-    losers = [index for index in people if index != state.champion]
-    return room.you in losers and len(losers) <= len(state.queue)
+    return room.you in room.state.giving_way
 
 
 def can_take_offer(room: ClientRoom) -> bool:

@@ -186,6 +186,7 @@ export interface RoomState {
   locked: boolean;
   paused: boolean;
   queue: Array<Spectator>;
+  giving_way: Array<number>;
   warm_up: boolean;
 }
 export interface SeatView {

@@ -116,6 +116,18 @@ def end_round(room: Room, now: float) -> None:
         room.phase, room.phase_ends = Phase.ROUND_OVER, now + room.policy.between_rounds
 
 
+def giving_way(room: Room) -> list[Seat]:
+    """Those who give their seats to the queue after this match, the worst placed first.
+    Among equals, whoever has sat longest goes."""
+    match = room.match
+    if match is None or not room.between_matches:
+        return []
+    champion = None if match.champion is None else match.seats[match.champion]
+    losers = [seat for seat in match.seats if seat.has_person and seat is not champion]
+    losers.sort(key=lambda seat: -place(seat, match.seats))
+    return losers[: len(room.next_in_line)]
+
+
 def _starves(match: Match, board: Board, diff: Diff) -> bool:
     """Whether missed moves have become many, or may just have cost a bot its life."""
     for index, seat in enumerate(match.seats):
@@ -138,25 +150,14 @@ def _may_start(room: Room, timed_out: bool) -> bool:
     if room.phase is Phase.WAITING:
         complete = room.free_seats == 0 and all(seat.accepts or seat.ready for seat in people)
     else:
-        going = _rotating_out(room)
+        going = giving_way(room)
         agreed = all(seat.ready or seat in going for seat in people)
         complete = agreed and any(seat.ready for seat in people)
     return bool(people) and (complete or timed_out or room.start_ordered)
 
 
-def _rotating_out(room: Room) -> list[Seat]:
-    """Those who give their seats to the queue after this match, the worst placed first."""
-    match = room.match
-    if match is None:
-        return []
-    champion = None if match.champion is None else match.seats[match.champion]
-    losers = [seat for seat in match.seats if seat.has_person and seat is not champion]
-    losers.sort(key=lambda seat: -place(seat, match.seats))
-    return losers[: len(room.next_in_line)]
-
-
 def _start_match(room: Room) -> None:
-    options, going = room.options, _rotating_out(room)
+    options, going = room.options, giving_way(room)
     coming = room.next_in_line[: len(going)]
     seats = line_up([*(seat for seat in room.seats if seat not in going), *coming], options)
     # Someone who never steered only watches from now on, or idle people would rotate for ever.

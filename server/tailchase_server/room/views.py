@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from tailchase_server.room.phases import giving_way
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
 from tailchase_shared.protocol.messages import RoomState
@@ -28,6 +29,7 @@ def room_state(room: Room, now: float) -> RoomState:
         locked=room.locked,
         paused=room.paused,
         queue=tuple(Spectator(seat.member.id, seat.name) for seat in room.queue if seat.member),
+        giving_way=tuple(sorted(map(room.seats.index, giving_way(room)))),
         warm_up=room.warming_up or bool(match and match.warm_up and not room.between_matches),
     )
 

@@ -31,4 +31,7 @@ def _caveat(result: MatchResult, entrant: Entrant, receipt: Receipt) -> str:
         return ""
     if sum(other.identity == entrant.identity for other in result.entrants) > 1:
         return "Not rated: one player had two seats."
-    return f"Not rated: {entrant.unrated or 'no rated rival'}."
+    if entrant.unrated:
+        return f"Not rated: {entrant.unrated}."
+    idle = next((other.name for other in result.entrants if other.unrated), None)
+    return f"Not rated: {idle} did not take part." if idle else "Not rated: no rated rival."

@@ -199,6 +199,8 @@ class RoomState(Message, frozen=True):
     paused: bool = False
     # Those who wait for a seat, first in line first.
     queue: tuple[Spectator, ...] = ()
+    # The seats that will go to the queue when the next match starts.
+    giving_way: tuple[int, ...] = ()
     # A quick match in which only a bot is the rival so far. Leaving it costs nothing.
     warm_up: bool = False
 

@@ -56,6 +56,7 @@ def test_the_winner_stays_and_the_loser_goes_to_the_end_of_the_queue():
 def test_the_next_match_waits_only_for_the_winner_and_is_accepted_by_queueing():
     room = evening(ADA, BOB, CY)
     now = play_match(room, BOB)
+    assert room_state(room, now).giving_way == (0,)
     room.set_ready(BOB.id, True, now)
     begin_round(room, now)
     assert [seat.performance.accepted for seat in room.seats] == [True, True]
@@ -64,6 +65,7 @@ def test_the_next_match_waits_only_for_the_winner_and_is_accepted_by_queueing():
 def test_the_owner_can_stop_the_queues_timer_for_one_match():
     room = evening(ADA, BOB, CY)
     now = play_match(room, BOB)
+    assert room_state(room, now).giving_way == (0,)
     room.set_ready(ADA.id, False, now)
     room.join(DI, 1, now)
     assert phases.deadline(room) is None

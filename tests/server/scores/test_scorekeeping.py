@@ -261,7 +261,8 @@ async def test_nobody_is_rated_in_a_rematch_that_they_did_not_accept(net, way):
     told = await bob.next(m.Result)
     assert (told.match, told.saved, told.rating) == (2, True, None)
     assert "not accepted" in told.note
-    assert (await ada.next(m.Result)).rating is None
+    told = await ada.next(m.Result)
+    assert (told.rating, told.note) == (None, "Not rated: bob did not take part.")
 
 
 async def test_a_match_in_which_you_never_steered_is_listed_but_not_rated(net):
