@@ -12,18 +12,27 @@ import msgspec
 from msgspec import inspect
 
 from tailchase_client.model.speeds import SPEEDS
+from tailchase_client.model.terminal import FIT
+from tailchase_client.storage.preferences import Preferences
+from tailchase_client.tui.screens.fields import BoardFields, speed_field
 from tailchase_shared.game import maps, settings, turns
 from tailchase_shared.game.diff import Cause, Ending
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.rules.standard import RACE_TARGET
-from tailchase_shared.game.snapshot import MAX_HEALTH
 from tailchase_shared.protocol import messages, names, rooms
 
 WEB = Path(__file__).parents[1] / "client" / "tailchase_web"
 HEADER = "// Written by tools/web_protocol.py. Do not edit.\n"
 
+_FORM = BoardFields(Preferences())
 CONSTANTS = {
+    "CHOICES": {
+        "sizes": [size for size in _FORM.size.values if size != FIT],
+        "battlesnakeSizes": _FORM.battlesnake_size.values,
+        "foods": _FORM.food.values,
+        "speeds": speed_field(rooms.DEFAULT_SPEED).values,
+    },
     "PROTOCOL_VERSION": messages.PROTOCOL_VERSION,
     "RECONNECT_SECONDS": messages.RECONNECT_SECONDS,
     "MAX_NAME_WIDTH": names.MAX_NAME_WIDTH,
@@ -31,7 +40,6 @@ CONSTANTS = {
     "MAX_SNAKES": settings.MAX_SNAKES,
     "MIN_MAP_SIDE": maps.MIN_MAP_SIDE,
     "MAX_QUEUED_TURNS": turns.MAX_QUEUED_TURNS,
-    "MAX_HEALTH": MAX_HEALTH,
     "RACE_TARGET": RACE_TARGET,
     "MAX_DRAWS": rooms.MAX_DRAWS,
     "DIFFICULTIES": rooms.DIFFICULTIES,

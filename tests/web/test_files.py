@@ -1,5 +1,6 @@
 """The page's files, which need no browser to check."""
 
+import asyncio
 import re
 
 from tests.web.tools import STATIC
@@ -23,14 +24,34 @@ def test_the_page_names_every_module_and_nothing_missing():
     assert {name for name in linked() if name.endswith(".js")} == scripts
 
 
+async def load(net):
+    """Fetch the page as a browser does, six files at a time, and return the bytes that came."""
+    connections = asyncio.Semaphore(6)
+
+    async def fetch(name):
+        async with connections:
+            reader, writer = await net.tcp()
+            writer.write(f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n".encode())
+            writer.write(b"Accept-Encoding: gzip\r\n\r\n")
+            response = await reader.read()
+            writer.close()
+        assert response.startswith(b"HTTP/1.1 200"), name
+        return len(response)
+
+    return sum(await asyncio.gather(*map(fetch, ["", *linked()])))
+
+
 async def test_the_whole_page_is_small_over_the_wire(net):
     await net.serve()
-    sent = 0
-    for name in ["", *linked()]:
-        reader, writer = await net.tcp()
-        writer.write(f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n".encode())
-        writer.write(b"Accept-Encoding: gzip\r\n\r\n")
-        response = await reader.read()
-        assert response.startswith(b"HTTP/1.1 200"), name
-        sent += len(response)
-    assert sent <= MAX_BYTES
+    assert await load(net) <= MAX_BYTES
+
+
+async def test_thirty_at_one_address_load_the_page_and_connect(net):
+    server = await net.serve()
+
+    async def visit(number):
+        await load(net)
+        await net.client(f"pupil {number}")
+
+    await asyncio.gather(*map(visit, range(30)))
+    assert len(server.lobby.clients) == 30

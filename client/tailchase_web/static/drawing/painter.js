@@ -53,7 +53,7 @@ export function paint(pen, scene) {
 
   for (const burst of scene.bursts) drawBurst(pen, burst);
   scene.labels.forEach((label, seat) => {
-    drawLabel(pen, figures[seat], label, scene);
+    if (!figures[seat].death) drawLabel(pen, figures[seat], label, scene);
   });
 }
 

@@ -18,6 +18,9 @@ export const STEPS = [
 /** @param {number} direction */
 export const opposite = (direction) => (direction + 2) % 4;
 
+/** @param {string} rules */
+export const isBattlesnake = (rules) => rules.startsWith("battlesnake");
+
 /** A game's position, which diffs advance. It knows no rules, and only `apply` changes it. */
 export class Board {
   /** @param {m.Snapshot} snapshot */

@@ -1,5 +1,6 @@
 // Written by tools/web_protocol.py. Do not edit.
 
+export const CHOICES = {"sizes": ["11x11", "20x12", "24x16", "38x18", "76x36"], "battlesnakeSizes": ["7x7", "11x11", "19x19", "25x25"], "foods": [null, 1, 2, 3, 5, 10], "speeds": [4, 6, 8, 10, 12, 15, 20]};
 export const PROTOCOL_VERSION = 1;
 export const RECONNECT_SECONDS = 30;
 export const MAX_NAME_WIDTH = 16;
@@ -7,7 +8,6 @@ export const MAX_SIDE = 100;
 export const MAX_SNAKES = 8;
 export const MIN_MAP_SIDE = 11;
 export const MAX_QUEUED_TURNS = 3;
-export const MAX_HEALTH = 100;
 export const RACE_TARGET = 20;
 export const MAX_DRAWS = 5;
 export const DIFFICULTIES = ["easy", "normal", "hard", "brutal"];

@@ -11,6 +11,7 @@ import { complete } from "./structs.js";
  * @property {string} size Such as "38x18".
  * @property {string} map A built-in map, `OPEN` or `CUSTOM`.
  * @property {boolean} wrap
+ * @property {number | null} food Null is one for every two snakes.
  * @property {number} speed
  * @property {number} rounds
  * @property {number} people
@@ -27,6 +28,9 @@ export const OPEN = "open";
 export const CUSTOM = "custom";
 
 const FIT_CELL_PIXELS = 24;
+
+/** @param {number} snakes */
+const usualFood = (snakes) => Math.max(1, Math.ceil(snakes / 2));
 
 /**
  * @param {Partial<Omit<m.RoomOptions, "settings">> & {settings?: Partial<m.GameSettings>}} given
@@ -62,13 +66,14 @@ export function botMatch(bots, settings) {
  * @returns {Setup}
  */
 export function setupOf(options) {
-  const { rules, width, height, wrap, walls } = options.settings;
+  const { rules, width, height, wrap, walls, food } = options.settings;
   const isDrawn = (/** @type {string} */ map) => `${mapWalls(map, width, height)}` === `${walls}`;
   return {
     rules,
     size: sizeName(options.settings),
     map: walls.length ? (Object.keys(MAP_SUMMARIES).find(isDrawn) ?? CUSTOM) : OPEN,
     wrap,
+    food: food === usualFood(options.people + options.bots.length) ? null : food,
     speed: options.speed,
     rounds: options.rounds,
     people: options.people,
@@ -82,7 +87,19 @@ export function setupOf(options) {
 }
 
 /**
- * The server says whether the result can be played.
+ * Why the map does not go with the size, if it does not. The server checks all the rest.
+ * @param {Setup} setup
+ * @param {m.RoomOptions} base
+ */
+export function mapProblem({ map, size }, base) {
+  const own = sizeName(base.settings);
+  if (map === CUSTOM && size !== own)
+    return `This room's map is ${own}. Choose that, or another map.`;
+  const small = map in MAP_SUMMARIES && size.split("x").some((side) => Number(side) < MIN_MAP_SIDE);
+  return small ? `A map needs a board of at least ${MIN_MAP_SIDE}x${MIN_MAP_SIDE}.` : null;
+}
+
+/**
  * @param {Setup} setup
  * @param {m.RoomOptions} base Gives whatever a setup has no choice for.
  * @returns {m.RoomOptions}
@@ -90,12 +107,13 @@ export function setupOf(options) {
 export function optionsOf(setup, base) {
   const { rules, map, people, bots, bot } = setup;
   const [width, height] = setup.size.split("x").map(Number);
-  const kept = map === CUSTOM && setup.size === sizeName(base.settings) ? base.settings.walls : [];
-  const walls = map in MAP_SUMMARIES ? mapWalls(map, width, height) : kept;
+  const drawn = map in MAP_SUMMARIES ? mapWalls(map, width, height) : [];
+  const walls = map === CUSTOM ? base.settings.walls : drawn;
+  const food = RULES[rules].ignores.includes("food") ? 1 : (setup.food ?? usualFood(people + bots));
   const wrap = setup.wrap || RULES[rules].wraps;
   const sameBots = bots === base.bots.length && bot === base.bots[0];
   return {
-    settings: { ...base.settings, rules, width, height, wrap, walls },
+    settings: { ...base.settings, rules, width, height, wrap, walls, food },
     people,
     bots: sameBots ? base.bots : Array(bots).fill(bot),
     substitute: setup.fill && people > 1 ? bot : null,

@@ -3,7 +3,7 @@
 
 /** @import * as m from "messages" */
 /** @import { Board } from "./board.js" */
-import { opposite } from "./board.js";
+import { isBattlesnake, opposite } from "./board.js";
 import { Cause, MAX_QUEUED_TURNS } from "./protocol.js";
 
 /**
@@ -153,7 +153,7 @@ export class Steering {
  * @param {string} rules
  */
 function moveTail(body, eats, rules) {
-  if (!rules.startsWith("battlesnake")) return eats ? null : (body.pop() ?? null);
+  if (!isBattlesnake(rules)) return eats ? null : (body.pop() ?? null);
   const vacated = body.pop() ?? null;
   const tail = body[body.length - 1];
   if (eats || (rules === "battlesnake-constrictor" && tail !== body.at(-2))) body.push(tail);

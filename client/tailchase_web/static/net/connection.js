@@ -10,7 +10,7 @@ import { Failure, handshake, hangUp } from "./handshake.js";
 const PING_MS = 1000;
 /** The limit is in pings, not seconds, so that a page whose timers slept keeps its connection. */
 const MISSED_PINGS = 4;
-const FIRST_CONNECTION_MS = 8000;
+
 const LONGEST_PAUSE_MS = 2000;
 /** How many times a node is tried before the site's others are tried too. */
 const TRIES_BEFORE_FAILOVER = 5;
@@ -62,8 +62,7 @@ export class Connection {
   /** Connect afresh, and keep trying for as long as a seat is held. */
   async open(onPurpose = false) {
     const opening = ++this.#opening;
-    const patience = this.welcome ? RECONNECT_SECONDS * 1000 : FIRST_CONNECTION_MS;
-    const deadline = now() + patience;
+    const deadline = now() + RECONNECT_SECONDS * 1000;
     this.#drop(onPurpose);
     this.#setStatus("connecting");
     for (let tries = 0; opening === this.#opening; tries++) {
@@ -169,4 +168,4 @@ export class Connection {
  * Whether trying again may help.
  * @param {Failure} failure
  */
-const mayPass = (failure) => failure.code === "unreachable" || failure.code === "shutdown";
+const mayPass = (failure) => ["unreachable", "too_slow", "shutdown"].includes(failure.code);

@@ -188,11 +188,14 @@ function roomRow(app, room) {
           locked ? "Locked" : free_seats ? `${free_seats} free` : idle ? "Full" : "Playing",
           gameTitle(room),
           `speed ${room.speed}`,
+          room.queue !== null && `winner stays on, ${room.queue} in the queue`,
           spectators && `${spectators} watching`,
         ),
       ),
     ),
     !locked && action("Watch", () => app.enter({ type: "join", code, seats: 0 })),
-    !locked && free_seats > 0 && action("Play", () => app.meet({ type: "join", code }), "primary"),
+    !locked &&
+      (free_seats > 0 || room.queue !== null) &&
+      action(free_seats ? "Play" : "Queue", () => app.meet({ type: "join", code }), "primary"),
   );
 }

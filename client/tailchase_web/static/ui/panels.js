@@ -11,7 +11,7 @@ import { aside, bdi, button, div, li, p, small, span, strong, ul } from "./dom.j
 import { emblem } from "./widgets.js";
 
 const ARROWS = "↑→↓←";
-const SAMPLES = { area: "▦", field: "#", cycle: "↻", ghost: "◯", trail: "•─•" };
+const SAMPLES = { field: "#", cycle: "↻", ghost: "◯", trail: "•─•" };
 /** With more rounds to win than this, wins are a number and not a row of dots. */
 const MOST_DOTS = 5;
 
@@ -99,7 +99,8 @@ export function reasoningPanel(room, explained, viewport, onChoose) {
 function reasons(explanation, players, viewport) {
   const { reason, move, micros, insight } = explanation;
   const took = micros < 1000 ? `${micros} µs` : `${(micros / 1000).toFixed(1)} ms`;
-  const layers = new Map(layersOf(explanation, players).map((layer) => [layer.label, layer]));
+  const layers = layersOf(explanation, players);
+  const labels = new Set(layers.map(({ label }) => label));
   return [
     p("reason", reason),
     ul(
@@ -116,17 +117,16 @@ function reasons(explanation, players, viewport) {
     ),
     ul(
       "legend",
-      [...layers.values()].map(({ kind, label, ink, emblem: shape }) =>
-        li(
-          "",
-          kind === "area"
-            ? emblem(shape)
-            : span({ class: `sample ${ink}`, "aria-hidden": true }, SAMPLES[kind]),
-          " ",
-          label,
-        ),
+      [...labels].map((label) =>
+        li("", layers.filter((layer) => layer.label === label).map(sample), " ", label),
       ),
     ),
     viewport?.turned && small("", "The board is turned: the bot's right is down."),
   ];
+}
+
+/** @param {import("../drawing/overlay.js").InkedLayer} layer */
+function sample({ kind, ink, emblem: shape }) {
+  if (kind === "area") return emblem(shape);
+  return span({ class: `sample ${ink}`, "aria-hidden": true }, SAMPLES[kind]);
 }

@@ -146,7 +146,8 @@ export class RoomScreen extends Component {
 
   get #hasEmotes() {
     const { app, room } = this.props;
-    const company = room.people.length + room.state.spectators > 1;
+    const company =
+      new Set(room.people.map((seat) => seat.member)).size + room.state.spectators > 1;
     return company && app.session.has("emotes") && app.profile.preferences.emotes;
   }
 

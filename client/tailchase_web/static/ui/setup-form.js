@@ -4,15 +4,14 @@
 /** @import { Setup } from "../model/setup.js" */
 /** @import { App } from "./app.js" */
 import { title } from "../drawing/captions.js";
+import { isBattlesnake } from "../model/board.js";
 import { range } from "../model/maps.js";
-import { MAP_SUMMARIES, MAX_SNAKES, RULES } from "../model/protocol.js";
-import { fittingSize, OPEN, optionsOf, roomOptions, setupOf } from "../model/setup.js";
+import { CHOICES, MAP_SUMMARIES, MAX_SNAKES, RULES } from "../model/protocol.js";
+import { fittingSize, mapProblem, OPEN, optionsOf, roomOptions, setupOf } from "../model/setup.js";
 import { Component, h } from "../vendor/preact.js";
 import { button, div, fieldset, form, legend, p, path, svg } from "./dom.js";
 import { choice, page, toggle } from "./widgets.js";
 
-const SIZES = ["11x11", "20x12", "24x16", "38x18", "76x36"];
-const SPEEDS = [4, 6, 8, 10, 12, 15, 20];
 const ROUNDS = [1, 2, 3, 5];
 const COUNTS = range(MAX_SNAKES + 1);
 const PARTS = ["Watch", "Play", "Two at a keyboard"];
@@ -46,14 +45,16 @@ export class SetupForm extends Component {
 
   /** @override */
   render() {
-    const { base, isNew, problem, onSubmit } = this.props;
+    const { base, isNew, onSubmit } = this.props;
+    const misfit = mapProblem(this.state, base);
+    const problem = misfit ?? this.props.problem;
     const options = optionsOf(this.state, base);
     return form(
       {
         class: "setup",
         onSubmit: (event) => {
           event.preventDefault();
-          onSubmit(options, Math.min(this.state.seats, options.people));
+          if (!misfit) onSubmit(options, Math.min(this.state.seats, options.people));
         },
       },
       fieldset("card", legend("", "The game"), preview(options.settings), this.#game()),
@@ -67,18 +68,20 @@ export class SetupForm extends Component {
   }
 
   #game() {
-    const { rules, size, map, wrap, speed, rounds } = this.state;
+    const { rules, size, map, wrap, food, speed, rounds } = this.state;
     const fit = fittingSize([innerWidth, innerHeight - BAR_PIXELS]);
-    const sizes = [...new Set([...SIZES, fit])];
+    const sizes = isBattlesnake(rules)
+      ? CHOICES.battlesnakeSizes
+      : [...new Set([...CHOICES.sizes, fit])];
     const showSize = (/** @type {string} */ one) =>
       (one === fit ? "Fit: " : "") + one.replace("x", "×");
     const maps = [OPEN, ...Object.keys(MAP_SUMMARIES)];
-    const { summary, wraps } = RULES[rules];
+    const { summary, wraps, ignores } = RULES[rules];
     return [
       choice(
         "Rules",
         { value: rules, among: Object.keys(RULES), show: title, note: summary },
-        this.#set("rules"),
+        (next) => this.#setRules(next),
       ),
       choice("Size", { value: size, among: sizes, show: showSize }, this.#set("size")),
       choice(
@@ -86,7 +89,22 @@ export class SetupForm extends Component {
         { value: map, among: maps, show: title, note: MAP_SUMMARIES[map] },
         this.#set("map"),
       ),
-      choice("Speed", { value: speed, among: SPEEDS, note: "Moves a second." }, this.#set("speed")),
+      !ignores.includes("food") &&
+        choice(
+          "Food",
+          {
+            value: food,
+            among: CHOICES.foods,
+            show: (n) => `${n ?? "Auto"}`,
+            note: food ? "" : "One for every two snakes.",
+          },
+          this.#set("food"),
+        ),
+      choice(
+        "Speed",
+        { value: speed, among: CHOICES.speeds, note: "Moves a second." },
+        this.#set("speed"),
+      ),
       choice(
         "Rounds",
         { value: rounds, among: ROUNDS, show: (n) => `First to ${n}` },
@@ -139,6 +157,15 @@ export class SetupForm extends Component {
           this.#set("private"),
         ),
     ];
+  }
+
+  /**
+   * Battlesnake's rules are played on boards of other sizes.
+   * @param {string} rules
+   */
+  #setRules(rules) {
+    const keepsSize = isBattlesnake(rules) === isBattlesnake(this.state.rules);
+    this.setState({ rules, size: keepsSize ? this.state.size : RULES[rules].size.join("x") });
   }
 
   /**
