@@ -97,3 +97,17 @@ async def test_a_link_reaches_another_node_and_outlives_it(net, browser, data_di
     await ada.press("Find another game")
     await ada.press("Scores")
     await ada.sees("No matches yet.")
+
+
+async def test_a_page_that_loses_a_file_loads_itself_again(net, browser):
+    ada = await browser.visit(link(await net.serve()))
+    lost = asyncio.Event()
+
+    async def lose(route):
+        await route.abort()
+        lost.set()
+
+    await ada.page.route("**/model/board.js", lose, times=1)
+    await ada.page.reload()
+    await lost.wait()
+    await ada.sees("1 online")

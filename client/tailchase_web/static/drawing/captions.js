@@ -120,7 +120,8 @@ export function banner(room) {
     return { headline: "Paused", detail: room.isSteering ? "Steer to go on." : "" };
   }
   if (room.countdown) {
-    const headline = state.wins_needed > 1 || state.round > 1 ? `Round ${state.round}` : "Get ready";
+    const headline =
+      state.wins_needed > 1 || state.round > 1 ? `Round ${state.round}` : "Get ready";
     return { headline, detail: goal(board) };
   }
   const death = you === null ? null : board.snakes[you].death;
