@@ -37,7 +37,7 @@ class Duellist(Client):
 
 def measure(bot, seconds, *, busy):
     """Print one row of the table, and return the bot's score."""
-    with serving() as server, closing(Crowd(pinging=False)) as crowd, ExitStack() as stack:
+    with serving(limits=()) as server, closing(Crowd(pinging=False)) as crowd, ExitStack() as stack:
 
         def duel(speed):
             script = crowd.add(Duellist(server.port, RoomOptions(bots=(bot,), speed=speed)))

@@ -61,11 +61,12 @@ class Served(NamedTuple):
 
 
 @contextmanager
-def serving(*flags):
+def serving(*flags, limits=_LIMITS):
+    """A real server, with these limits lifted."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-c", "from tailchase_server.cli.server import main; main()"]
         command += ["--port=0", f"--data-dir={folder}", "--log-level=warning", "--drain-seconds=0"]
-        command += [f"--max-{limit}={_PLENTY}" for limit in _LIMITS]
+        command += [f"--max-{limit}={_PLENTY}" for limit in limits]
         command += flags
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
