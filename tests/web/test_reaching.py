@@ -111,3 +111,41 @@ async def test_a_page_that_loses_a_file_loads_itself_again(net, browser):
     await ada.page.reload()
     await lost.wait()
     await ada.sees("1 online")
+
+
+async def test_a_link_opens_in_a_tab_that_still_holds_a_seat_elsewhere(net, browser):
+    server = await net.serve()
+    bob = await net.client("bob")
+    code = await bob.create(people=3)
+    ada = await browser.visit(link(server, "#/create"))
+    await ada.press("Create the room")
+    await ada.answer("Your name", "ada")
+    await ada.sees("I am ready")
+    # This changes the address without the running page hearing of it.
+    await ada.page.evaluate(f"history.replaceState(null, '', '#{code}')")
+    await ada.page.reload()
+    await bob.until(lambda: [seat.name for seat in bob.state.seats] == ["bob", "ada"])
+
+
+async def test_servers_under_two_paths_do_not_share_a_password_or_a_seat(net, browser):
+    port = free_port()
+    first, second = await net.serve(password="sesame"), await net.serve()
+    async with proxy_at("/a/", port, first.port):
+        ada = await browser.visit(f"http://127.0.0.1:{port}/a/")
+        await ada.answer("Password", "sesame")
+        await ada.sees("1 online")
+        await ada.press("Play the AI")
+        await ada.sees("Round")
+    async with proxy_at("/b/", port, second.port):
+        await ada.page.goto(f"http://127.0.0.1:{port}/b/")
+        await ada.sees("1 online")
+        hello = [sent for sent in ada.sent if isinstance(sent, m.Hello)][-1]
+        assert (hello.password, hello.resume) == (None, None)
+        await ada.page.close()
+
+
+async def test_an_identity_link_is_not_taken_for_a_room_code(net, browser):
+    ada = await browser.visit(link(await net.serve()))
+    await ada.answer("Room code", f"http://games.test/#/settings/{'ab' * 32}")
+    await ada.sees("That is an identity")
+    assert ada.code == ""

@@ -9,7 +9,7 @@ import { render } from "./vendor/preact.js";
 // The socket opens on the page's own path, so a proxy can serve both from a sub-path.
 const server = new URL(".", location.href).href.replace(/^http/, "ws");
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
-const profile = new Profile();
+const profile = new Profile(server);
 
 for (const type of ["keyup", "pointerup", "change"]) {
   addEventListener(type, () => profile.preferences.sound && allowSound());

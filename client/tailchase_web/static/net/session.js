@@ -16,6 +16,9 @@ import { Failure, unreachable } from "./handshake.js";
 
 const ANSWER_MS = 10_000;
 
+/** Ends a wait that the player has no more interest in, so it has nothing to say. */
+const superseded = () => new Failure("superseded", "");
+
 /**
  * Matches answers to requests, follows redirects, and keeps `room` and `rooms` up to date across
  * reconnections and reloads. It waits for one answer at a time.
@@ -91,7 +94,9 @@ export class Session {
   }
 
   leave() {
-    if (this.#profile.place) this.#giveUpPlace();
+    if (!this.#profile.place) return;
+    if (this.#awaited?.answer !== "welcome") this.#awaited?.settle(superseded());
+    this.#giveUpPlace();
   }
 
   /** Greet the server again, with a new name, password or identity. It frees any seat. */
@@ -134,7 +139,7 @@ export class Session {
    * @returns {Promise<m.FromServer>}
    */
   #wait(request, answer) {
-    this.#awaited?.settle(new Failure("superseded", ""));
+    this.#awaited?.settle(superseded());
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => this.#awaited?.settle(unreachable()), ANSWER_MS);
       /** @type {Awaited["settle"]} */
@@ -157,9 +162,9 @@ export class Session {
     else if (message.type === "joined") this.#joined(message);
     else this.room?.follow(message);
     if (message.type === "room") this.#notePlace();
-    if (message.type === this.#awaited?.answer || message.type === "redirect") {
-      this.#awaited?.settle(message);
-    }
+    // What comes before a leave is confirmed cannot answer a request that was sent after it.
+    const answers = message.type === this.#awaited?.answer || message.type === "redirect";
+    if (answers && !this.#leaving) this.#awaited?.settle(message);
     this.#listener.changed();
   }
 

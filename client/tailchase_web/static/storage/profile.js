@@ -20,10 +20,15 @@ class Store {
   /** @type {Map<string, unknown>} */
   #values = new Map();
   #storage;
+  #prefix;
 
-  /** @param {() => Storage} storage Even naming a blocked storage throws. */
-  constructor(storage) {
+  /**
+   * @param {() => Storage} storage Even naming a blocked storage throws.
+   * @param {string} prefix Of every key.
+   */
+  constructor(storage, prefix) {
     this.#storage = storage;
+    this.#prefix = prefix;
   }
 
   /**
@@ -33,7 +38,7 @@ class Store {
   get(key) {
     try {
       if (!this.#values.has(key)) {
-        this.#values.set(key, JSON.parse(this.#storage().getItem(`tailchase.${key}`) ?? "null"));
+        this.#values.set(key, JSON.parse(this.#storage().getItem(this.#prefix + key) ?? "null"));
       }
     } catch {
       // What cannot be read counts as never saved.
@@ -48,7 +53,7 @@ class Store {
   set(key, value) {
     this.#values.set(key, value);
     try {
-      this.#storage().setItem(`tailchase.${key}`, JSON.stringify(value));
+      this.#storage().setItem(this.#prefix + key, JSON.stringify(value));
     } catch {
       // The game can be played without saving anything.
     }
@@ -64,12 +69,14 @@ export function identityIn(text) {
   return found?.[1].toLowerCase() ?? null;
 }
 
-/** The identity and preferences last, and the password and place belong to one tab. */
+/** The identity and preferences last, and the password and place belong to one tab and server. */
 export class Profile {
-  #browser = new Store(() => localStorage);
-  #tab = new Store(() => sessionStorage);
+  #browser = new Store(() => localStorage, "tailchase.");
+  #tab;
 
-  constructor() {
+  /** @param {string} server Its URL, since a proxy may serve several from one origin. */
+  constructor(server) {
+    this.#tab = new Store(() => sessionStorage, server);
     if (!identityIn(`${this.identity}`)) {
       const bytes = crypto.getRandomValues(new Uint8Array(SECRET_BYTES));
       this.identity = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -7,6 +7,7 @@ import { dotted, gameTitle, title } from "../drawing/captions.js";
 import { DIFFICULTIES } from "../model/protocol.js";
 import { codeIn } from "../model/route.js";
 import { botMatch, roomOptions } from "../model/setup.js";
+import { identityIn } from "../storage/profile.js";
 import {
   a,
   bdi,
@@ -155,7 +156,8 @@ function lobby(app) {
       "",
       h2("", "Rooms"),
       textForm("Room code", { autocapitalize: "characters" }, "Join", (text) => {
-        location.hash = codeIn(text);
+        if (identityIn(text)) app.tell("That is an identity link. Use it in Settings.");
+        else location.hash = codeIn(text);
       }),
     ),
     rooms.length
