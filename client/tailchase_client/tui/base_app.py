@@ -55,6 +55,11 @@ class BaseApp(App[None]):
     def terminal(self) -> TerminalSize:
         return TerminalSize(*self.size)
 
+    @property
+    def crash(self) -> Exception | None:
+        """The unhandled exception that ended the app."""
+        return self._exception
+
     def apply_preferences(self) -> None:
         palette = THEMES[self.preferences.theme]
         if self.no_color:

@@ -59,7 +59,8 @@ async def run_app(store: PreferenceStore, first_screen: Callable[[], Screen[Any]
     if app.error is not None:
         raise TailchaseError(app.error)
     if app.return_code:
-        sys.exit(app.return_code)
+        # Textual's own report goes nowhere in an ssh session, which logs the cause instead.
+        raise SystemExit(app.return_code) from app.crash
 
 
 def check_terminal() -> None:

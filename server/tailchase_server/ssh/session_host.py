@@ -12,7 +12,15 @@ from tailchase_shared.protocol.ssh import SESSION_HOST_MODULE, OpenSession, Sess
 # Drawing a first screen takes a core for a moment. Many at once would stall those who are playing.
 _GAP_SECONDS = 0.15
 # What Python needs to start. The rest may hold the server's passwords.
-_INHERITED = ("PYTHON", "HOME", "LD_LIBRARY_PATH")
+_INHERITED = (
+    "HOME",
+    "LD_LIBRARY_PATH",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "PYTHONPYCACHEPREFIX",
+    "PYTHONUSERBASE",
+)
 
 
 class SessionHost:
@@ -25,7 +33,7 @@ class SessionHost:
 
     async def start(self) -> Child[SessionOpened]:
         if self._child is None or self._child.has_ended:
-            env = {name: text for name, text in os.environ.items() if name.startswith(_INHERITED)}
+            env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             # Nothing can be read or written under that folder.
             env |= {HOME_VARIABLE: os.devnull, "PYTHONUTF8": "1"}
             self._child = await Child.start(SESSION_HOST_MODULE, SessionOpened, env=env)

@@ -1,6 +1,7 @@
 """Playing through OpenSSH's own client."""
 
 import asyncio
+import os
 import signal
 import socket
 import stat
@@ -28,6 +29,12 @@ from tests.terminal import CTRL_C, ENTER, ESCAPE, PATIENCE, UP, is_running
 BRISK = [sys.executable, "-c", BRISK_SERVER]
 ROOMY = 120, 60
 KEY_FILES = "ssh_host.key", "ssh_identities.key"
+BROKEN_HELP = f"""
+import sys
+if {SESSION_HOST_MODULE!r} in sys.orig_argv:
+    from tailchase_client.tui.app import TailchaseApp
+    TailchaseApp.action_help = lambda app: 1 / 0
+"""
 
 
 @pytest.fixture
@@ -100,7 +107,8 @@ async def test_the_key_is_the_identity_and_no_file_is_written_for_a_player(serve
 
 
 def test_a_session_has_the_players_terminal_and_nothing_of_the_hosts(serve, data_dir, monkeypatch):
-    monkeypatch.setenv("PGPASSWORD", "hush")
+    for name in ("PGPASSWORD", "HOMEBREW_GITHUB_API_TOKEN", "PYTHON_INDEX_PASSWORD"):
+        monkeypatch.setenv(name, "hush")
     (data_dir / "settings.toml").write_text("ascii = true")
     server = serve()
     with server.login("ada", env={"TERM": "xterm"}) as plain, server.login("bob") as rich:
@@ -110,7 +118,7 @@ def test_a_session_has_the_players_terminal_and_nothing_of_the_hosts(serve, data
         rich.resize(120, 40)
         rich.until(lambda: "Esc" in rich.screen.display[39])
         for session in server.sessions():
-            assert "PGPASSWORD" not in session.environ()
+            assert "hush" not in session.environ().values()
             assert [file.path for file in session.open_files()] == [str(data_dir / "log")]
         # A terminal may also report its size among its keys.
         plain.press("\x1b[48;60000;60000;0;0t", CTRL_C)
@@ -119,6 +127,19 @@ def test_a_session_has_the_players_terminal_and_nothing_of_the_hosts(serve, data
         rich.press(ESCAPE)
         assert rich.wait() == 0
         rich.until(lambda: not server.sessions())
+
+
+def test_a_crash_is_explained_to_the_host_and_not_to_the_player(serve, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(BROKEN_HELP)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    server = serve()
+    with server.login("ada") as ada:
+        ada.expect("Lobby")
+        ada.press("?")
+        ada.expect("Please tell the server's host.")
+        ada.wait()
+        assert b"ZeroDivisionError" not in ada.output and b".py" not in ada.output
+    assert "ZeroDivisionError" in server.log
 
 
 def test_nothing_but_the_game_is_granted(serve, tmp_path):
