@@ -69,7 +69,7 @@ def measure(bot, seconds, *, busy):
     return score
 
 
-def main(seconds: float = 90):
+def main(seconds: float = 60):
     columns = "Bot|Server|Rounds|Bot's score|Median budget|Slowness|Late moves|Starved matches"
     print(f"| {columns.replace('|', ' | ')} |\n|{'---|' * len(columns.split('|'))}")
     gaps = [

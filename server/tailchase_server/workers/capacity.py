@@ -87,14 +87,23 @@ class Slowness:
 
 def fit(demands: Collection[Demand], slowness: float, workers: int) -> bool:
     """Whether that many workers can give all these bots their floors in time."""
-    each = sum(one.cost for one in demands) / min(workers, len(demands))
-    return slowness * each <= _FLOORS_SHARE * min(one.period for one in demands)
+    return load(demands, slowness) / min(workers, len(demands)) <= _FLOORS_SHARE
 
 
-def budget(own: Demand, demands: Collection[Demand], slowness: float) -> float:
-    """The seconds for a move: the bot's floor, and an equal part of what its worker has spare."""
+def load(demands: Collection[Demand], slowness: float) -> float:
+    """The part of their shortest tick that these bots' floors fill."""
+    _, costs, periods, _ = zip(*demands, strict=True)
+    return float(slowness * sum(costs) / min(periods))
+
+
+def budget(own: Demand, demands: Collection[Demand], slowness: float, busiest: float) -> float:
+    """The seconds for a move: the bot's floor, and an equal part of what is spare.
+
+    `busiest` is the highest load of any worker. They share the machine's cores, so no time is spare
+    that another's floors may need.
+    """
     if not own.uses_spare_time:
         return slowness * own.cost
-    _, costs, periods, sharing = zip(*demands, strict=True)
-    spare: float = THINKING_SHARE * min(periods) - slowness * sum(costs)
-    return slowness * own.cost + max(0.0, spare) / sharing.count(True)
+    _, _, periods, sharing = zip(*demands, strict=True)
+    spare: float = max(0.0, THINKING_SHARE - busiest) * min(periods)
+    return slowness * own.cost + spare / sharing.count(True)

@@ -25,8 +25,10 @@ class HostedBot:
         self._path: deque[Cell] = deque()
         self._path_sent = 0
 
-    def think(self, request: Think) -> Reply:
-        asked = time.perf_counter()
+    def think(self, request: Think, free_at: float = 0.0) -> Reply:
+        """`free_at` is when the worker had its last answer ready."""
+        # From then on, waiting for a core counts as much as using it.
+        asked = max(request.sent_at, free_at)
         if isinstance(request.news, Snapshot):
             self._board, self._path = Board(request.news), deque()
         else:
@@ -66,6 +68,7 @@ class HostedBots:
     def __init__(self, create: Callable[[Open, Board], Bot]) -> None:
         self._create = create
         self._bots: dict[int, HostedBot] = {}
+        self._free_at = 0.0
 
     def answer(self, request: Request) -> Reply | None:
         try:
@@ -75,7 +78,7 @@ class HostedBots:
                     self._bots[request.bot] = HostedBot(self._create(request, board), board)
                     return Reply()
                 case Think():
-                    return self._bots[request.bot].think(request)
+                    return self._bots[request.bot].think(request, self._free_at)
                 case Explain():
                     return self._bots[request.bot].explain()
                 case Close():
@@ -83,6 +86,8 @@ class HostedBots:
                     return None
         except Exception as error:
             return Reply(fault=describe(error))
+        finally:
+            self._free_at = time.perf_counter()
 
 
 def follow_path(path: deque[Cell], head: Cell) -> None:

@@ -1,5 +1,7 @@
 """What a worker is asked, and what it answers."""
 
+import time
+
 import msgspec
 
 from tailchase_server.bots.base import Limits
@@ -32,6 +34,8 @@ class Think(_Request):
     limits: Limits
     # The last reply came too late to be used, and so did its fallback path.
     was_late: bool
+    # By `time.perf_counter`, which all of a machine's processes share.
+    sent_at: float = msgspec.field(default_factory=time.perf_counter)
     patience: float = 0.0
 
 
@@ -49,7 +53,7 @@ Request = Open | Think | Explain | Close
 class Reply(msgspec.Struct, array_like=True):
     move: Direction | None = None
     seconds: float = 0.0
-    # How long the whole request would have taken, had the bot stopped at its floor.
+    # How long the request held up the worker, less the thinking beyond the bot's floor.
     floor_seconds: float = 0.0
     # None while the path sent before still holds.
     fallback_path: list[Cell] | None = None

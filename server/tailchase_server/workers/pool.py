@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.workers.capacity import Demand, Lane, Slowness, budget, fit
+from tailchase_server.workers.capacity import Demand, Lane, Slowness, budget, fit, load
 from tailchase_server.workers.messages import Close
 from tailchase_server.workers.worker import BUILT_IN_MODULE, SCRIPT_MODULE, Worker
 from tailchase_shared.game.settings import GameSettings
@@ -58,7 +58,10 @@ class WorkerPool:
         if (own := worker.bots[bot]) is None:
             return None
         demands = list(filter(None, worker.bots.values()))
-        return budget(own, demands, self._slowness[own.lane].factor)
+        slowness = self._slowness[own.lane].factor
+        worker.load = load(demands, slowness)
+        busiest = max(one.load for one in (worker, *self._workers) if one.bots)
+        return budget(own, demands, slowness, busiest)
 
     def note_move(self, bot: int, worker: Worker, floor_seconds: float) -> None:
         if (own := worker.bots.get(bot)) is not None:

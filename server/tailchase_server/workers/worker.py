@@ -42,6 +42,8 @@ class Worker:
         self._module, self._background = module, background
         # Its bots, each with what it asks of the worker if people are playing it.
         self.bots: dict[int, Demand | None] = {}
+        # How much of its time their floors took, as of the last move.
+        self.load = 0.0
         self._child: Child[Reply] | None = None
         self._unsent: list[Request] = []
         self._waiting: deque[tuple[Answer, float]] = deque()
