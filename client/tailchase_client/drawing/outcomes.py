@@ -102,6 +102,9 @@ def match_result(
         level = any(seat.wins == wins and not seat.left for seat in rivals)
         tally = f" the match {wins}-{next_best}" if wins_needed > 1 else ""
         headline = wording.winner(champion, tally)
+        if wins >= wins_needed:
+            # It was played to its end, whoever has left since.
+            return headline, None
     stayed = [seat for seat in players if not seat.left]
     people = any(seat.member is not None for seat in stayed)
     if people and len(stayed) > 1 and all(seat.wins < wins_needed for seat in stayed):

@@ -98,6 +98,7 @@ SHARES = "5 draws end it. Shares of them break the tie."
         ((1, 2), None, 1, ("bob wins the match 2-1", FIVE_DRAWS)),
         ((1, 1), None, None, ("The match is drawn", FIVE_DRAWS)),
         ((1, 0, 1), None, 2, ("cy wins the match 1-1", SHARES)),
+        ((3, 2), 1, 0, ("ada wins the match 3-2", None)),
         ((1, 2), 1, 0, ("ada wins the match 1-2", "bob left the match.")),
         ((1, 1, 0), 1, 0, ("ada wins the match 1-1", FIVE_DRAWS)),
     ],

@@ -136,6 +136,8 @@ export function matchResult(players, { champion, wins_needed }, wording) {
     const tally = ` the match ${wins}-${Math.max(...rivals.map((seat) => seat.wins))}`;
     level = rivals.some((seat) => seat.wins === wins && !seat.left);
     headline = wording.winner(champion, wins_needed > 1 ? tally : "");
+    // It was played to its end, whoever has left since.
+    if (wins >= wins_needed) return [headline, null];
   }
   const stayed = players.filter((seat) => !seat.left);
   const people = stayed.some((seat) => seat.member !== null);
