@@ -183,3 +183,16 @@ async def test_a_quick_match_plays_a_bot_until_someone_comes(net, browser):
     await bob.phase("countdown")
     await expect(ada.page).to_have_url(link(server, f"#{bob.joined.code}"))
     assert {seat.name for seat in bob.state.seats} == {"ada", "bob"}
+
+
+async def test_escape_closes_the_menu_after_someone_is_removed(net, browser):
+    ada = await browser.visit(link(await net.serve(), "#/create"))
+    await ada.press("Create the room")
+    await ada.answer("Your name", "ada")
+    await ada.sees("I am ready")
+    await (await net.client("bob")).send(m.Join(ada.code, seats=0))
+    await ada.press("Room menu")
+    await ada.press("Remove")
+    await expect(ada.button("Remove")).to_have_count(0)
+    await ada.page.keyboard.press("Escape")
+    await expect(ada.page.get_by_role("dialog")).to_have_count(0)

@@ -52,7 +52,7 @@ async def test_a_password_and_a_name_over_plain_http_under_a_path(net, browser):
         await ada.sees("password is wrong")
         await ada.answer("Password", "sesame")
         await ada.answer("Your name", "a name that is far too long")
-        await ada.sees("at most 16 columns")
+        await ada.sees("at most 16 letters")
         await ada.answer("Your name", "ada")
         await bob.until(lambda: [seat.name for seat in bob.state.seats] == ["bob", "ada"])
         await ada.press("Copy")
@@ -70,6 +70,7 @@ async def test_an_identity_is_carried_to_another_browser_over_tls(net, browser, 
     second = await browser.visit(await first.page.get_by_label("Your identity").input_value())
     await second.sees("You play as Guest")
     assert secret_of(second) != secret_of(first)
+    assert second.code == "/settings"
     await second.press("Use it")
     await second.sees("This server keeps no scores.")
     assert secret_of(second) == secret_of(first)
@@ -149,3 +150,67 @@ async def test_an_identity_link_is_not_taken_for_a_room_code(net, browser):
     await ada.answer("Room code", f"http://games.test/#/settings/{'ab' * 32}")
     await ada.sees("That is an identity")
     assert ada.code == ""
+
+
+async def test_settings_refuse_a_bad_name_and_another_servers_identity(net, browser):
+    ada = await browser.visit(link(await net.serve(), "#/settings"))
+    await ada.answer("Your name", "ada")
+    await ada.sees("You play as ada.")
+    for name, reason in (("  ", "cannot be blank"), ("a" * 17, "at most 16 letters")):
+        await ada.answer("Your name", name)
+        await ada.sees(reason)
+    await ada.answer("An identity link", f"http://games.test/#/settings/{'ab' * 32}")
+    await ada.sees("from another address")
+    await ada.page.reload()
+    await ada.sees("You play as ada.")
+    assert secret_of(ada) != b"\xab" * 32
+
+
+async def test_the_first_screen_says_that_the_server_has_stopped(net, browser):
+    server = await net.serve()
+    await (await net.client("bob")).create(people=3)
+    ada = await browser.visit(link(server))
+    await ada.sees("2 free")
+    await net.stop(server)
+    await ada.sees("Not connected to the server")
+    await ada.sees("Rooms are listed once")
+    await ada.press("Quick match")
+    await ada.sees("does not answer")
+
+
+async def test_scores_load_once_the_password_is_given(net, browser):
+    ada = await browser.visit(link(await net.serve(password="sesame"), "#/scores"))
+    await ada.answer("Password", "sesame")
+    await ada.sees("This server keeps no scores.")
+
+
+async def test_two_tabs_keep_each_others_preferences(net, browser):
+    ada = await browser.visit(link(await net.serve(), "#/settings"))
+    await ada.sees("You play as Guest")
+    other = await ada.page.context.new_page()
+    await other.goto(ada.page.url)
+    await other.get_by_role("switch", name="Sound").click()
+    await other.close()
+    await ada.choose("Theme", "Light")
+    await ada.page.reload()
+    assert await ada.page.get_by_role("switch", name="Sound").is_checked()
+
+
+async def test_a_room_opens_on_a_node_that_is_newer_than_the_page(net, browser, data_dir):
+    def node(port):
+        return net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+
+    here = await node(free_port())
+    ada = await browser.visit(link(here))
+    await ada.sees("online")
+    there = await node(free_port())
+    bob, probe = await net.client("bob", there.port), await net.client("cy", here.port)
+    await bob.send(m.Create(RoomOptions(people=3), stay=True))
+    code = (await bob.next(m.Joined)).code
+    while len((await probe.next(m.Nodes)).urls) < 2:
+        pass
+    await ada.answer("Room code", code)
+    await ada.sees("What is your name?")
+    assert browser.faults
+    assert all("Policy" in fault for fault in browser.faults)
+    browser.faults.clear()

@@ -17,3 +17,5 @@ addEventListener(
   },
   { capture: true },
 );
+
+addEventListener("load", () => reloading || history.replaceState(null, ""));

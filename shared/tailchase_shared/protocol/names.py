@@ -57,7 +57,7 @@ def spreadsheet_text(text: str) -> str:
 
 def clean_name(name: str) -> str:
     """A player's name in its normal form. Raises TailchaseError, with the reason, if unusable."""
-    too_long = TailchaseError(f"A name can be at most {MAX_NAME_WIDTH} columns wide.")
+    too_long = TailchaseError(f"A name can be at most {MAX_NAME_WIDTH} letters wide.")
     if len(name) > _MAX_NAME_CHARACTERS:
         raise too_long
     if printable(name) != name:

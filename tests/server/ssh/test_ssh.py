@@ -157,7 +157,7 @@ def test_nothing_but_the_game_is_granted(serve, tmp_path):
     ]:
         status, output, errors = run(server, *options, words=words)
         assert (status != 0, output, refusal in errors) == (True, "", True), errors
-    assert "at most 16 columns" in run(server, "-tt", user="a" * 17)[2]
+    assert "at most 16 letters" in run(server, "-tt", user="a" * 17)[2]
     assert not (tmp_path / "made").exists() and not server.sessions()
     assert "Traceback" not in server.log
 

@@ -46,7 +46,7 @@ def test_a_name_has_one_form():
         *((name, "control") for name in ("a\x1b[2J", "a\n", "a\x9b", "a\u202eb", "a\ud800")),
         *((name, "control") for name in ("a\u2065", "a\uffff", "a\U000e0200", "a\ue000")),
         *((name, "control") for name in ("a" + SCOTLAND[1:], SCOTLAND[:-1])),
-        *((name, "16 columns") for name in ("x" * 17, "蛇" * 9, "a" + "\u0301" * 60)),
+        *((name, "16 letters") for name in ("x" * 17, "蛇" * 9, "a" + "\u0301" * 60)),
         *((name, "visible") for name in ("", "   ", "\u200d", "\u0301a", "\u3164", "\u2800")),
     ],
     ids=ascii,

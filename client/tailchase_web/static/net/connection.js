@@ -16,6 +16,8 @@ const LONGEST_PAUSE_MS = 2000;
 const TRIES_BEFORE_FAILOVER = 5;
 /** This keeps mashed keys well inside the server's rate limit. */
 const SENDS_PER_PING = 60;
+/** What a held or mashed key sends, and what can be dropped without harm. */
+const CAPPED = ["turn", "step", "emote"];
 
 /** The time in whole milliseconds, on the clock that events are stamped by. */
 export const now = () => Math.round(performance.now());
@@ -34,6 +36,8 @@ export class Connection {
   failure = null;
   /** @type {m.Welcome | null} */
   welcome = null;
+  /** Whether the last try to reach the server failed. */
+  isDown = false;
   latency = new Latency();
   /** @type {WebSocket | null} */
   #socket = null;
@@ -76,6 +80,9 @@ export class Connection {
         return this.#setStatus("connected");
       } else if (!mayPass(answer) || now() > deadline) {
         return this.#setStatus("lost", answer);
+      } else if (!this.isDown) {
+        this.isDown = true;
+        this.#setStatus("connecting");
       }
       // The jitter keeps all of a server's clients from reconnecting at the same moment.
       await sleep(Math.min(LONGEST_PAUSE_MS, 200 * 2 ** tries) * (0.5 + Math.random()));
@@ -104,7 +111,8 @@ export class Connection {
    * @param {m.FromClient} message
    */
   send(message) {
-    if (this.#sent++ < SENDS_PER_PING) this.#socket?.send(encode(message));
+    if (CAPPED.includes(message.type) && this.#sent++ >= SENDS_PER_PING) return;
+    this.#socket?.send(encode(message));
   }
 
   /** @param {number} tries */
@@ -118,6 +126,7 @@ export class Connection {
   #adopt({ url, socket, welcome }) {
     this.url = url;
     this.welcome = welcome;
+    this.isDown = false;
     this.#socket = socket;
     this.#missedPings = 0;
     socket.onmessage = ({ data }) => this.#receive(decode(data));

@@ -30,6 +30,10 @@ export class Session {
   rooms = null;
   /** Why the client is not in the room that it was in, or asked for. */
   problem = "";
+  /** Whether the problem is that the owner removed the player, so that trying again is no use. */
+  wasRemoved = false;
+  /** @type {{url: string, code: string} | null} The last room that was sought on another node. */
+  sought = null;
   /** @type {Awaited | null} */
   #awaited = null;
   /** Until the server confirms a leave, what it sends is about the room that was left. */
@@ -112,6 +116,7 @@ export class Session {
    * @returns {Promise<EntryRequest>}
    */
   async #follow(url, request) {
+    this.sought = request.type === "join" ? { url, code: request.code } : null;
     try {
       await this.connection.move(url);
       this.#leaving = 0;
@@ -127,6 +132,7 @@ export class Session {
    * @param {string} answer
    */
   async #ask(request, answer) {
+    if (this.connection.isDown) throw unreachable();
     if (this.connection.status === "connecting") await this.#wait("hello", "welcome");
     if (this.connection.failure) throw this.connection.failure;
     this.connection.send(request);
@@ -197,6 +203,7 @@ export class Session {
   /** @param {m.Left} left */
   #left({ code, message }) {
     const { place } = this.#profile;
+    this.wasRemoved = code === "kicked";
     if (code === null) this.#leaving = Math.max(0, this.#leaving - 1);
     else if (code !== "seat_gone") this.#endRoom(message);
     else if (place) this.#rejoin(place);
@@ -222,19 +229,21 @@ export class Session {
 
   /** @param {m.Error} error */
   #refused({ code, message, request }) {
+    this.wasRemoved = code === "kicked";
     if (request === this.#awaited?.request) this.#awaited.settle(new Failure(code, message));
     else if (this.room) this.#listener.news(message);
   }
 
   #statusChanged() {
-    const { status, failure, welcome } = this.connection;
+    const { status, failure, welcome, isDown } = this.connection;
     this.#leaving = 0;
     this.#browsing = false;
+    this.rooms = null;
     if (status === "connected" && welcome) {
       this.#listener.connected();
       if (this.#awaited?.answer === "welcome")
         this.#awaited.settle({ type: "welcome", ...welcome });
-    } else if (failure || this.#awaited?.answer !== "welcome") {
+    } else if (failure || isDown || this.#awaited?.answer !== "welcome") {
       this.#awaited?.settle(failure ?? unreachable());
     }
     this.#listener.changed();

@@ -17,8 +17,8 @@ const SECRET_BYTES = 32;
 
 /** Values in one of the browser's storages. Where that is blocked, they last until a reload. */
 class Store {
-  /** @type {Map<string, unknown>} */
-  #values = new Map();
+  /** @type {Map<string, unknown>} Nothing else is kept here, since other tabs write too. */
+  #unsaved = new Map();
   #storage;
   #prefix;
 
@@ -36,14 +36,13 @@ class Store {
    * @returns {any} Null if there is none.
    */
   get(key) {
+    if (this.#unsaved.has(key)) return this.#unsaved.get(key);
     try {
-      if (!this.#values.has(key)) {
-        this.#values.set(key, JSON.parse(this.#storage().getItem(this.#prefix + key) ?? "null"));
-      }
+      return JSON.parse(this.#storage().getItem(this.#prefix + key) ?? "null");
     } catch {
       // What cannot be read counts as never saved.
+      return null;
     }
-    return this.#values.get(key) ?? null;
   }
 
   /**
@@ -51,11 +50,12 @@ class Store {
    * @param {unknown} value
    */
   set(key, value) {
-    this.#values.set(key, value);
     try {
       this.#storage().setItem(this.#prefix + key, JSON.stringify(value));
+      this.#unsaved.delete(key);
     } catch {
       // The game can be played without saving anything.
+      this.#unsaved.set(key, value);
     }
   }
 }
@@ -108,6 +108,15 @@ export class Profile {
 
   set password(password) {
     this.#tab.set("password", password);
+  }
+
+  /** @returns {string | null} The node that this tab last reloaded to reach. */
+  get reloadedFor() {
+    return this.#tab.get("reloadedFor");
+  }
+
+  set reloadedFor(url) {
+    this.#tab.set("reloadedFor", url);
   }
 
   /** @returns {Preferences} */

@@ -4,23 +4,32 @@
 /** @import { EntryRequest } from "../net/session.js" */
 /** @import { Preferences, Profile } from "../storage/profile.js" */
 import { parseRoute } from "../model/route.js";
-import { Failure } from "../net/handshake.js";
+import { Failure, unreachable } from "../net/handshake.js";
 import { Session } from "../net/session.js";
 
 const NEWS_MS = 5000;
 const LIGHT = matchMedia("(prefers-color-scheme: light)");
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** The route in the address bar. An identity is taken out, so that Back does not show it. */
+function takeRoute() {
+  const route = parseRoute(location.hash);
+  if (route.page === "settings" && route.argument) history.replaceState(null, "", "#/settings");
+  return route;
+}
+
 /**
  * Holds the state that screens share, and redraws them when it changes. The address says which
  * room the player is in, so links, reloads, back and forward all take the same path.
  */
 export class App {
-  route = parseRoute(location.hash);
+  route = takeRoute();
   /** A line for the player, which fades by itself. */
   news = "";
   /** @type {{request: EntryRequest, answered: boolean} | null} What waits for the player's name. */
   naming = null;
+  /** Why the name that was typed in Settings was not taken. */
+  nameProblem = "";
   /** The name to go back to, if the server refuses a new one. */
   #formerName = "";
   #entering = false;
@@ -48,6 +57,7 @@ export class App {
     addEventListener("hashchange", () => this.#navigated());
     addEventListener("online", () => connection.wake());
     document.addEventListener("visibilitychange", () => document.hidden || connection.wake());
+    addEventListener("securitypolicyviolation", (event) => this.#blocked(event.blockedURI));
     for (const query of [LIGHT, STILL]) query.addEventListener("change", () => this.prefer({}));
     this.prefer({});
     connection.open();
@@ -126,7 +136,7 @@ export class App {
    * @param {EntryRequest} request
    */
   meet(request) {
-    if (this.profile.preferences.name) this.enter(request);
+    if (this.profile.preferences.name || this.session.connection.isDown) this.enter(request);
     else this.naming = { request, answered: false };
     this.redraw();
   }
@@ -137,7 +147,25 @@ export class App {
       this.#formerName = this.profile.preferences.name;
     this.prefer({ name: name.trim() });
     if (this.naming) this.naming.answered = true;
-    this.session.logInAgain();
+    return this.session.logInAgain();
+  }
+
+  /**
+   * Take a new name if the server accepts it, and otherwise keep the old one.
+   * @param {string} name
+   */
+  async changeName(name) {
+    const { connection } = this.session;
+    const former = this.profile.preferences.name;
+    this.nameProblem = "";
+    if (!name.trim()) this.nameProblem = "A name cannot be blank.";
+    else if (connection.isDown) this.nameProblem = unreachable().message;
+    else await this.rename(name);
+    if (connection.failure?.code === "name") {
+      this.nameProblem = connection.failure.message;
+      this.rename(former);
+    }
+    this.redraw();
   }
 
   cancelNaming() {
@@ -169,13 +197,29 @@ export class App {
   }
 
   #navigated() {
-    this.route = parseRoute(location.hash);
+    this.route = takeRoute();
     this.naming = null;
+    this.nameProblem = "";
     this.followRoute();
     this.#render(this);
     scrollTo(0, 0);
     // A screen reader goes on from the new title, unless the screen has chosen another place.
     if (document.activeElement === document.body) document.querySelector("h1")?.focus();
+  }
+
+  /**
+   * The page's policy names only the nodes that the site had when it loaded, so a room on a newer
+   * one needs a reload. That is tried once, since it may not help.
+   * @param {string} blocked A URL.
+   */
+  #blocked(blocked) {
+    const { sought, connection } = this.session;
+    if (!sought || connection.status !== "connected") return;
+    if (!blocked.startsWith(new URL(sought.url).origin)) return;
+    if (this.profile.reloadedFor === sought.url) return;
+    this.profile.reloadedFor = sought.url;
+    history.replaceState(null, "", `#${sought.code}`);
+    location.reload();
   }
 
   #connected() {

@@ -23,7 +23,9 @@ export function listen(room, controls, signal) {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    if (within(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    // The focus falls out of a dialog when the button that had it goes.
+    if (within(event) || document.querySelector("dialog[open]")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     const key = room.isSteering ? steeringKey(event.code, room.ownSnakes.length) : null;
     const shortcut = controls.shortcuts()[event.key.toLowerCase()];
     const playing = room.isSteering && room.isRunning;

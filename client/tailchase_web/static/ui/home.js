@@ -34,6 +34,8 @@ import {
 } from "./dom.js";
 import { action, icon, page, textForm } from "./widgets.js";
 
+export const NOT_CONNECTED = "Not connected to the server. Trying again…";
+
 /** Each show's title, its bots, and its board. */
 const SHOWS = /** @type {const} */ ([
   ["A duel", ["hunter", "classic"], { width: 24, height: 16 }],
@@ -54,7 +56,9 @@ export function home(app) {
     { class: "home", key: "home" },
     header(
       "",
-      span(connected ? "online" : "muted", connected ? online : "Connecting…"),
+      connection.isDown
+        ? p({ class: "bad", role: "alert" }, NOT_CONNECTED)
+        : span(connected ? "online" : "muted", connected ? online : "Connecting…"),
       nav(
         "row",
         a({ class: "button quiet", href: "#/scores" }, icon("trophy"), "Scores"),
@@ -165,7 +169,12 @@ function lobby(app) {
           "list",
           rooms.map((room) => roomRow(app, room)),
         )
-      : p("empty", "No open rooms yet. Create one, and send its link to a friend."),
+      : p(
+          "empty",
+          app.session.connection.isDown
+            ? "Rooms are listed once the server answers."
+            : "No open rooms yet. Create one, and send its link to a friend.",
+        ),
     total > rooms.length && p("muted", `And ${total - rooms.length} more.`),
   );
 }

@@ -109,6 +109,8 @@ function reasons(explanation, players, viewport) {
         li(way === move ? "tag you" : "tag", `${ARROWS[viewport?.toScreen(way) ?? way]} ${score}`),
       ),
     ),
+    insight.scores.some(([, score]) => score.endsWith("at best")) &&
+      small("", "At best: it stopped looking once that move proved no better."),
     ul(
       "facts",
       [...insight.facts, ["took", took]].map(([name, value]) =>

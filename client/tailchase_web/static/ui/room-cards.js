@@ -12,11 +12,12 @@ import {
   resultParts,
   startTimer,
 } from "../drawing/captions.js";
-import { range } from "../model/maps.js";
 import { a, bdi, button, div, h2, li, p, section, small, span, strong, ul } from "./dom.js";
 import { action, emblem, linkTo, shareBox } from "./widgets.js";
 
 const TOUCH = matchMedia("(pointer: coarse)");
+const READY_NOTE =
+  "Saying that you are ready starts a short timer, and then the match, even with empty seats.";
 
 /** @param {HTMLElement | null} element */
 function takeFocus(element) {
@@ -39,6 +40,7 @@ export const invitation = (app, { code }) =>
 export function waitingRoom(app, room, onSetup) {
   const { state, options } = room;
   const vacant = options.substitute ? `${options.substitute} plays if nobody comes` : "";
+  const empty = room.freeSeats > 1 ? `${room.freeSeats} empty seats` : "Empty seat";
   const watching = state.watching.map(({ name }, index) => [index ? ", " : "", bdi("", name)]);
   return section(
     "card waiting",
@@ -50,13 +52,13 @@ export function waitingRoom(app, room, onSetup) {
     ul(
       "list",
       state.seats.map((seat) => seatRow(room, seat)),
-      range(room.freeSeats).map(() =>
-        li("muted", span("emblem vacant"), span("grow", "Empty seat"), small("", vacant)),
-      ),
+      room.freeSeats > 0 &&
+        li("muted", span("emblem vacant"), span("grow", empty), small("", vacant)),
     ),
     watching.length > 0 && p("muted", `Watching (${state.spectators}): `, watching),
     p("timer", startTimer(room) ?? "The match starts when every seat is taken."),
-    div("row", nextMatchButtons(app, room, onSetup)),
+    room.ownSeats.length > 0 && !state.warm_up && small("", READY_NOTE),
+    div("row next", nextMatchButtons(app, room, onSetup)),
   );
 }
 
@@ -133,9 +135,11 @@ export function overBoard(app, room, viewport, onSetup) {
   const watched = board?.snakes[(board.outcome && deaths[0]?.seat) ?? you ?? 0]?.body[0] ?? 0;
   const low = viewport && viewport.centre(watched)[1] > viewport.rows / 2;
 
+  // On a turned board the snakes start above and below the middle.
+  const side = counting && viewport?.turned ? "middle" : low ? "high" : "low";
   const hint = TOUCH.matches ? "Swipe anywhere to steer." : "Steer with the arrows or WASD.";
   return div(
-    `over ${low ? "high" : "low"}`,
+    `over ${side}`,
     counting && div({ class: "count", key: countdown, "aria-hidden": true }, countdown),
     div(
       {

@@ -11,10 +11,19 @@ import { preferenceFields } from "./settings.js";
 import { SetupForm } from "./setup-form.js";
 import { action, modal, toggle } from "./widgets.js";
 
-const PLAYING_KEYS =
-  "The arrows, WASD or HJKL steer. P pauses, M switches the sound, and 1 to 6 send emotes.";
-const WATCHING_KEYS =
-  "P pauses, the full stop steps, + and - change the speed, and E shows the reasoning.";
+/**
+ * The keys that work for this player now.
+ * @param {ClientRoom} room
+ */
+function keys({ options, ownSeats, canPause, isOwner }) {
+  const sentences = [
+    ownSeats.length > 0 && "The arrows, WASD or HJKL steer.",
+    canPause && "P pauses.",
+    !options.people && isOwner && "The full stop steps, and + and - change the speed.",
+    options.people ? "M switches the sound, and 1 to 6 send emotes." : "E shows the reasoning.",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
 
 /**
  * @typedef {object} Props
@@ -48,7 +57,7 @@ export class RoomMenu extends Component {
       invitation(app, room),
       app.news && p({ role: "status" }, app.news),
       div("", room.isOwner && this.#ownerControls(), this.#members(), preferenceFields(app)),
-      p("muted keys", room.options.people ? PLAYING_KEYS : WATCHING_KEYS),
+      p("muted keys", keys(room)),
       a({ class: "button", href: "#" }, "Leave the room"),
     );
   }

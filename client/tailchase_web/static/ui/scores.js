@@ -25,13 +25,23 @@ import {
 import { action, page } from "./widgets.js";
 
 /**
- * Asks for the scores when it opens, and again on request if that fails.
+ * Asks for the scores when it opens, and if that fails, again on request or on a new connection.
  * @extends {Component<{app: App}, {scores?: m.Scores, problem?: string}>}
  */
 export class ScoresPage extends Component {
+  /** @type {m.Welcome | null} That of the connection that was last asked. */
+  #asked = null;
+
   /** @override */
   componentDidMount() {
     this.#load();
+  }
+
+  /** @override */
+  componentDidUpdate() {
+    const { problem, scores } = this.state;
+    if (problem && !scores && this.#asked !== this.props.app.session.connection.welcome)
+      this.#load();
   }
 
   /** @override */
@@ -47,6 +57,7 @@ export class ScoresPage extends Component {
 
   #load() {
     const { app } = this.props;
+    this.#asked = app.session.connection.welcome;
     app.attempt(
       async () => this.setState({ scores: await app.session.scores() }),
       (problem) => this.setState({ problem }),

@@ -20,7 +20,8 @@ export function settingsPage(app) {
     section(
       "card",
       h2("", "Name"),
-      textForm("Your name", { defaultValue: name }, "Save", (text) => app.rename(text)),
+      textForm("Your name", { defaultValue: name }, "Save", (text) => app.changeName(text)),
+      app.nameProblem && p({ class: "bad", role: "alert" }, app.nameProblem),
       p({ class: "muted", role: "status" }, shown && `You play as ${shown}.`),
     ),
     section("card", h2("", "Look and sound"), preferenceFields(app)),
@@ -73,6 +74,9 @@ function identityForm(app, offered) {
   function adopt(text) {
     const identity = identityIn(text);
     if (!identity) return app.tell("That is not an identity link. Copy the whole of it.");
+    const link = text.trim().toLowerCase();
+    if (link !== identity && link !== linkTo(`#/settings/${identity}`).toLowerCase())
+      return app.tell("That link is from another address. Its secret was not sent to this server.");
     app.profile.identity = identity;
     app.session.logInAgain();
     location.replace("#/scores");

@@ -4,7 +4,7 @@
 import { MAX_NAME_WIDTH } from "../model/protocol.js";
 import { h } from "../vendor/preact.js";
 import { a, div, p, section } from "./dom.js";
-import { home, watchPage } from "./home.js";
+import { home, NOT_CONNECTED, watchPage } from "./home.js";
 import { RoomScreen } from "./room.js";
 import { ScoresPage } from "./scores.js";
 import { settingsPage } from "./settings.js";
@@ -24,7 +24,8 @@ export function shell(app) {
 
 /** @param {App} app */
 function screen(app) {
-  const { room, problem } = app.session;
+  const { room, connection, wasRemoved } = app.session;
+  const problem = app.session.problem || (connection.isDown ? NOT_CONNECTED : "");
   const { page: name, argument: code } = app.route;
   if (name === "create") return createPage(app);
   if (name === "watch") return watchPage(app);
@@ -41,7 +42,7 @@ function screen(app) {
         div(
           "row",
           a({ class: "button primary", href: "#" }, "Find another game"),
-          action("Try again", () => app.followRoute()),
+          !wasRemoved && !connection.isDown && action("Try again", () => app.followRoute()),
         ),
     ),
   );
