@@ -99,8 +99,8 @@ async def test_through_a_slow_jittery_relay_no_turn_is_lost_or_reordered(net):
         for pair in [(UP, LEFT), (DOWN, LEFT), (UP, RIGHT), (DOWN, RIGHT)] * 2:
             ada.type(*(way.word for way in pair))
             pressed += pair
-            await ada.ticks(4)
-        await until(lambda: len(turns(watcher.diffs)) >= len(pressed))
+            # After a stall, two pairs could fall in one tick, which is more than a queue holds.
+            await until(lambda pressed=pressed: len(turns(watcher.diffs)) >= len(pressed))
         assert turns(watcher.diffs) == pressed
         assert ada.session.connection.round_trip >= 0.1
         await ada.see("ping ")
