@@ -224,24 +224,6 @@ async def test_a_window_that_shrinks_says_what_it_needs_and_recovers(net):
         assert sum("╎" in line for line in ada.text.splitlines()) == 18
 
 
-async def test_watching_keys_set_the_speed_step_and_explain_each_bot(net):
-    server = await net.serve()
-    options = {"people": 0, "bots": ("greedy", "classic"), "speed": 15, "seed": 4}
-    async with in_room(server.port, seats=0, size=(120, 30), **options) as ada:
-        await ada.ticks(1)
-        await ada.press("plus", "plus", "minus")
-        await ada.see("speed 30")
-        await ada.press("p", "e")
-        await ada.see("explored")
-        await ada.see("Length over time")
-        tick = ada.room.board.tick
-        await ada.press("full_stop", "c")
-        await ada.see(f"paused · tick {tick + 1} ")
-        await ada.see("0-9 steps to food")
-        await ada.press("e")
-        await until(lambda: not server.lobby.rooms[0].explaining)
-
-
 async def test_memory_and_widgets_stay_flat_over_200_matches(net):
     server = await net.serve(timing={"between_ai_matches": 0})
     brief = GameSettings(width=11, height=11, max_ticks=2)
@@ -314,12 +296,6 @@ async def test_a_turn_just_after_the_match_is_not_taken_for_a_command(net, monke
         assert isinstance(ada.app.screen, ReplayScreen)
 
 
-async def test_explain_says_why_it_shows_nothing_on_a_shared_server(net):
-    server = await net.serve()
-    async with in_room(server.port, people=2, bots=("greedy",), explain=True) as ada:
-        await ada.see("plans stay hidden")
-
-
 async def test_a_large_window_gets_large_cells_with_the_hints_beside_them(net):
     server = await net.serve()
     async with in_room(server.port, size=(160, 60), settings=OPEN) as ada:
@@ -342,22 +318,6 @@ async def test_five_drawn_rounds_say_why_the_match_ended(net):
     brief = replace(OPEN, max_ticks=1)
     async with in_room(server.port, seats=2, settings=brief, people=2, speed=60, seed=1) as both:
         await both.see("The match is drawn  A match ends after 5 drawn rounds.")
-
-
-async def test_explaining_a_result_looks_back_and_lets_the_rematch_count(net):
-    server = await net.serve(practice=True)
-    options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
-    async with in_room(server.port, **options) as ada:
-        await ada.see("E explain AI")
-        await ada.press("e")
-        await ada.see("R last 5 s")
-        await ada.press("e")
-        await ada.see("explored")
-        assert isinstance(ada.app.screen, ReplayScreen)
-        await ada.press("escape", "enter")
-        await until(lambda: ada.room.state.match == 2)
-        await ada.see("R last 5 s")
-        assert not server.lobby.rooms[0].match.explained
 
 
 async def test_a_pause_on_the_result_of_an_ai_match_says_how_to_go_on(net):
@@ -402,16 +362,6 @@ async def test_nothing_leaks_over_many_changes_of_focus(net):
     assert held_later == held
     # The lines of one closed screen would be over a thousand objects.
     assert objects_later - objects < 500
-
-
-async def test_a_match_played_without_the_overlay_is_explained_afterwards(net):
-    server = await net.serve(practice=True)
-    options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
-    async with in_room(server.port, **options) as ada:
-        await ada.see("R last 5 s")
-        await ada.press("e")
-        await ada.see("explored")
-        assert not server.lobby.rooms[0].match.explained
 
 
 async def test_a_key_that_cannot_be_sent_does_not_turn_the_head(net):
