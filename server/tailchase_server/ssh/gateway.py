@@ -113,6 +113,8 @@ class Gateway:
                 server_host_keys=[self._keys.host],
                 # One exchange of these kinds would hold up every session's output.
                 kex_algs="-diffie-hellman-*,rsa*,gss-*",
+                # Its own limit refuses logins at random from the tenth, and a class comes at once.
+                max_startups=None,
                 compression_algs=None,
                 gss_host=None,
                 agent_forwarding=False,
