@@ -20,6 +20,8 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("TAILCHASE_HOME", str(tmp_path / "home"))
     # Child processes load the bots in tests/faulty_bots.py.
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+    # With a cold cache, each of the many servers that tests start would start a compiler.
+    monkeypatch.setenv("TAILCHASE_NO_PRECOMPILE", "true")
     # Where this is set, each of the many processes that tests start would compile every module.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 

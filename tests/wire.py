@@ -184,7 +184,8 @@ class Network:
 
     async def serve(self, *, timing=None, practice=False, store=False, **options):
         stack = await self.stack.enter_async_context(AsyncExitStack())
-        options, enter = Options(**{"port": 0, **options}), stack.enter_async_context
+        options = Options(**{"port": 0, "no_precompile": True, **options})
+        enter = stack.enter_async_context
         timing = BRISK | (timing or {})
         silences = {name: timing.pop(name) for name in list(timing) if "silence" in name}
         rooms = replace(local.ROOM_POLICY if practice else RoomPolicy(), **timing)

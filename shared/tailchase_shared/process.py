@@ -32,6 +32,17 @@ def framed(message: object) -> bytes:
     return _LENGTH.pack(len(data)) + data
 
 
+def in_background() -> bool:
+    """Whether this process's priority is as low as a background child's, for whatever reason."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process = ctypes.c_void_p(-1)
+        low = subprocess.BELOW_NORMAL_PRIORITY_CLASS, subprocess.IDLE_PRIORITY_CLASS
+        return ctypes.windll.kernel32.GetPriorityClass(this_process) in low
+    return os.getpriority(os.PRIO_PROCESS, 0) >= _BACKGROUND_NICENESS
+
+
 class Child(Generic[Incoming]):
     """The parent's end. Sending never waits, and a child that has ended shows only in `receive`."""
 
@@ -91,6 +102,10 @@ class Child(Generic[Incoming]):
         except msgspec.DecodeError as error:
             raise EOFError(error) from None
         return message
+
+    async def wait(self) -> int:
+        """Its exit status, once it has ended by itself."""
+        return await self._process.wait()
 
     async def stop(self, patience: float = 0) -> int:
         """Let it end by itself for `patience` seconds, then kill it and whatever it forked.

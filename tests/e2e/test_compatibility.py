@@ -42,6 +42,9 @@ class Command:
         self.argv = [sys.executable, "-P", "-c", LAUNCHER, entry_point, self._note, name]
         # PYTHONPATH comes before the installed checkout, in child processes too.
         self.env = {"PYTHONPATH": os.pathsep.join(folders), "TAILCHASE_HOME": str(home)}
+        if tree != CHECKOUT:
+            # A server refuses a variable that it does not know, unless that is empty.
+            self.env["TAILCHASE_NO_PRECOMPILE"] = ""
 
     def ran_its_own_tree(self):
         files = self._note.read_text("utf-8").splitlines()

@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
+from tests.compiling import offer_uncompiled_bot
 from tests.relay import Relay
 from tests.web.browser import DESKTOP, PHONE, link
 from tests.wire import ENDLESS, until
@@ -196,3 +197,18 @@ async def test_escape_closes_the_menu_after_someone_is_removed(net, browser):
     await expect(ada.button("Remove")).to_have_count(0)
     await ada.page.keyboard.press("Escape")
     await expect(ada.page.get_by_role("dialog")).to_have_count(0)
+
+
+async def test_a_match_that_waits_for_a_compiler_shows_its_progress(
+    net, browser, tmp_path, monkeypatch
+):
+    hold = offer_uncompiled_bot(tmp_path, monkeypatch)
+    server, host = await net.serve(), await net.client("host")
+    code = await host.create(seats=0, people=1, bots=("compiled",))
+    ada = await browser.visit(link(server, f"#{code}"))
+    await ada.answer("Your name", "ada")
+    percent = await host.until(lambda: host.state and host.state.compiled)
+    bar = ada.page.get_by_role("progressbar", name="Compiled")
+    await expect(bar).to_have_attribute("value", str(percent))
+    hold.unlink()
+    await expect(bar).to_be_hidden()

@@ -3,7 +3,8 @@
 Textual and websockets are slow to import, so they are imported only once the flags are checked.
 """
 
-from contextlib import aclosing
+import asyncio
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ from tailchase_shared.protocol.rooms import RoomOptions
 if TYPE_CHECKING:
     from tailchase_client.net.connector import Connector
 
+# The menu is drawn first.
+_WARM_UP_DELAY_SECONDS = 1.0
+
 
 async def menu(flags: CommonFlags) -> None:
     """The menu, or the lobby of the server that the flags name."""
@@ -32,7 +36,11 @@ async def menu(flags: CommonFlags) -> None:
         if address is None:
             from tailchase_client.tui.screens.menu import MenuScreen
 
-            await run_app(store, lambda: MenuScreen(connector))
+            warming_up = asyncio.create_task(_warm_up(connector))
+            try:
+                await run_app(store, lambda: MenuScreen(connector))
+            finally:
+                warming_up.cancel()
             return
         from tailchase_client.tui.screens.lobby import LobbyScreen
 
@@ -112,6 +120,13 @@ async def fetch_scores(flags: CommonFlags) -> Scores:
     address = flags.address()
     async with _connector(flags, PreferenceStore(flags.preferences())) as connector:
         return await connector.scores(address)
+
+
+async def _warm_up(connector: "Connector") -> None:
+    await asyncio.sleep(_WARM_UP_DELAY_SECONDS)
+    # A server that cannot start is reported when a match needs it.
+    with suppress(OSError):
+        await connector.warm_up()
 
 
 def _connector(

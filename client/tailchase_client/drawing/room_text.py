@@ -13,6 +13,8 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
 
+_BAR_CELLS = 20
+
 
 class RoomText:
     """Words the message and the status line for one frame of a room."""
@@ -24,6 +26,8 @@ class RoomText:
     def message(self, frame: Frame) -> Text | None:
         """The line under the board, if the room has something to say."""
         state, palette, board = self._state, self._palette, frame.board
+        if state.compiled is not None:
+            return self._compiling(state.compiled)
         if state.phase is Phase.PREPARING:
             seconds = int(self._room.state_age)
             why = f" {seconds} s. A bot that needs compiling is slow only once."
@@ -72,6 +76,11 @@ class RoomText:
             text.highlight_words([room.result.note.rstrip(".")], self._palette.accent)
         text.highlight_regex(rf"{PERSONAL_BEST}: \S+ food", f"bold {self._palette.good}")
         return text
+
+    def _compiling(self, percent: int) -> Text:
+        done, palette = percent * _BAR_CELLS // 100, self._palette
+        bar = ("█" * done, palette.accent), ("·" * (_BAR_CELLS - done), palette.muted)
+        return Text.assemble(f"Compiling the AI for its first use: {percent:2}% ", *bar)
 
     def _goal(self, board: Board) -> str:
         rules = rule_set(board.settings.rules)

@@ -53,6 +53,10 @@ class Connector:
         finally:
             await server.stop()
 
+    async def warm_up(self) -> None:
+        """Start the local server before it is needed, so that it compiles the bots meanwhile."""
+        await self._local_server.start()
+
     async def scores(self, address: Address | None) -> Scores:
         async with self.session(address, record=False) as session:
             return await session.scores()

@@ -27,14 +27,15 @@ class LocalServer:
         self.password = secrets.token_urlsafe()
         self._request = Start(self.password, tuple(bots), timeout_ms or DEFAULT_TIMEOUT_MS)
         self._child: Child[Answer] | None = None
+        self._starting = asyncio.Lock()
 
     async def start(self) -> None:
         """Start the process unless it is running, without waiting for it to listen."""
-        if self._child is not None and not self._child.has_ended:
-            return
-        self._child = await start_server(SERVER_MODULE, Answer)
-        self._child.send(self._request)
-        self._answer = asyncio.create_task(_read_answer(self._child))
+        async with self._starting:
+            if self._child is None or self._child.has_ended:
+                self._child = await start_server(SERVER_MODULE, Answer)
+                self._child.send(self._request)
+                self._answer = asyncio.create_task(_read_answer(self._child))
 
     async def ready(self) -> Started:
         """Wait until the server listens. Raises TailchaseError if it could not start."""

@@ -188,6 +188,7 @@ export interface RoomState {
   queue: Array<Spectator>;
   giving_way: Array<number>;
   warm_up: boolean;
+  compiled: number | null;
 }
 export interface SeatView {
   name: string;

@@ -23,6 +23,7 @@ from tailchase_server.arena.trace import TraceParts, joined_trace
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.faults import keep_if_new
+from tailchase_server.search.progress import reported_to
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.game.rules import check_playable
 from tailchase_shared.game.settings import MAX_SEED, GameSettings
@@ -104,6 +105,7 @@ def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
         parts = stack.enter_context(joined_trace(batch.trace)) if batch.trace else None
         bar = stack.enter_context(_progress_bar())
         task = bar.add_task("", total=len(batch.schedule))
+        stack.enter_context(reported_to(_CompileLog(bar.console).show))
         faults = _FaultLog(bar.console, batch.names)
 
         def keep(fixture: Fixture, result: GameResult) -> None:
@@ -155,6 +157,18 @@ class _FaultLog:
                     self._console.print(heading, style="bold red", soft_wrap=True)
                     for line in (*fault.splitlines(), ""):
                         self._console.print(line, soft_wrap=True)
+
+
+class _CompileLog:
+    """Says that the games wait for a compiler, and then a line for each quarter that is done."""
+
+    def __init__(self, console: Console) -> None:
+        self._console, self._quarter = console, -1
+
+    def show(self, percent: int) -> None:
+        if percent // 25 > self._quarter and percent < 100:
+            self._quarter = percent // 25
+            self._console.print(f"Compiling the AI for its first use: {percent}%")
 
 
 def _progress_bar() -> progress.Progress:

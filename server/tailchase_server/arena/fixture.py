@@ -57,6 +57,12 @@ class Fixture(Struct, frozen=True):
             )
 
 
+class Compiling(Struct, frozen=True, tag=True):
+    """A fixture waits for a bot to compile. Its answer is still to come."""
+
+    percent: int
+
+
 class Failure(Struct, frozen=True, tag=True):
     """Why a fixture could not be played."""
 

@@ -6,9 +6,10 @@ import time
 from collections.abc import Sequence
 from queue import SimpleQueue
 
-from tailchase_server.arena.fixture import Failure, Fixture
+from tailchase_server.arena.fixture import Compiling, Failure, Fixture
 from tailchase_server.arena.results import GameResult
 from tailchase_server.controllers.worker import PREPARE_SECONDS
+from tailchase_server.search.progress import reported_to
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
@@ -65,7 +66,8 @@ def main() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     for fixture in iter(fixtures.get, None):
-        answer = _play(fixture, Watchdog(parent, fixture, stopped))
+        with reported_to(lambda percent: parent.send(Compiling(percent))):
+            answer = _play(fixture, Watchdog(parent, fixture, stopped))
         parent.exit_after(None)
         parent.send(answer)
 

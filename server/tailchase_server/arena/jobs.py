@@ -11,14 +11,17 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from tailchase_server.arena.fixture import Failure, Fixture
+from tailchase_server.arena.fixture import Compiling, Failure, Fixture
 from tailchase_server.arena.results import GameResult
+from tailchase_server.search.progress import report
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.process import Child
 
 HANG_SECONDS = 30
 # How long a process that is told to stop has to release its bots.
 _GRACE_SECONDS = 2.0
+
+_News = GameResult | Failure | Compiling
 
 
 def usable_cores() -> int:
@@ -51,15 +54,16 @@ class _GameProcess:
     """Plays one game at a time, and starts afresh whenever its process has ended."""
 
     def __init__(self) -> None:
-        self._child: Child[GameResult | Failure] | None = None
+        self._child: Child[_News] | None = None
 
     async def play(self, fixture: Fixture) -> GameResult:
         """Raises TailchaseError."""
         if self._child is None:
-            self._child = await Child.start("tailchase_server.arena.job", GameResult | Failure)
+            self._child = await Child.start("tailchase_server.arena.job", _News)
         self._child.send(fixture)
         try:
-            answer = await self._child.receive()
+            while isinstance(answer := await self._child.receive(), Compiling):
+                report(answer.percent)
         except EOFError:
             await self.stop()
             if not fixture.isolated:

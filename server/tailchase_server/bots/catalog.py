@@ -1,6 +1,7 @@
 """The bots there are. Listing them imports none, because some load a compiler."""
 
 import pkgutil
+from typing import cast
 
 from msgspec import Struct
 
@@ -63,10 +64,13 @@ class BotKind(Struct, frozen=True):
             raise SettingsError(f"{self.name} cannot play this match: {reason}.")
 
     def create(self, board: Board, seat: int, seed: int) -> Bot:
-        """A built-in bot, in this process."""
+        """A built-in bot, in this process. Its kernels are compiled unless they are cached."""
         assert self.target is not None
-        bot: Bot = pkgutil.resolve_name(self.target)(board, seat, seed)
-        return bot
+        if self.kernel is None:
+            return cast(Bot, pkgutil.resolve_name(self.target)(board, seat, seed))
+        from tailchase_server.search import compilation
+
+        return cast(Bot, compilation.create(self.kernel, self.target, board, seat, seed))
 
 
 _KINDS = [

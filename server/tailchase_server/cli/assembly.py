@@ -39,6 +39,7 @@ from tailchase_server.store.messages import Open, Opened, Setup
 from tailchase_server.store.monitor import StorageMonitor
 from tailchase_server.store.spool import Spool, spool_beside
 from tailchase_server.workers.pool import WorkerPool
+from tailchase_server.workers.precompile import precompiling
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.files import data_folder
 from tailchase_shared.protocol.messages import Notice
@@ -122,6 +123,8 @@ async def run_server(
             ssh_port = await ssh.enter_async_context(run_gateway(order))
         if site is not None:
             await stack.enter_async_context(site)
+        if not options.no_precompile:
+            await stack.enter_async_context(precompiling())
         # In reverse: rooms close, and their results reach players who are still connected.
         stack.push_async_callback(scores.settle)
         stack.push_async_callback(lobby.close)

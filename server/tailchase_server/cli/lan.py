@@ -14,7 +14,7 @@ from tailchase_server.bots.roster import Roster
 from tailchase_server.cli.assembly import open_host_store, run_server
 from tailchase_server.cli.logs import logging_to_stderr
 from tailchase_server.cli.open_files import connection_limits
-from tailchase_server.cli.options import Options
+from tailchase_server.cli.options import Options, private_options
 from tailchase_server.net.session import SessionPolicy
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
@@ -70,7 +70,9 @@ def _is_playing(client: Client) -> bool:
 
 async def _serve(order: Host, parent: Parent, questions: Iterator[CountGuests]) -> None:
     clients, sockets = connection_limits(Options().max_connections)
-    options = Options(host=_EVERY_ADDRESS, port=free_port(order.port), max_connections=clients)
+    options = private_options(
+        host=_EVERY_ADDRESS, port=free_port(order.port), max_connections=clients
+    )
     roster = Roster(options.bot, options.timeout_ms)
     async with (
         open_host_store(options) as (scores, _, _),

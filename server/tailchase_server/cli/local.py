@@ -16,7 +16,7 @@ from tailchase_server.bots.roster import Roster
 from tailchase_server.bots.specs import resolve
 from tailchase_server.cli.assembly import open_local_store, run_server
 from tailchase_server.cli.logs import logging_to_stderr
-from tailchase_server.cli.options import Options
+from tailchase_server.cli.options import private_options
 from tailchase_server.controllers.factory import probe
 from tailchase_server.net.session import SessionPolicy
 from tailchase_server.room.policy import RoomPolicy
@@ -46,7 +46,7 @@ async def _name_bots(specs: Sequence[str]) -> dict[str, str]:
 
 async def _serve(order: Start, parent: Parent, messages: Iterator[Start]) -> None:
     names = await _name_bots(order.bots)
-    options = Options(
+    options = private_options(
         port=0,
         no_web=True,
         password=order.password,

@@ -56,6 +56,9 @@ class Options(Struct, frozen=True):
     workers: Annotated[int, _about("Processes for each family of bots.", ge=1, le=64)] = min(
         4, max(1, (os.cpu_count() or 2) - 1)
     )
+    no_precompile: Annotated[
+        bool, _about("Compile bots when a match needs them, and not in the background.")
+    ] = False
     data_dir: Annotated[str, _about("Folder for scores. By default, your data folder.")] = ""
     database: Annotated[str, _about("postgresql://... to keep scores there, not in SQLite.")] = ""
     public_url: Annotated[
@@ -117,6 +120,13 @@ def load_options(
             value = value.lower()
         values[key] = convert_option(value, FIELDS[key].type, where)
     return Options(**values)
+
+
+def private_options(**chosen: Any) -> Options:
+    """For a server that a client starts. Of a host's variables, it heeds only the one that turns
+    off compiling in the background. Raises SettingsError."""
+    name = f"{PREFIX}NO_PRECOMPILE"
+    return structs.replace(load_options({}, {name: os.environ.get(name, "")}, None), **chosen)
 
 
 def _given(

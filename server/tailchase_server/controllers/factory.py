@@ -12,6 +12,7 @@ from tailchase_server.controllers.backend import Backend
 from tailchase_server.controllers.bot import BotController, FaultHandler
 from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.controllers.worker import ScriptBackend, WorkerBackend
+from tailchase_server.search.progress import ProgressHandler, report
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.board import Board
 
@@ -49,6 +50,7 @@ class BotFactory:
         speed: int | None = None,
         helped: bool = False,
         on_fault: FaultHandler = lambda fault, new: None,
+        on_compiling: ProgressHandler = report,
     ) -> BotController:
         """`speed` is its room's, if people play there. A built-in bot is always `helped`."""
         backend: Backend
@@ -61,7 +63,7 @@ class BotFactory:
         elif self._in_process is not None:
             backend = self._in_process(kind, seat, seed)
         else:
-            backend = WorkerBackend(kind, seat, seed, self.pool, speed)
+            backend = WorkerBackend(kind, seat, seed, self.pool, speed, on_compiling)
         helped = helped or not kind.external
         return BotController(backend, board, limits, on_fault, self._close, helped=helped)
 

@@ -11,6 +11,7 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.faults import BotError
 from tailchase_server.controllers.backend import Backend
+from tailchase_server.search.progress import ProgressHandler, ignore
 from tailchase_server.workers.main import follow_path
 from tailchase_server.workers.messages import Explain, Open, Reply, Think
 from tailchase_server.workers.pool import WorkerPool
@@ -35,11 +36,18 @@ class WorkerBackend(Backend):
     """A built-in bot in a shared worker. It moves to another worker if that one is lost."""
 
     def __init__(
-        self, kind: BotKind, seat: int, seed: int, pool: WorkerPool, speed: int | None
+        self,
+        kind: BotKind,
+        seat: int,
+        seed: int,
+        pool: WorkerPool,
+        speed: int | None,
+        on_compiling: ProgressHandler = ignore,
     ) -> None:
         """`speed` is that of its room, if people are playing there."""
         super().__init__(kind, seat, seed)
         self._pool, self._speed, self._id = pool, speed, next(_ids)
+        self._on_compiling = on_compiling
         self._worker: Worker | None = None
         # What the worker's board lacks, or None if it needs a whole one.
         self._unsent: list[Diff] | None = []
@@ -91,7 +99,7 @@ class WorkerBackend(Backend):
 
     async def _open(self, worker: Worker, board: Board) -> None:
         request = Open(self._id, self.kind, self.seat, self.seed, board.snapshot())
-        _checked(await worker.open(request, PREPARE_SECONDS))
+        _checked(await worker.open(request, PREPARE_SECONDS, self._on_compiling))
 
     async def _think(self, worker: Worker, request: Think) -> Reply:
         return _checked(await worker.ask(request, self._pool.hang_seconds))

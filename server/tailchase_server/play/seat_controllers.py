@@ -14,6 +14,7 @@ from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
+from tailchase_server.search.progress import ProgressHandler
 from tailchase_server.workers.capacity import THINKING_SHARE
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
@@ -74,23 +75,30 @@ class SeatControllers:
         self._roster, self._bots = roster, bots
         self._stand_in_moves = TokenBucket(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
 
-    def for_round(self, room: Room, on_fault: Callable[[], None]) -> list[Controller]:
-        """`on_fault` is called once a bot's fault has been noted in the room."""
+    def for_round(self, room: Room, on_news: Callable[[], None]) -> list[Controller]:
+        """`on_news` is called once a bot's fault, or its progress in compiling, is in the room."""
         assert room.match is not None and room.board is not None
         controllers: list[Controller] = []
-        bot = partial(self._bot, room, Lineup([seat.name for seat in room.match.seats]))
+        lineup = Lineup([seat.name for seat in room.match.seats])
+        bot = partial(self._bot, room, lineup, partial(_report_progress, room, on_news))
         for index, seat in enumerate(room.match.seats):
             if seat.bot is None:
                 stand_in = partial(bot, STAND_IN, index, lambda fault, new: None)
                 moves = self._stand_in_moves
                 controllers.append(PersonController(seat, room.board, index, stand_in, moves))
             else:
-                report = partial(_report_fault, room, index, self._roster[seat.bot], on_fault)
+                report = partial(_report_fault, room, index, self._roster[seat.bot], on_news)
                 controllers.append(bot(seat.bot, index, report))
         return controllers
 
     def _bot(
-        self, room: Room, lineup: Lineup, name: str, index: int, on_fault: FaultHandler
+        self,
+        room: Room,
+        lineup: Lineup,
+        on_compiling: ProgressHandler,
+        name: str,
+        index: int,
+        on_fault: FaultHandler,
     ) -> BotController:
         game, live = room.game, room.options.people > 0
         assert game is not None
@@ -102,8 +110,21 @@ class SeatControllers:
         kind, seed = self._roster[name], game.bot_seed(index)
         speed = room.options.speed if live else None
         return self._bots.create(
-            kind, game.board, index, seed, limits, lineup=lineup, speed=speed, on_fault=on_fault
+            kind,
+            game.board,
+            index,
+            seed,
+            limits,
+            lineup=lineup,
+            speed=speed,
+            on_fault=on_fault,
+            on_compiling=on_compiling,
         )
+
+
+def _report_progress(room: Room, then: Callable[[], None], percent: int) -> None:
+    phases.note_compiled(room, percent)
+    then()
 
 
 def _report_fault(

@@ -48,8 +48,15 @@ def advance(room: Room, now: float) -> bool:
     return room.phase is not before
 
 
+def note_compiled(room: Room, percent: int) -> None:
+    """A bot is being compiled. That is news only while the round waits for it."""
+    if room.phase is Phase.PREPARING:
+        room.compiled = max(percent, room.compiled or 0)
+
+
 def bots_ready(room: Room, now: float) -> None:
     """The round's bots have loaded. People now get a countdown."""
+    room.compiled = None
     if not room.options.people:
         _begin_round(room, now)
         return

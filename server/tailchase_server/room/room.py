@@ -60,6 +60,8 @@ class Room(Struct, eq=False):
     timer_stopped: bool = False
     # Ticks that the owner has asked for while paused.
     steps: int = 0
+    # While the round waits for a bot to compile, the percentage that is done.
+    compiled: int | None = None
 
     @classmethod
     def open(

@@ -31,6 +31,7 @@ def room_state(room: Room, now: float) -> RoomState:
         queue=tuple(Spectator(seat.member.id, seat.name) for seat in room.queue if seat.member),
         giving_way=tuple(sorted(map(room.seats.index, giving_way(room)))),
         warm_up=room.warming_up or bool(match and match.warm_up and not room.between_matches),
+        compiled=room.compiled,
     )
 
 

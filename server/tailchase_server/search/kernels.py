@@ -10,25 +10,47 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, Protocol, TypeVar, cast, overload
 
 import numba
-import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.serialize import dumps
 from numba.extending import is_jitted
 
+from tailchase_server.search.cache_folder import cache_folder
 from tailchase_shared.files import write_atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _KEEP_UNUSED_SECONDS = 30 * 24 * 3600
+# Compiling even an empty kernel takes about as long as this many more bytes of bytecode do.
+_FIXED_WORK = 600
+
+
+class Observer(Protocol):
+    """Is told of each kernel that is not in the cache."""
+
+    def before_compiling(self) -> None:
+        """It may wait for another process, since the cache is then tried again."""
+
+    def after_compiling(self) -> None: ...
+
+
+_observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+_postponing = ContextVar("postponing", default=False)
+# The kernels with a signature that have yet to be compiled for it, in the order of definition.
+_pending: deque[tuple[Any, Any]] = deque()
+# Those of all kernels that have machine code of their own, and are not merely inlined.
+_caches: list["_Cache"] = []
 
 
 @overload
@@ -39,7 +61,7 @@ def kernel(function: Any = None, /, *, signature: Any = None, **options: Any) ->
     """Compile a function on its first call: `@kernel`, or `@kernel(inline="always")`.
 
     `options` go to `numba.njit`. A kernel that calls itself needs a `signature`, or it crashes
-    when loaded from the cache; it is then compiled or loaded at once.
+    when loaded from the cache; it is then compiled or loaded at once, unless that is `postponed`.
     """
     options = {"nogil": True, "no_cfunc_wrapper": True, **options}
 
@@ -47,20 +69,58 @@ def kernel(function: Any = None, /, *, signature: Any = None, **options: Any) ->
         compiled: Any = numba.njit(**options)(function)
         # With NUMBA_DISABLE_JIT=1, for debuggers, it stays a plain function.
         if is_jitted(compiled):
-            cast(Any, compiled)._cache = _Cache(function)
-            if signature is not None:
-                with cast(Any, numba.core.typeinfer).register_dispatcher(compiled):
-                    compiled.compile(signature)
-                compiled.disable_compile()
+            own_cache = cast(Any, compiled)._cache = _Cache(function)
+            if options.get("inline") != "always":
+                _caches.append(own_cache)
+            if signature is not None and _postponing.get():
+                _pending.append((compiled, signature))
+            elif signature is not None:
+                _compile_only_for(compiled, signature)
         return cast(Function, compiled)
 
     return decorate if function is None else decorate(function)
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("NUMBA_CACHE_DIR")
-    root = Path(chosen) if chosen else platformdirs.user_cache_path("tailchase", appauthor=False)
-    return root / "kernels"
+@contextmanager
+def postponed() -> Iterator[None]:
+    """Kernels with a signature that are defined in this block are compiled at its end."""
+    token = _postponing.set(True)
+    try:
+        yield
+    finally:
+        _postponing.reset(token)
+    with global_compiler_lock:
+        while _pending:
+            _compile_only_for(*_pending[0])
+            _pending.popleft()
+
+
+@contextmanager
+def observed_by(observer: Observer) -> Iterator[None]:
+    token = _observer.set(observer)
+    try:
+        yield
+    finally:
+        _observer.reset(token)
+
+
+def share_compiled(stored: Iterable[str]) -> float:
+    """How much of the work on the kernels defined so far is done, from 0 to 1: here, or by
+    whichever process wrote the files with the `stored` names."""
+    stems = {name.rpartition("-")[0] for name in stored if name.endswith(".kernel")}
+    done = sum(one.work for one in _caches if one.names or one.stem in stems)
+    return done / sum(one.work for one in _caches)
+
+
+def names_in_use() -> set[str]:
+    """The names of the files for all that this process has loaded or compiled."""
+    return {name for one in _caches for name in one.names}
+
+
+def _compile_only_for(compiled: Any, signature: Any) -> None:
+    with cast(Any, numba.core.typeinfer).register_dispatcher(compiled):
+        compiled.compile(signature)
+    compiled.disable_compile()
 
 
 class _Cache(NullCache):
@@ -71,17 +131,32 @@ class _Cache(NullCache):
         self._function = function
         # Read now: by the first call, the files may no longer be the ones that were imported.
         self._sources = _digest_of_sources(Path(function.__code__.co_filename).parent)
+        # The files for the signatures that have been loaded or compiled.
+        self.names: set[str] = set()
+
+    @cached_property
+    def stem(self) -> str:
+        """What the names of its files start with, whatever their signatures are."""
+        tools = sys.version, numba.__version__
+        switches = sorted(item for item in os.environ.items() if _changes_code(item[0]))
+        return f"{self._function.__name__}-{_digest(tools, switches, *self._dependencies(set()))}"
+
+    @cached_property
+    def work(self) -> int:
+        """In proportion to its compile time. Its callees count, as they are optimised again."""
+        reached: set[_Cache] = set()
+        list(self._dependencies(reached))
+        return _FIXED_WORK + sum(len(one._function.__code__.co_code) for one in reached)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
         path = self._path(sig, target_context.codegen())
-        try:
-            stored = path.read_bytes()
-        except OSError:
+        if (payload := _read(path)) is None and (observer := _observer.get()) is not None:
+            observer.before_compiling()
+            payload = _read(path)
+        if payload is None:
             return None
-        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if hashlib.sha256(payload).digest() != checksum:
-            return None
+        self.names.add(path.name)
         with suppress(OSError):
             path.touch()
         return cast(Any, CompileResult)._rebuild(target_context, *pickle.loads(payload))
@@ -95,13 +170,12 @@ class _Cache(NullCache):
         with suppress(OSError):
             write_atomically(path, hashlib.sha256(payload).digest() + payload)
             _remove_unused(path.parent)
+        self.names.add(path.name)
+        if (observer := _observer.get()) is not None:
+            observer.after_compiling()
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        tools = (sys.version, numba.__version__, codegen.magic_tuple())
-        switches = sorted(item for item in os.environ.items() if _changes_code(item[0]))
-        key = repr((tools, switches, signature, list(self._dependencies(set()))))
-        name = hashlib.sha256(key.encode()).hexdigest()[:24]
-        return cache_folder() / f"{self._function.__name__}-{name}.kernel"
+        return cache_folder() / f"{self.stem}-{_digest(codegen.magic_tuple(), signature)}.kernel"
 
     def _dependencies(self, seen: set["_Cache"]) -> Iterator[object]:
         """The sources beside this kernel, and the kernels and constants it takes from anywhere."""
@@ -117,6 +191,20 @@ class _Cache(NullCache):
                 yield from callee._dependencies(seen)
 
 
+def _read(path: Path) -> bytes | None:
+    """What was saved, unless it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return payload if hashlib.sha256(payload).digest() == checksum else None
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
 def _changes_code(variable: str) -> bool:
     return variable in ("NUMBA_BOUNDSCHECK", "NUMBA_OPT")
 
@@ -130,6 +218,8 @@ def _digest_of_sources(folder: Path) -> str:
 
 
 def _remove_unused(folder: Path) -> None:
-    for path in folder.glob("*.kernel"):
-        if time.time() - path.stat().st_mtime > _KEEP_UNUSED_SECONDS:
+    # A process that is killed while it writes leaves a ".part" file.
+    for path in folder.iterdir():
+        ours = path.suffix in (".kernel", ".manifest", ".part")
+        if ours and time.time() - path.stat().st_mtime > _KEEP_UNUSED_SECONDS:
             path.unlink()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tailchase_server.bots.base import Bot, Decision
 from tailchase_server.bots.explaining import reasoning_frame
 from tailchase_server.bots.faults import describe
+from tailchase_server.search.progress import reported_to
 from tailchase_server.workers.messages import Close, Explain, Open, Reply, Request, Think
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
@@ -100,9 +101,10 @@ def main() -> None:
     parent = Parent()
     parent.exit_when_orphaned()
     bots = HostedBots(lambda request, board: request.kind.create(board, request.seat, request.seed))
-    for request in parent.messages(Request):
-        if (reply := bots.answer(request)) is not None:
-            parent.send(reply)
+    with reported_to(lambda percent: parent.send(Reply(compiled=percent))):
+        for request in parent.messages(Request):
+            if (reply := bots.answer(request)) is not None:
+                parent.send(reply)
 
 
 if __name__ == "__main__":

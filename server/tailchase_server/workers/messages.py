@@ -61,3 +61,5 @@ class Reply(msgspec.Struct, array_like=True):
     reasoning: bytes | None = None
     # The worker has hung, and ends itself. `fault` says where.
     last_words: bool = False
+    # This is not the answer yet: the bot that is being opened is this many percent compiled.
+    compiled: int | None = None

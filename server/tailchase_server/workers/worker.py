@@ -6,6 +6,7 @@ import os
 from collections import deque
 
 from tailchase_server import metrics
+from tailchase_server.search.progress import ProgressHandler, ignore
 from tailchase_server.workers.capacity import Demand
 from tailchase_server.workers.messages import Open, Reply, Request
 from tailchase_shared.process import Child
@@ -48,6 +49,9 @@ class Worker:
         self._unsent: list[Request] = []
         self._waiting: deque[tuple[Answer, float]] = deque()
         self._opening = asyncio.Lock()
+        # How far it has got if it is compiling, and the bots that wait to be opened meanwhile.
+        self._compiled: int | None = None
+        self._on_compiling: dict[int, ProgressHandler] = {}
         # Set for as long as replies are being read.
         self._watchdog: asyncio.Timeout | None = None
         # How it ended, once it has.
@@ -58,12 +62,20 @@ class Worker:
     def alive(self) -> bool:
         return self._lost is None
 
-    async def open(self, request: Open, patience: float) -> Reply | WorkerLostError:
-        # Rooms that open and close in a rush then queue here, and not ahead of others' moves.
-        await self._opening.acquire()
-        answer = self.ask(request, patience)
-        answer.add_done_callback(lambda _: self._opening.release())
-        return await asyncio.shield(answer)
+    async def open(
+        self, request: Open, patience: float, on_compiling: ProgressHandler = ignore
+    ) -> Reply | WorkerLostError:
+        self._on_compiling[request.bot] = on_compiling
+        try:
+            if self._compiled is not None:
+                on_compiling(self._compiled)
+            # Rooms that open and close in a rush then queue here, and not ahead of others' moves.
+            await self._opening.acquire()
+            answer = self.ask(request, patience)
+            answer.add_done_callback(lambda _: self._opening.release())
+            return await asyncio.shield(answer)
+        finally:
+            self._on_compiling.pop(request.bot, None)
 
     def ask(self, request: Request, patience: float) -> Answer:
         """A request that the worker spends `patience` seconds on ends it."""
@@ -130,6 +142,11 @@ class Worker:
             reply = await child.receive()
             if reply.last_words:
                 return reply.fault or ""
+            self._compiled = reply.compiled
+            if reply.compiled is not None:
+                for tell in self._on_compiling.values():
+                    tell(reply.compiled)
+                continue
             answer, _ = self._waiting.popleft()
             if not answer.done():
                 answer.set_result(reply)

@@ -203,6 +203,8 @@ class RoomState(Message, frozen=True):
     giving_way: tuple[int, ...] = ()
     # A quick match in which only a bot is the rival so far. Leaving it costs nothing.
     warm_up: bool = False
+    # While the round waits for a bot to compile, the percentage that is done.
+    compiled: int | None = None
 
 
 class BoardState(Message, frozen=True):

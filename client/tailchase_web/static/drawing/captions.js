@@ -6,7 +6,7 @@
 import { RACE_TARGET, RULES } from "../model/protocol.js";
 import { grouped, matchResult, OutcomeText } from "./outcomes.js";
 
-/** @typedef {{headline: string, detail: string, tone?: "good" | "bad"}} Banner */
+/** @typedef {{headline: string, detail: string, tone?: "good" | "bad", percent?: number}} Banner */
 
 /** @param {unknown[]} parts Those that are false or empty are left out. */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
@@ -108,6 +108,10 @@ export function resultParts({ personal_best, score, note, rating, rating_change,
  */
 export function banner(room) {
   const { board, state, you } = room;
+  if (state.compiled !== null) {
+    const detail = "It is being compiled for its first use.";
+    return { headline: "Preparing the AI…", detail, percent: state.compiled };
+  }
   if (state.phase === "preparing" && room.secondsInState >= 1) {
     const detail = `${Math.floor(room.secondsInState)} s. A bot that needs compiling is slow only once.`;
     return { headline: "Preparing the AI…", detail };

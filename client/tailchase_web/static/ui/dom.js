@@ -42,6 +42,7 @@ export const nav = tag("nav");
 export const option = tag("option");
 export const p = tag("p");
 export const path = tag("path");
+export const progress = tag("progress");
 export const rect = tag("rect");
 export const section = tag("section");
 export const select = tag("select");

@@ -12,7 +12,21 @@ import {
   resultParts,
   startTimer,
 } from "../drawing/captions.js";
-import { a, bdi, button, div, h2, li, p, section, small, span, strong, ul } from "./dom.js";
+import {
+  a,
+  bdi,
+  button,
+  div,
+  h2,
+  li,
+  p,
+  progress,
+  section,
+  small,
+  span,
+  strong,
+  ul,
+} from "./dom.js";
 import { action, emblem, linkTo, shareBox } from "./widgets.js";
 
 const TOUCH = matchMedia("(pointer: coarse)");
@@ -156,6 +170,13 @@ export function overBoard(app, room, viewport, onSetup) {
             resultParts(result).map((part) => li("tag", part)),
           ),
       ),
+      // Outside the status, or a screen reader would speak every step.
+      words?.percent !== undefined &&
+        div(
+          "compiled",
+          progress({ max: 100, value: words.percent, "aria-label": "Compiled" }),
+          span({ "aria-hidden": true }, `${words.percent}%`),
+        ),
       words &&
         finished && [
           p("timer", dotted(rematchNote(room), startTimer(room))),

@@ -14,6 +14,7 @@ from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
+from tests.compiling import offer_uncompiled_bot
 from tests.relay import Relay
 from tests.screens import in_room, preferring
 from tests.wire import until
@@ -376,3 +377,12 @@ async def test_a_key_that_cannot_be_sent_does_not_turn_the_head(net):
         relay.accepting = True
         await ada.see("Round 1")
         assert ada.room.frame().snakes[ada.room.you].facing == heading
+
+
+async def test_a_match_that_waits_for_a_compiler_shows_its_progress(net, tmp_path, monkeypatch):
+    hold = offer_uncompiled_bot(tmp_path, monkeypatch)
+    async with in_room((await net.serve()).port, bots=("compiled",)) as ada:
+        percent = await until(lambda: ada.room.state.compiled)
+        await ada.see(f"first use: {percent:2}% {'█' * (percent // 5)}·")
+        hold.unlink()
+        await until(lambda: "Compiling" not in ada.text)
