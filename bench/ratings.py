@@ -1,11 +1,11 @@
-"""The built-in bots' fixed ratings: `python -m bench.ratings fit | floor | people`.
+"""The built-in bots' fixed ratings: `python -m bench.ratings fit | steps | floor | people`.
 
 Games are seeded and searches have node budgets, so every figure repeats.
 """
 
 import math
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 from statistics import fmean, stdev
 
 import typer
@@ -23,9 +23,12 @@ from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, DIFFICULTIES, MAX_DRAWS
 
 SETTINGS, SEED = GameSettings(), 100_000
-BOTS = ("brutal", "hard", "classic", "normal", "greedy", "easy")
-# Brutal's games are slow, and only Hard takes enough of them to tell anything.
-GAMES = {("brutal", "hard"): 50} | dict.fromkeys(combinations(BOTS[1:], 2), 100)
+BOTS = (*reversed(DIFFICULTIES), "classic", "greedy")
+# Each level, and the one below it.
+STEPS = list(pairwise(reversed(DIFFICULTIES)))
+STEP_GAMES, STEP_TARGET = 200, (0.7, 0.9)
+# Levels that are further apart seldom take a game from each other, and so tell little.
+GAMES = dict.fromkeys([*STEPS, *combinations(("classic", "normal", "greedy", "easy"), 2)], 100)
 # The fit adds one draw to each pair's matches. That bounds a gap which is too wide to measure.
 MATCHES_A_PAIR = 1000
 FLOOR_GAMES, FLOOR_TARGET = 100, 0.65
@@ -74,6 +77,19 @@ def fit():
     print(fitted)
     if fitted != RATINGS:
         raise SystemExit(f"Missed: the catalog has {RATINGS}.")
+
+
+@app.command()
+def steps(games: int = STEP_GAMES):
+    """Play each level against the one below. It must score 70% to 90%."""
+    least, most = STEP_TARGET
+    missed = [
+        f"{level} against {below}"
+        for level, below in reversed(STEPS)
+        if not least <= duel(level, below, games).score.value <= most
+    ]
+    if missed:
+        raise SystemExit(f"Missed {least:.0%} to {most:.0%}: {', '.join(missed)}.")
 
 
 @app.command()

@@ -195,7 +195,7 @@ class Network:
         if store and practice:
             scores = await enter(open_local_store(options, roster))
         elif store:
-            scores, site, storage = await enter(open_host_store(options))
+            scores, site, storage = await enter(open_host_store(options, roster))
             health["storage_problems"] = lambda: storage.problems
         running = run_server(options, roster, scores, site, rooms, sessions, **health)
         self.server = await enter(running)

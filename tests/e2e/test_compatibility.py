@@ -130,3 +130,33 @@ def test_a_released_server_is_sent_nothing_that_it_does_not_know(trees, tmp_path
         with Terminal(*flags, command=client.argv, env=client.env) as terminal:
             terminal.expect('This server is too old for "winner stays on".')
             assert terminal.wait() == 1
+
+
+def test_a_released_server_is_not_asked_for_a_level_that_it_lacks(trees, tmp_path):
+    client = Command(trees["current"], "tailchase", tmp_path / "client")
+    server = Command(trees["released"], "tailchase-server", tmp_path / "server")
+    (tmp_path / "client/settings.toml").write_text('difficulty = "tough"')
+    with serving(server) as joining:
+        with Terminal(*joining, command=client.argv, env=client.env) as terminal:
+            terminal.expect("You are")
+            terminal.press("c")
+            terminal.expect("‹ normal ›")
+            terminal.press("\r")
+            terminal.expect("Waiting for players")
+        flags = "play", "--vs", "tough", *joining
+        with Terminal(*flags, command=client.argv, env=client.env) as terminal:
+            terminal.expect("There is no bot called 'tough' here.")
+            assert terminal.wait() != 0
+
+
+def test_a_released_client_plays_a_new_level_and_lists_its_scores(trees, tmp_path):
+    client = Command(trees["released"], "tailchase", tmp_path / "client")
+    server = Command(trees["current"], "tailchase-server", tmp_path / "server")
+    with serving(server) as joining:
+        flags = "play", "--vs", "fierce", "--rounds", "1", "--speed", "30", "--seed", "1", *joining
+        with Terminal(*flags, command=client.argv, env=client.env) as terminal:
+            terminal.expect("fierce wins", patience=300)
+        listed = subprocess.check_output(
+            [*client.argv, "scores", *joining], env=os.environ | client.env, text=True
+        )
+    assert {"tricky", "tough", "fierce"} <= set(listed.split())

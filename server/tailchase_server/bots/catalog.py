@@ -111,11 +111,32 @@ _KINDS = [
         "tailchase_server.bots.normal:Normal",
     ),
     BotKind(
-        "hard",
-        "The hunter, looking only one move ahead.",
-        "tailchase_server.bots.hunter.bot:Hard",
+        "tricky",
+        "Looks one move ahead now and then, and otherwise plays as Normal.",
+        "tailchase_server.bots.levels:Tricky",
         kernel="hunter",
         floor_ms=(0.25, 0.7),
+    ),
+    BotKind(
+        "tough",
+        "Looks one move ahead, but has lapses.",
+        "tailchase_server.bots.levels:Tough",
+        kernel="hunter",
+        floor_ms=(0.25, 0.7),
+    ),
+    BotKind(
+        "hard",
+        "The hunter, looking only one move ahead.",
+        "tailchase_server.bots.levels:Hard",
+        kernel="hunter",
+        floor_ms=(0.25, 0.7),
+    ),
+    BotKind(
+        "fierce",
+        "The hunter, looking a few moves ahead.",
+        "tailchase_server.bots.levels:Fierce",
+        kernel="hunter",
+        floor_ms=(0.55, 0.7),
     ),
     BotKind(
         "brutal",
@@ -127,12 +148,17 @@ _KINDS = [
     ),
 ]
 BUILT_IN = {kind.name: kind for kind in _KINDS}
+# The first release let a host list bots under these names. Such a bot takes the built-in's place.
+REPLACEABLE = frozenset({"tricky", "tough", "fierce"})
 
 # The fixed rating of each that plays rivals, as `python -m bench.ratings fit` measures it.
 RATINGS = {
     "brutal": 6080,
     "hunter": 6080,
+    "fierce": 5350,
     "hard": 4610,
+    "tough": 3950,
+    "tricky": 3280,
     "normal": 2620,
     "classic": 2490,
     "greedy": 2080,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from tailchase_server.bots.catalog import BUILT_IN, BotKind
+from tailchase_server.bots.catalog import BUILT_IN, REPLACEABLE, BotKind
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.protocol.names import clean_name
@@ -17,6 +17,8 @@ class Roster:
     def __init__(self, listed: Iterable[str], timeout_ms: int) -> None:
         """The built-in bots, and those listed as NAME=SPEC. Raises SettingsError."""
         self._kinds = dict(BUILT_IN)
+        # The names of the built-in bots whose places listed ones have taken.
+        self.replaced: frozenset[str] = frozenset()
         for entry in listed:
             name, _, spec = entry.partition("=")
             try:
@@ -46,6 +48,8 @@ class Roster:
         if not spec:
             raise SettingsError("Write it as NAME=SPEC, such as mine=bots/mine.py.")
         name = clean_name(name)
-        if name in self:
+        if name.lower() in REPLACEABLE - self.replaced:
+            self.replaced |= {name.lower()}
+        elif name in self:
             raise SettingsError(f"There is already a bot called {name}.")
         self._kinds[name.lower()] = replace(resolve(spec, timeout_ms), name=name)

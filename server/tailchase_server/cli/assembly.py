@@ -133,7 +133,7 @@ async def run_server(
 
 @asynccontextmanager
 async def open_host_store(
-    options: Options,
+    options: Options, roster: Roster
 ) -> AsyncIterator[tuple[Scorekeeper, Site | None, StorageMonitor]]:
     """It waits for the database, and raises TailchaseError if results could not be stored."""
     try:
@@ -148,7 +148,8 @@ async def open_host_store(
         monitor = await stack.enter_async_context(StorageMonitor(store, spool))
         log.info("Results go to %s.", opened.name)
         site = None if opened.node is None else Site(store, opened.node, url, opened.private_key)
-        scores = Scorekeeper(store, spool, CountingRules(), site.voids if site else lambda _: False)
+        rules = CountingRules(replaced=roster.replaced)
+        scores = Scorekeeper(store, spool, rules, site.voids if site else lambda _: False)
         stack.push_async_callback(scores.close)
         yield scores, site, monitor
 

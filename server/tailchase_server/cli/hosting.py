@@ -32,7 +32,7 @@ async def _serve(options: Options, max_sockets: int) -> None:
     signals: asyncio.Queue[int] = asyncio.Queue()
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options) as (scores, site, storage),
+        open_host_store(options, roster) as (scores, site, storage),
         run_server(
             options,
             roster,

@@ -75,7 +75,7 @@ async def _serve(order: Host, parent: Parent, questions: Iterator[CountGuests]) 
     )
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options) as (scores, _, _),
+        open_host_store(options, roster) as (scores, _, _),
         run_server(
             options, roster, scores, None, RoomPolicy(), SessionPolicy(), max_sockets=sockets
         ) as server,

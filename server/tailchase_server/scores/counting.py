@@ -22,6 +22,8 @@ class CountingRules(Struct, frozen=True):
     own_bots: frozenset[str] = frozenset()
     # If set, it stands for everyone's identity.
     identity: bytes | None = None
+    # The built-in bots' names that the host's own bots have here.
+    replaced: frozenset[str] = frozenset()
 
     def why_not_counted(self, match: FinishedMatch) -> str:
         """Empty if it counts."""
@@ -50,7 +52,14 @@ class CountingRules(Struct, frozen=True):
         member, own = placing.member, placing.performance
         if member is None:
             name = str(placing.bot).lower()
-            return Entrant(name, placing.place, bot=True, wins=own.wins, score=own.best_score)
+            return Entrant(
+                name,
+                placing.place,
+                bot=True,
+                wins=own.wins,
+                score=own.best_score,
+                replaces_built_in=name in self.replaced,
+            )
         return Entrant(
             member.name,
             placing.place,

@@ -133,7 +133,8 @@ class Scorekeeper:
             self._readers.discard(client)
 
     async def _read_scores(self, client: Client) -> bytes:
-        request = ReadScores(client.member.name, self._rules.identity or client.member.identity)
+        member, rules = client.member, self._rules
+        request = ReadScores(member.name, rules.identity or member.identity, rules.replaced)
         return await self._store.ask(request, bytes, _READING_SECONDS)
 
     def _excuse(self, error: StoreError) -> str:

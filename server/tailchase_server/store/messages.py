@@ -48,6 +48,8 @@ class ReadScores(Struct, frozen=True, tag=True):
 
     name: str
     identity: bytes | None
+    # The built-in bots' names that the host's own bots have.
+    replaced: frozenset[str] = frozenset()
 
 
 class CheckName(Struct, frozen=True, tag=True):

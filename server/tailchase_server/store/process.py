@@ -72,7 +72,8 @@ class StoreProcess:
             case r.File():
                 return self._file(request.result)
             case r.ReadScores():
-                return encode(standings.read_scores(self._database, request.name, request.identity))
+                asker = request.name, request.identity
+                return encode(standings.read_scores(self._database, *asker, request.replaced))
             case r.CheckName():
                 return standings.name_is_taken(self._database, request.name, request.identity)
             case r.Heartbeat():

@@ -41,7 +41,8 @@ def settled(rating: int) -> Skill:
 
 def fixed_skill(entrant: Entrant) -> Skill | None:
     """None for all but a built-in bot."""
-    rating = RATINGS.get(name_key(entrant.name)) if entrant.bot else None
+    built_in = entrant.bot and not entrant.replaces_built_in
+    rating = RATINGS.get(name_key(entrant.name)) if built_in else None
     return None if rating is None else settled(rating)
 
 

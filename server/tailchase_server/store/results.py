@@ -25,6 +25,8 @@ class Entrant(Struct, frozen=True):
     may_lose: bool = True
     # Why they are left out of the ratings, if they are.
     unrated: str = ""
+    # A host's bot that has a built-in bot's name, but not its fixed rating.
+    replaces_built_in: bool = False
 
 
 class MatchResult(Struct, frozen=True):

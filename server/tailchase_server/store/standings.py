@@ -52,14 +52,17 @@ def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool
     return player is not None and player.owner not in (None, identity)
 
 
-def read_scores(database: Database, name: str, identity: bytes | None) -> Scores:
-    """As this person sees them. Raises StoreError."""
+def read_scores(
+    database: Database, name: str, identity: bytes | None, replaced: frozenset[str] = frozenset()
+) -> Scores:
+    """As this person sees them. The `replaced` bots are not built in here. Raises StoreError."""
+    fixed = {bot: rating for bot, rating in RATINGS.items() if bot not in replaced}
     with database.reading() as db:
         me = _person(db, name)
         if me is not None and me.owner != identity:
             me = None
         return Scores(
-            tuple(_tables(db, me)), _records(db, me), _ratings(db, me), tuple(_recent(db))
+            tuple(_tables(db, me)), _records(db, me), _ratings(db, me, fixed), tuple(_recent(db))
         )
 
 
@@ -142,16 +145,16 @@ def _records(db: Connection, me: Row[Any] | None) -> tuple[Record, ...]:
     return tuple(found.values())
 
 
-def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
+def _ratings(db: Connection, me: Row[Any] | None, fixed: dict[str, int]) -> tuple[Rating, ...]:
     """The best of those whose ratings move, every built-in bot, and the asker."""
     # A built-in bot has no row until it plays, and the rating in its row may be an old one.
-    built_in = db.execute(_BUILT_IN_BOTS).all()
+    built_in = [row for row in db.execute(_BUILT_IN_BOTS) if row.name_key in fixed]
     played = {row.name_key: row.rated_matches for row in built_in}
     skipped = {"built_in": [row.id for row in built_in]}
     rows = list(db.execute(_TOP_PLAYERS, skipped))
     if me is not None and me.rating is not None and all(row.id != me.id for row in rows):
         rows.append(me)
-    points = sorted([*db.scalars(_TOP_RATINGS, skipped).all(), *RATINGS.values()])
+    points = sorted([*db.scalars(_TOP_RATINGS, skipped).all(), *fixed.values()])
 
     def rank(rating: int) -> int | None:
         return _rank(len(points) - bisect_right(points, rating))
@@ -159,7 +162,7 @@ def _ratings(db: Connection, me: Row[Any] | None) -> tuple[Rating, ...]:
     mine = None if me is None else me.id
     listed = [
         Rating(rank(rating), name, rating, played.get(name, 0), bot=True)
-        for name, rating in RATINGS.items()
+        for name, rating in fixed.items()
     ]
     listed += [
         Rating(rank(row.rating), row.name, row.rating, row.rated_matches, row.bot, row.id == mine)

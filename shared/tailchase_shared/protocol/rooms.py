@@ -9,7 +9,7 @@ from tailchase_shared.game.rules import check_playable
 from tailchase_shared.game.settings import MAX_SEED, MAX_SNAKES, GameSettings, check_range
 
 # The bots that the menu offers, weakest first.
-DIFFICULTIES = ("easy", "normal", "hard", "brutal")
+DIFFICULTIES = ("easy", "normal", "tricky", "tough", "hard", "fierce", "brutal")
 DEFAULT_SPEED = 8
 MAX_SPEED = 1000
 MAX_SPEED_WITH_PEOPLE = 60

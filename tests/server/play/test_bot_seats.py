@@ -200,3 +200,9 @@ async def test_a_url_bot_plays_and_goes_straight_on_when_it_fails(net):
 def test_a_wrong_listing_names_itself(entry, words):
     with pytest.raises(SettingsError, match=f"--bot '{entry}': .*{words}"):
         Roster([entry], 500)
+
+
+def test_a_hosts_bot_keeps_a_name_that_has_since_become_a_levels():
+    assert Roster(["Tough=greedy"], 500)["tough"] == replace(GREEDY, name="Tough")
+    with pytest.raises(SettingsError, match="already a bot"):
+        Roster(["Tough=greedy", "tough=easy"], 500)

@@ -10,6 +10,7 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from tailchase_server.bots.catalog import RATINGS
 from tailchase_server.scores import counting
 from tailchase_server.store.database import Database
 from tailchase_server.store.standings import read_scores
@@ -300,3 +301,26 @@ async def test_players_hear_that_their_bot_is_starved_and_the_match_does_not_cou
     assert (told.saved, told.rating, "too busy" in told.note) == (True, None, True)
     assert metric("starved_matches_total") == before + 1
     assert metric("bot_budget_seconds_count", bot="greedy") > 0
+
+
+async def test_a_hosts_bot_with_a_levels_name_keeps_a_rating_of_its_own(net):
+    await net.serve(store=True, bot=("Tough=greedy",))
+    eve = await net.client("eve")
+    await eve.create(0, settings=replace(DRAWN, max_ticks=10), people=0, bots=("tough", "easy"))
+    await eve.until(lambda: eve.state and eve.state.match == 2)
+    (own,) = [one for one in (await scores(eve)).ratings if one.name == "tough"]
+    assert own.matches and own.rating < RATINGS["normal"]
+
+
+async def test_a_person_with_a_levels_name_is_scored_apart_from_it(net):
+    await net.serve(store=True)
+    person = await net.client("Tough", secret=ADA)
+    await person.create(settings=ENDLESS, bots=("tough",))
+    await person.steer()
+    await person.ticks(1)
+    await person.send(m.Leave())
+    told = await person.next(m.Result)
+    seen = await scores(person)
+    namesakes = {one.bot: one.rating for one in seen.ratings if one.name.lower() == "tough"}
+    assert namesakes == {True: RATINGS["tough"], False: told.rating}
+    assert [(one.bot, one.losses) for one in seen.records if one.losses] == [("tough", 1)]

@@ -40,7 +40,7 @@ def test_a_fresh_database_lists_them_in_order(database):
     assert [(one.name, one.rating, one.matches, one.bot) for one in ratings] == [
         (name, rating, 0, True) for name, rating in RATINGS.items()
     ]
-    assert [one.rank for one in ratings] == [1, 1, 3, 4, 5, 6, 7]
+    assert [one.rank for one in ratings] == [1, 1, *range(3, len(RATINGS) + 1)]
 
 
 def test_no_match_moves_them_but_a_hosts_bot_and_a_namesake_move(database):
@@ -65,7 +65,7 @@ def test_what_a_released_node_stores_for_them_is_ignored(database):
 
 @pytest.mark.parametrize(
     ("crowd", "ranks"),
-    [(60, [61, 61, 63, 64, 65, 66, 67, 68]), (997, [998, 998, 1000, *[None] * 5])],
+    [(60, [61, 61, *range(63, 72)]), (997, [998, 998, 1000, *[None] * 8])],
 )
 def test_they_are_listed_and_ranked_below_a_crowd(database, crowd, ranks):
     file_result(database, result(person("ada", 2), bot("easy")))

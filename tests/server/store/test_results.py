@@ -16,7 +16,7 @@ from tailchase_server.store.spool import spool_beside
 from tailchase_server.store.standings import name_is_taken, read_scores
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.settings import GameSettings
-from tailchase_shared.protocol.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import DIFFICULTIES, RoomOptions
 from tailchase_shared.protocol.scores import Record, category_of
 from tests.stores import bot, person, result
 
@@ -42,7 +42,7 @@ def test_a_match_is_stored_once_and_gives_the_same_receipts(database):
     assert receipts[0].rating_change > 0
     seen = seen_by(database, "ada")
     assert len(seen.recent) == 1
-    assert seen.records == (Record("easy", 1), Record("normal"), Record("hard"), Record("brutal"))
+    assert seen.records == (Record("easy", 1), *map(Record, DIFFICULTIES[1:]))
     assert [(one.name, one.rating, one.matches, one.bot, one.you) for one in who_played(seen)] == [
         ("ada", receipts[0].rating, 1, False, True),
         ("easy", receipts[1].rating, 1, True, False),

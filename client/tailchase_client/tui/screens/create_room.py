@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from tailchase_client.storage.preferences import Preferences
+from tailchase_client.tui.screens.fields import offered_difficulty
 from tailchase_client.tui.screens.room_form import RoomForm
 from tailchase_client.tui.widgets.form import Field
 from tailchase_shared.protocol.messages import Create, Welcome
@@ -16,7 +17,8 @@ class CreateRoomScreen(RoomForm[Create | None]):
     HINTS = (("Enter", "create"), ("↑↓", "choose"), ("←→", "change"))
 
     def __init__(self, welcome: Welcome, preferences: Preferences) -> None:
-        start = RoomOptions(people=2, substitute=preferences.difficulty, speed=preferences.speed)
+        level = offered_difficulty(preferences.difficulty, welcome)
+        start = RoomOptions(people=2, substitute=level, speed=preferences.speed)
         super().__init__(welcome, start, preferences)
         self._private = Field(
             "Private", (False, True), False, "A private room is found only by its code."

@@ -16,6 +16,7 @@ from tailchase_shared.game.maps import MAPS, map_name
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.messages import Welcome
 from tailchase_shared.protocol.rooms import DIFFICULTIES
 
 _SIZES = ("11x11", "20x12", "24x16", DEFAULTS.size, "76x36", FIT)
@@ -31,13 +32,23 @@ _SPEEDS = (4, 6, 8, 10, 12, 15, 20)
 _DIFFICULTY_NOTES = {
     "easy": "Notices food late, and makes mistakes.",
     "normal": "A fair fight for a practised player.",
+    "tricky": "Looks ahead now and then, and may cut you off.",
+    "tough": "Looks ahead most of the time, but has lapses.",
     "hard": "Looks ahead, and punishes a slip.",
+    "fierce": "Looks a few moves ahead, and sets traps.",
     "brutal": "Thinks for as long as each tick allows. Good luck.",
 }
 
 
 def difficulty_field(label: str, value: str) -> Field:
     return Field(label, DIFFICULTIES, value, _DIFFICULTY_NOTES.__getitem__, str.capitalize)
+
+
+def offered_difficulty(wanted: str, welcome: Welcome) -> str:
+    """That level or, on a server that lacks it, the nearest one below."""
+    offered = {bot.name for bot in welcome.bots}
+    at_most = DIFFICULTIES[: DIFFICULTIES.index(wanted) + 1]
+    return next((level for level in reversed(at_most) if level in offered), wanted)
 
 
 def size_field(value: str) -> Field:

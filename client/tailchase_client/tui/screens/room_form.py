@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from tailchase_client.drawing.captions import rules_title
 from tailchase_client.model.terminal import choose_scale
 from tailchase_client.storage.preferences import Preferences
-from tailchase_client.tui.screens.fields import BoardFields, speed_field
+from tailchase_client.tui.screens.fields import BoardFields, offered_difficulty, speed_field
 from tailchase_client.tui.screens.page import Page, Result, card
 from tailchase_client.tui.widgets.form import Field, Form
 from tailchase_client.tui.widgets.lines import Lines
@@ -50,7 +50,7 @@ class RoomForm(Page[Result]):
         self._count = Field(
             "Bots", counts, len(start.bots), "How many bots play, besides the people."
         )
-        self._bot = self._bot_field(preferences.difficulty)
+        self._bot = self._bot_field(offered_difficulty(preferences.difficulty, welcome))
         self._fill = Field(
             "Fill seats",
             (True, False),
