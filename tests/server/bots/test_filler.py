@@ -62,6 +62,11 @@ def test_it_beats_the_best_published_mean_on_10x10():
     assert np.mean([play_game(settings, [FILLER], seed).ticks for seed in range(12)]) < 930
 
 
+def test_two_odd_sides_cost_it_few_steps():
+    settings = GameSettings(width=11, height=11, start_length=1)
+    assert np.mean([play_game(settings, [FILLER], seed).ticks for seed in range(12)]) < 1420
+
+
 def test_it_plans_on_the_largest_board():
     game, board, bot = start(100, 100, start_length=MAX_START_LENGTH)
     while board.snakes[0].score < 5:

@@ -1,4 +1,8 @@
-"""Simulated annealing over routes to the food. Every route it tries is safe."""
+"""Simulated annealing over routes to the food.
+
+Good routes can be far apart, such as either way round the body. So there are several short runs,
+each from its own opening, and then one more from the best route of all.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,38 +11,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailchase_server.search.filler.compiling import inlined, inner, outer
-from tailchase_server.search.filler.cost import CostTables, Weights, route_cost
+from tailchase_server.search.filler.cost import (
+    CostTables,
+    Weights,
+    clear_hopes,
+    route_cost,
+    set_hopes,
+)
 from tailchase_server.search.filler.distance_maps import DELAYS
-from tailchase_server.search.filler.streets import CROSS, STAY, Cells, Streets
-from tailchase_server.search.filler.trail import (
-    Goal,
-    Trail,
-    advance,
-    copy_route,
-    head_of,
-    is_open,
-    new_trail,
+from tailchase_server.search.filler.streets import Cells, Streets
+from tailchase_server.search.filler.trail import Goal, Trail, copy_route, new_trail
+from tailchase_server.search.filler.variations import (
+    MULTIPLIER,
+    SEEK,
+    Detour,
+    RandomState,
+    fork,
+    random,
+    random_detour,
+    walk,
 )
 
-# How a detour chooses its exits: always STAY, always CROSS, or one of these.
-WANDER, STRAIGHT, SEEK = 2, 3, 4
-STYLES = 5
-LONGEST_DETOUR = 24
-LONGEST_SEEK = 60
-# A trial is dropped once it is this much longer than the route it varies.
-OVERSHOOT = 40
-# The first rounds seek the food from the start, three times by each map.
-OPENINGS = 3 * len(DELAYS)
+# A run starts from the best of this many routes. The first run's go straight for the food.
+_OPENINGS = 2 * len(DELAYS)
 # At first, a route that costs this much more than the current one is taken one time in e.
-START_TEMPERATURE = 2.5
-
-# Knuth's linear congruential generator. The multiplier also hashes routes.
-_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
-_FRACTION_BITS = 32
+_START_TEMPERATURE = 2.5
+# The chance that a trial goes back to the current route after its detour.
+_REJOINING = 0.7
+# The effort grows with the steps of the best route, within these bounds.
+_FEWEST_STEPS, _MOST_STEPS = 8, 200
 _SLOT_BITS = 12
+_BEST, _CURRENT = 0, 1
 
-# One number: the generator's state.
-RandomState = NDArray[np.uint64]
+
+class Effort(NamedTuple):
+    """How long to search. It is counted in trials, so the same seed gives the same route."""
+
+    # Not counting the last.
+    runs: int
+    # In each run, for each step of the best route.
+    trials: float
 
 
 class Annealing(NamedTuple):
@@ -47,6 +59,8 @@ class Annealing(NamedTuple):
     best: Trail
     current: Trail
     trial: Trail
+    # Of the best route and the current one.
+    costs: NDArray[np.float64]
     rng: RandomState
     # Many trials repeat an earlier one. By slot: a route, and the least that it can cost.
     hashes: NDArray[np.uint64]
@@ -58,6 +72,7 @@ def new_annealing(area: int, seed: int) -> Annealing:
         new_trail(area),
         new_trail(area),
         new_trail(area),
+        np.zeros(2),
         np.array([seed % 2**64], np.uint64),
         np.zeros(1 << _SLOT_BITS, np.uint64),
         np.zeros(1 << _SLOT_BITS, np.float64),
@@ -72,115 +87,87 @@ def anneal(
     maps: Cells,
     goal: Goal,
     weights: Weights,
-    rounds: int,
-) -> None:
-    """Improve the route in `annealing.best`. The other trails must hold the same body."""
-    best, current, trial, rng, hashes, lower_bounds = annealing
-    copy_route(best, current, goal, best.tip[0])
-    cost = lowest = route_cost(streets, tables, best, goal, weights, math.inf)
-    # Salted, so that what an earlier run remembered matches nothing.
+    effort: Effort,
+) -> float:
+    """Improve the route in `annealing.best`, and return its cost. The other trails must hold the
+    same body."""
+    best, current, trial, costs, rng, _, _ = annealing
+    # So that what an earlier search remembered matches nothing.
     salt, favourite = rng[0], 0
-    for turn in range(OPENINGS + rounds):
-        if turn < OPENINGS:
+    costs[_BEST] = math.inf
+    for run in range(effort.runs + 1):
+        costs[_CURRENT] = math.inf
+        copy_route(best, current, goal, best.tip[0])
+        if run in (0, effort.runs):
+            copy_route(best, trial, goal, best.tip[0])
+            _consider(streets, tables, annealing, goal, weights, salt, math.inf)
+        for opening in range(_OPENINGS if run < effort.runs else 0):
+            chosen = opening % len(maps)
+            detour = random_detour(rng) if run else Detour(SEEK, len(trial.cells))
             copy_route(current, trial, goal, goal.length - 1)
-            chosen, style, steps, limit = turn % len(maps), SEEK, len(trial.cells), cost
-        elif _fork(streets, current, trial, goal, rng):
+            if walk(streets, current, trial, goal, maps[chosen], detour, False, rng):
+                clear_hopes(tables)
+                if _consider(streets, tables, annealing, goal, weights, salt, costs[_CURRENT]):
+                    favourite = chosen
+        heat = 1.0
+        while heat > 0:
+            limit = costs[_CURRENT] - _START_TEMPERATURE * heat * math.log(1 - random(rng))
+            steps = min(max(best.tip[0] + 1 - goal.length, _FEWEST_STEPS), _MOST_STEPS)
+            heat -= 1 / (effort.trials * steps)
             # Half the time, the map that gave the best route so far.
-            chosen = int(_random(rng) * 2 * len(maps))
+            chosen = int(random(rng) * 2 * len(maps))
             chosen = chosen if chosen < len(maps) else favourite
-            style = int(_random(rng) * STYLES)
-            longest = LONGEST_SEEK if style == SEEK else _random(rng) * LONGEST_DETOUR
-            steps = int(_random(rng) * longest)
-            temperature = START_TEMPERATURE * (OPENINGS + rounds - turn) / rounds
-            limit = cost - temperature * math.log(1 - _random(rng))
-        else:
-            continue
-        if not _walk(streets, current, trial, goal, maps[chosen], style, steps, rng):
-            continue
-        route_hash = _hash_route(trial, goal, salt)
-        slot = route_hash >> np.uint64(64 - _SLOT_BITS)
-        if hashes[slot] == route_hash and lower_bounds[slot] >= limit:
-            continue
-        tried = route_cost(streets, tables, trial, goal, weights, limit)
-        hashes[slot], lower_bounds[slot] = route_hash, tried
-        if tried < limit:
-            copy_route(trial, current, goal, trial.tip[0])
-            cost = tried
-            if tried < lowest:
-                copy_route(trial, best, goal, trial.tip[0])
-                lowest, favourite = tried, chosen
+            if _vary(streets, annealing, goal, maps[chosen]) and _consider(
+                streets, tables, annealing, goal, weights, salt, limit
+            ):
+                favourite = chosen
+    return float(costs[_BEST])
 
 
 @inlined
-def _random(rng: RandomState) -> float:
-    """A random number from 0 up to 1."""
-    rng[0] = rng[0] * _MULTIPLIER + _INCREMENT
-    return float(rng[0] >> np.uint64(64 - _FRACTION_BITS)) / (1 << _FRACTION_BITS)
+def _vary(streets: Streets, annealing: Annealing, goal: Goal, distance: Cells) -> bool:
+    """Make the trial a variation on the current route, and say whether it reaches the food."""
+    current, trial, rng = annealing.current, annealing.trial, annealing.rng
+    return fork(streets, current, trial, goal, rng) and walk(
+        streets, current, trial, goal, distance, random_detour(rng), random(rng) < _REJOINING, rng
+    )
+
+
+@inner
+def _consider(
+    streets: Streets,
+    tables: CostTables,
+    annealing: Annealing,
+    goal: Goal,
+    weights: Weights,
+    salt: np.uint64,
+    limit: float,
+) -> bool:
+    """Make the trial current if it costs less than `limit`, and say whether it is a new best."""
+    best, current, trial, costs, _, hashes, lower_bounds = annealing
+    route_hash = _hash_route(trial, goal, salt)
+    slot = route_hash >> np.uint64(64 - _SLOT_BITS)
+    known = lower_bounds[slot]
+    # The same cost means the current route itself.
+    if hashes[slot] == route_hash and (known >= limit or known == costs[_CURRENT]):
+        return False
+    cost = route_cost(streets, tables, trial, goal, weights, limit)
+    hashes[slot], lower_bounds[slot] = route_hash, cost
+    if cost >= limit:
+        return False
+    copy_route(trial, current, goal, trial.tip[0])
+    costs[_CURRENT] = cost
+    set_hopes(streets, tables, goal, weights)
+    if cost >= costs[_BEST]:
+        return False
+    copy_route(trial, best, goal, trial.tip[0])
+    costs[_BEST] = cost
+    return True
 
 
 @inlined
 def _hash_route(trail: Trail, goal: Goal, salt: np.uint64) -> np.uint64:
     mixed = salt
     for index in range(goal.length, trail.tip[0] + 1):
-        mixed = (mixed ^ trail.cells[np.uint64(index)]) * _MULTIPLIER
+        mixed = (mixed ^ trail.cells[np.uint64(index)]) * MULTIPLIER
     return mixed
-
-
-@inner
-def _fork(streets: Streets, current: Trail, trial: Trail, goal: Goal, rng: RandomState) -> bool:
-    """Follow the current route to a random junction and take the other exit, if one is open."""
-    start = goal.length - 1
-    copy_route(current, trial, goal, start + int(_random(rng) * (current.tip[0] - start)))
-    for index in range(trial.tip[0] + 1, current.tip[0] + 1):
-        head, taken = head_of(trial), current.cells[index]
-        other = streets.exits[head, int(streets.exits[head, STAY] == taken)]
-        if other != taken and other != goal.cell and is_open(trial, goal, other):
-            advance(trial, goal, other)
-            return True
-        advance(trial, goal, taken)
-    return False
-
-
-@inner
-def _walk(
-    streets: Streets,
-    current: Trail,
-    trial: Trail,
-    goal: Goal,
-    distance: Cells,
-    style: int,
-    steps: int,
-    rng: RandomState,
-) -> bool:
-    """Make a detour, then seek the food, by the current route wherever that is met again.
-
-    Says whether the trial reached the food.
-    """
-    last = min(current.tip[0] + OVERSHOOT, len(trial.cells) - 1)
-    # The current route is followed only beyond this index, so never round in a circle.
-    passed = max(trial.tip[0] - 1, goal.length - 1)
-    on_a_tie = int(_random(rng) * (WANDER + 1))
-    for step in range(last - trial.tip[0]):
-        head = head_of(trial)
-        stay, cross = streets.exits[head, STAY], streets.exits[head, CROSS]
-        detouring = step < steps
-        if detouring and style == STRAIGHT:
-            way = int(cross + trial.cells[trial.tip[0] - 1] == 2 * head)
-        elif detouring and style != SEEK:
-            way = style
-        elif not detouring and passed < current.entered[head] < current.tip[0]:
-            passed = current.entered[head]
-            way = int(current.cells[passed + 1] == cross)
-        elif not detouring and max(current.entered[stay], current.entered[cross]) > passed:
-            way = int(current.entered[cross] > current.entered[stay])
-        elif distance[stay] != distance[cross]:
-            way = int(distance[cross] < distance[stay])
-        else:
-            way = on_a_tie
-        if way == WANDER:
-            way = int(_random(rng) * 2)
-        wanted, other = (cross, stay) if way == CROSS else (stay, cross)
-        # Where one exit is shut the other is open: that is what the streets are for.
-        if advance(trial, goal, wanted if is_open(trial, goal, wanted) else other):
-            return True
-    return False

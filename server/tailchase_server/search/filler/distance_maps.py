@@ -4,15 +4,14 @@ How far the food is depends on when the head gets there, since the body clears m
 is a map for each of several arrival times.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tailchase_server.search.filler.compiling import inner, outer
-from tailchase_server.search.filler.cost import CostTables, Weights, fill_clear_times, flood
+from tailchase_server.search.filler.reach import Flood, steps_to
 from tailchase_server.search.filler.streets import Cells, Streets
-from tailchase_server.search.filler.trail import Goal, Trail
+from tailchase_server.search.filler.trail import Goal, Times, Trail, fill_clear_times
 
 # Steps later than the earliest possible arrival. The last is so early that no body cell clears.
 DELAYS = (0, 4, 12, 32, 80, -100_000)
@@ -33,28 +32,23 @@ def new_distance_maps(area: int) -> DistanceMaps:
 
 @outer
 def fill_distance_maps(
-    streets: Streets,
-    tables: CostTables,
-    trail: Trail,
-    goal: Goal,
-    weights: Weights,
-    maps: DistanceMaps,
+    streets: Streets, flood: Flood, trail: Trail, goal: Goal, maps: DistanceMaps
 ) -> int:
     """Draw the maps for the body in the trail, and return the fewest steps the food can take."""
-    fill_clear_times(tables, trail, goal.length)
-    flood(streets, tables, trail, goal.length, weights, math.inf)
-    # Only a twin can be food and yet not be free.
-    waiting = tables.clears[goal.cell]
-    earliest: int = waiting + 1 if waiting else tables.reached[streets.behind[goal.cell]] + 1
+    fill_clear_times(flood.clears, trail, goal.length)
+    # Only a bend can be the goal and yet not be free.
+    waiting = flood.clears[goal.cell]
+    rested = waiting + goal.rest - goal.length
+    earliest: int = rested if waiting else steps_to(streets, flood, trail, goal)
     for index in range(len(DELAYS)):
         distance = maps.distances[index]
-        _measure(streets, tables, goal, earliest + DELAYS[index], distance, maps.queue)
+        _measure(streets, flood.clears, goal, earliest + DELAYS[index], distance, maps.queue)
     return earliest
 
 
 @inner
 def _measure(
-    streets: Streets, tables: CostTables, goal: Goal, arrival: int, distance: Cells, queue: Cells
+    streets: Streets, clears: Times, goal: Goal, arrival: int, distance: Cells, queue: Cells
 ) -> None:
     """Search backwards from the goal, first through cells that clear in time, then the rest."""
     for cell in range(streets.area):
@@ -72,7 +66,7 @@ def _measure(
                 before = streets.arriving[streets.behind[cell], way]
                 if distance[before] != UNKNOWN:
                     continue
-                if in_time and tables.clears[before] > max(arrival - steps, 0):
+                if in_time and clears[before] > max(arrival - steps, 0):
                     distance[before] = steps + BLOCKED
                     queue[blocked] = before
                     blocked += 1

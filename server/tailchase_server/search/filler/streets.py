@@ -27,29 +27,54 @@ class Streets(NamedTuple):
 
     width: int
     area: int
-    # A board with two odd sides has no loop through every cell. Its last corner and the cell
-    # diagonally inside it are twins: `corner` stands for both, and `spare` is on no street.
-    # On other boards both are `area`.
-    corner: Cell
+    # A board with two odd sides has no loop through every cell. These cells run down a diagonal,
+    # and between each two the street makes a bend that may pass through either: see hole.py.
+    # The tables name a bend by the later of its twins. Empty on other boards.
+    twins: Cells
+    # The first twin, which is on no street, or else `area`.
     spare: Cell
     # The number of cells on the streets.
     size: int
-    # By cell. Along the board's edge both exits are the same cell.
+    # By row and column of blocks: the block's top left cell.
+    blocks: Cells
+    # By cell. Where no ring runs alongside, both exits are the same cell.
     exits: Cells
     ahead: Cells
     behind: Cells
     # By junction.
     arriving: Cells
     leaving: Cells
+    # By junction: the junction ahead of each cell in `leaving`.
+    beyond: Cells
+
+
+class _Block(NamedTuple):
+    left: int
+    right: int
+    top: int
+    bottom: int
+
+
+def layouts_for(width: int, height: int) -> list[Streets]:
+    """All the streets that a snake may use on this board, best first."""
+    # A long snake may start across the diagonal. It never starts across the last block.
+    diagonals = (min(width, height) // 2, 1) if width * height % 2 else (1,)
+    return [
+        build_streets(width, height, clockwise, diagonal)
+        for diagonal, clockwise in product(diagonals, (True, False))
+    ]
 
 
 @lru_cache(maxsize=16)
-def build_streets(width: int, height: int, clockwise: bool) -> Streets:
+def build_streets(width: int, height: int, clockwise: bool, diagonal: int) -> Streets:
+    """With two odd sides, `diagonal` blocks of 3x3 run corner to corner up to the last cell."""
     grid = Grid(width, height)
     area = grid.area
+    twins = [area - 1 - back * (width + 1) for back in range(2 * diagonal if area % 2 else 0)][::-1]
+    blocks = list(_blocks(grid, diagonal))
     onward = {
         cell: to
-        for ring in _rings(grid)
+        for ring in (_ring(grid, block, twins) for block in blocks)
         for cell, to in pairwise(ring if clockwise else reversed(ring))
     }
     junctions = list(_junctions(grid, onward, clockwise))
@@ -61,43 +86,66 @@ def build_streets(width: int, height: int, clockwise: bool) -> Streets:
         arriving[junction, : len(cells)], leaving[junction, : len(cells)] = cells, ways_out
         ahead[cells] = behind[ways_out] = junction
         exits[cells, STAY], exits[cells, CROSS] = ways_out, ways_out[::-1]
-    corner, spare = (area - 1, area - 2 - width) if area % 2 else (area, area)
-    return Streets(width, area, corner, spare, len(onward), exits, ahead, behind, arriving, leaving)
+    corners = [grid.cell(block.left, block.top) for block in blocks]
+    return Streets(
+        width=width,
+        area=area,
+        twins=np.array(twins, np.uint16),
+        spare=twins[0] if twins else area,
+        size=len(onward),
+        blocks=np.array(corners, np.uint16).reshape(height // 2, width // 2),
+        exits=exits,
+        ahead=ahead,
+        behind=behind,
+        arriving=arriving,
+        leaving=leaving,
+        beyond=ahead[leaving],
+    )
 
 
-def _rings(grid: Grid) -> Iterator[list[Cell]]:
-    """Each block's rim, clockwise and back to its first cell."""
-    for (left, right), (top, bottom) in product(_spans(grid.width), _spans(grid.height)):
-        yield [
-            *(grid.cell(x, top) for x in range(left, right)),
-            *(grid.cell(right, y) for y in range(top, bottom)),
-            *(grid.cell(x, bottom) for x in range(right, left, -1)),
-            *(grid.cell(left, y) for y in range(bottom, top - 1, -1)),
-        ]
+def _blocks(grid: Grid, diagonal: int) -> Iterator[_Block]:
+    columns, rows = grid.width // 2, grid.height // 2
+    for row, column in product(range(rows), range(columns)):
+        yield _Block(
+            *_span(column, grid.width, columns - min(rows - row, diagonal)),
+            *_span(row, grid.height, rows - min(columns - column, diagonal)),
+        )
 
 
-def _spans(side: int) -> list[tuple[int, int]]:
-    """Blocks are two cells across, but the last on an odd side is three."""
-    starts = [*range(0, side - 1, 2), side]
-    return [(start, following - 1) for start, following in pairwise(starts)]
+def _ring(grid: Grid, block: _Block, twins: list[Cell]) -> list[Cell]:
+    """The block's rim, clockwise and back to its first cell."""
+    left, right, top, bottom = block
+    first = grid.cell(left, top)
+    # Two blocks on the diagonal share a corner. The later one bends through its centre.
+    if first in twins:
+        first = grid.cell(left + 1, top + 1)
+    return [
+        first,
+        *(grid.cell(x, top) for x in range(left + 1, right)),
+        *(grid.cell(right, y) for y in range(top, bottom)),
+        *(grid.cell(x, bottom) for x in range(right, left, -1)),
+        *(grid.cell(left, y) for y in range(bottom, top, -1)),
+        first,
+    ]
+
+
+def _span(block: int, side: int, thick: int) -> tuple[int, int]:
+    """A block's first and last cell. Along an odd side, the `thick` one is three cells across."""
+    odd = side % 2
+    return 2 * block + odd * (block > thick), 2 * block + 1 + odd * (block >= thick)
 
 
 def _junctions(grid: Grid, onward: dict[Cell, Cell], clockwise: bool) -> Iterator[list[Cell]]:
-    """The cells that lead into each junction: two, or one along the board's edge."""
+    """The cells that lead into each junction: two, or one where no ring runs alongside."""
     for cell, to in onward.items():
         heading = grid.direction(cell, to)
         assert heading is not None
         outward = DIRECTIONS[(heading + (-1 if clockwise else 1)) % len(DIRECTIONS)]
         oncoming = grid.step(to, outward)
-        if oncoming is None:
+        if oncoming is None or onward.get(oncoming) != grid.step(cell, outward):
             yield [cell]
         elif cell < oncoming:
             yield [cell, oncoming]
-
-
-def merge_twins(streets: Streets, cells: Cells) -> Cells:
-    """The cells with the spare one replaced by its twin."""
-    return np.where(cells == streets.spare, np.uint16(streets.corner), cells)
 
 
 def steps_on_streets(streets: Streets, cells: Cells) -> NDArray[np.bool_]:

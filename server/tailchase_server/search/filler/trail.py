@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailchase_server.search.filler.compiling import inlined, inner
-from tailchase_server.search.filler.streets import Cells, Streets
+from tailchase_server.search.filler.streets import Cells
 from tailchase_shared.game.geometry import Cell
 
 NEVER = -1_000_000
@@ -14,6 +14,10 @@ NEVER = -1_000_000
 MAX_LAPS = 2
 # Going back to the cell it just left is a reversal, even if the tail is leaving that cell.
 SHORTEST_RETURN = 3
+
+# By cell: the first step on which the head may enter it, or 0 if it is free.
+Times = NDArray[np.int16]
+FOR_EVER = 30_000
 
 
 class Trail(NamedTuple):
@@ -36,6 +40,10 @@ class Goal(NamedTuple):
     cell: Cell
     # Reaching it counts only this many steps after the head last left it.
     rest: int
+    # With two odd sides, as indices of twins: where the hole is, and where it may be at the end.
+    hole: int = 0
+    first_hole: int = 0
+    last_hole: int = 0
 
 
 def new_trail(area: int) -> Trail:
@@ -54,13 +62,6 @@ def load_body(trail: Trail, body: Cells) -> None:
     trail.entered[:] = NEVER
     trail.entered[body] = np.arange(len(body))
     trail.tip[0] = len(body) - 1
-
-
-def food_goal(streets: Streets, length: int, food: Cell) -> Goal:
-    """The tail stays when the snake eats. So food on a twin must wait until the tail is off the
-    other twin, unless that meal fills the board."""
-    cell = streets.corner if food == streets.spare else food
-    return Goal(length, cell, length if length == streets.size else length + 1)
 
 
 @inlined
@@ -104,3 +105,11 @@ def copy_route(source: Trail, target: Trail, goal: Goal, tip: int) -> None:
     rewind(target, same)
     for index in range(same + 1, tip + 1):
         advance(target, goal, source.cells[np.uint64(index)])
+
+
+@inner
+def fill_clear_times(clears: Times, trail: Trail, length: int) -> None:
+    """For a body made of that many of the trail's last cells."""
+    shift = np.int32(length - trail.tip[0])
+    for cell in range(len(trail.entered) - 1):
+        clears[cell] = max(np.int32(trail.entered[cell] + shift), np.int32(0))

@@ -1,5 +1,6 @@
 """The filler's kernels against the real rules, and against plain versions of themselves."""
 
+from itertools import pairwise
 from random import Random
 
 import numba
@@ -10,14 +11,27 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import built_in
 from tailchase_server.bots.safety import open_moves
 from tailchase_server.search.filler.cost import (
-    fill_clear_times,
-    flood,
+    FIRST_REACH,
+    MEASURES,
+    REACH_COUNT,
     new_cost_tables,
-    weights_for,
+    origin_of,
 )
+from tailchase_server.search.filler.hole import food_goals, lay_along, real_cells
 from tailchase_server.search.filler.planner import Planner
-from tailchase_server.search.filler.trail import advance, food_goal, is_open, load_body, new_trail
+from tailchase_server.search.filler.reach import Prices, mean_reach
+from tailchase_server.search.filler.shape import SHAPE_MEASURES, measure_shape
+from tailchase_server.search.filler.streets import layouts_for
+from tailchase_server.search.filler.trail import (
+    advance,
+    fill_clear_times,
+    is_open,
+    load_body,
+    new_trail,
+)
+from tailchase_server.search.filler.weights import fitted_tables, table_for, weights_by_length
 from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Grid
 from tailchase_shared.game.rules.starts import lay_out
 from tailchase_shared.game.settings import MAX_START_LENGTH, GameSettings
 
@@ -59,7 +73,7 @@ def test_the_imagined_snake_agrees_with_the_rules(width, height):
     streets, blocked = planner.streets_under(body_of(board)), 0
     while board.snakes[0].length < width * height - 2:
         body, (food,) = body_of(board), board.food
-        goal = food_goal(streets, len(body), food)
+        (goal,) = food_goals(streets, lay_along(streets, body), food)
         load_body(trail, body)
         for _ in range(width * height):
             real = {cell for _, cell in open_moves(board, 0)}
@@ -77,25 +91,132 @@ def test_the_imagined_snake_agrees_with_the_rules(width, height):
     assert blocked > 20
 
 
-def test_the_mean_reach_agrees_with_a_plain_search():
-    @numba.njit
-    def mean_reach(streets, tables, trail, length, weights):
-        fill_clear_times(tables, trail, length)
-        return flood(streets, tables, trail, length, weights, np.inf)
-
-    game, board, bot = start(8, 7)
-    planner, tables, trail = Planner(8, 7, 0), new_cost_tables(8, 7), new_trail(56)
-    weights = weights_for(56, 1)._replace(reach=1.0, overdue=0.0)
+def positions(width, height):
+    """The streets and the body on each tick of a game."""
+    game, board, bot = start(width, height)
+    streets = Planner(width, height, 0).streets_under(body_of(board))
     while board.outcome is None:
-        body = body_of(board)
-        streets, waiting = planner.streets_under(body), body.tolist()
-        steps, step = {waiting[-1]: 0}, 0
-        free = set(board.grid.cells()) - set(waiting)
+        yield streets, body_of(board)
+        game.advance([bot.decide(board, Limits()).move])
+
+
+@numba.njit
+def kernel_reach(streets, tables, trail, length, index):
+    fill_clear_times(tables.flood.clears, trail, length)
+    origin = origin_of(trail, length, index)
+    return origin, mean_reach(streets, tables.flood, trail, length, origin, Prices(1, 2), np.inf)
+
+
+@pytest.mark.parametrize("index", range(REACH_COUNT))
+def test_the_mean_reach_agrees_with_a_plain_search(index):
+    trail = new_trail(56)
+    for streets, body in positions(8, 7):
+        load_body(trail, body)
+        origin, reach = kernel_reach(streets, new_cost_tables(streets), trail, len(body), index)
+        waiting, steps, step = body.tolist()[origin.delay :], {origin.cell: 0}, 0
+        free = set(range(56)) - set(waiting)
         while not free <= steps.keys():
             step, waiting = step + 1, waiting[1:]
             for cell in set(streets.exits[list(steps)].flat) - set(waiting):
                 steps.setdefault(cell, step)
+        costs = [steps[cell] + 2 * max(steps[cell] - (8 + 7), 0) for cell in free]
+        assert reach == pytest.approx(np.mean(costs))
+
+
+@numba.njit
+def kernel_shape(tables, trail, length):
+    fill_clear_times(tables.flood.clears, trail, length)
+    measure_shape(tables.shape, length, tables.measures)
+
+
+def plain_shape(times, length):
+    blocks = (times[::2, ::2] + times[1::2, ::2] + times[::2, 1::2] + times[1::2, 1::2]) // 4
+    rises = np.abs(np.concatenate([np.diff(times, axis=axis).ravel() for axis in (0, 1)]))
+    totals = {
+        "slopes": np.minimum(rises, int(0.1 * length + 1)).sum(),
+        "cliffs": np.maximum(rises - length // 2, 0).sum(),
+    }
+    for horizon, cap in (("", length), ("_soon", int(0.4 * length + 1))):
+        cells, coarse = np.minimum(times, cap), np.minimum(blocks, cap)
+        totals[f"rim{horizon}"] = 4 * (coarse.sum() - coarse[1:-1, 1:-1].sum())
+        scales = (1, cells, 1, 1), (2, coarse, 1, 2), (4, coarse, 2, 1), (8, coarse, 4, 0.5)
+        for name, grid, n, scale in scales:
+            ways = grid, grid.T
+            steps = [abs(way[n:] - way[:-n]) for way in ways]
+            walls = [way[n:-n] - np.maximum(way[: -2 * n], way[2 * n :]) for way in ways]
+            totals[f"roughness_{name}{horizon}"] = scale * sum(step.sum() for step in steps)
+            totals[f"walls_{name}{horizon}"] = scale * sum(wall.clip(0).sum() for wall in walls)
+    return {name: total / length for name, total in totals.items()}
+
+
+def test_the_shape_measures_agree_with_plain_sums():
+    rng, trail = np.random.default_rng(0), new_trail(360)
+    tables = new_cost_tables(layouts_for(20, 18)[0])
+    for length in range(1, 360, 13):
+        body, times = rng.permutation(360)[:length].astype(np.uint16), np.zeros(360, int)
+        times[body] = np.arange(1, length + 1)
         load_body(trail, body)
-        expected = np.mean([steps[cell] for cell in free])
-        assert mean_reach(streets, tables, trail, len(body), weights) == pytest.approx(expected)
-        game.advance([bot.decide(board, Limits()).move])
+        kernel_shape(tables, trail, length)
+        expected = plain_shape(times.reshape(18, 20), length)
+        measured = dict(zip(SHAPE_MEASURES, tables.measures, strict=True))
+        assert {name: measured[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("area", [16, 100, 250, 900, 10_000])
+def test_no_step_of_a_reach_costs_less_than_nothing(area):
+    """A search for reach gives up once it costs too much, which relies on that."""
+    weights = weights_by_length(table_for(area), area)
+    step, overdue = weights[:, FIRST_REACH::2], weights[:, FIRST_REACH + 1 :: 2]
+    assert weights.shape == (area + 1, len(MEASURES))
+    assert min(step.min(), (step + overdue).min()) > -1e-9
+
+
+def test_a_fitted_board_gets_its_own_weights():
+    for area, table in fitted_tables().items():
+        assert table_for(area) == pytest.approx(table)
+
+
+ODD_BOARDS = [(5, 5), (9, 9), (11, 7), (5, 13)]
+
+
+@pytest.mark.parametrize(("width", "height"), ODD_BOARDS)
+def test_wherever_the_hole_is_one_loop_covers_all_other_cells(width, height):
+    planner, grid = Planner(width, height, 0), Grid(width, height)
+    for streets in planner.layouts:
+        names = planner.loop(streets, np.zeros(1, np.uint16))
+        for hole, twin in enumerate(streets.twins.tolist()):
+            loop = real_cells(streets, names, hole).tolist()
+            assert sorted([*loop, twin]) == list(grid.cells())
+            assert all(grid.distance(*pair) == 1 for pair in pairwise(loop * 2))
+
+
+def test_a_body_that_leaves_two_holes_is_not_on_the_streets():
+    planner = Planner(9, 9, 0)
+    streets = planner.layouts[0]
+    body = planner.loop(streets, np.zeros(1, np.uint16))
+    # The first bend takes its later twin and the last its earlier one. One between has none left.
+    body = np.roll(body, -1 - body.tolist().index(streets.twins[-2]))[:-1]
+    assert lay_along(streets, body) is not None
+    body[body == streets.twins[-1]] = streets.twins[-2]
+    assert lay_along(streets, body) is None
+
+
+@pytest.mark.parametrize(("width", "height"), ODD_BOARDS)
+@pytest.mark.parametrize("seed", range(4))
+def test_food_that_keeps_to_the_diagonal_is_eaten_safely(width, height, seed):
+    """Each route is walked in real cells. Most foods are on a twin."""
+    rng, planner, grid = Random(seed), Planner(width, height, seed), Grid(width, height)
+    streets, body, holes = planner.layouts[seed % 2], [0], set()
+    while len(body) < grid.area:
+        free = [cell for cell in grid.cells() if cell not in body]
+        twins = [cell for cell in free if cell in streets.twins]
+        food = rng.choice(twins if rng.random() < 0.7 else free)
+        holes.update(twins if len(twins) == 1 else ())
+        route, fewest_steps = planner.route(streets, np.array(body, np.uint16), food)
+        assert route.tolist().index(food) + 1 == len(route) >= fewest_steps
+        for cell in route.tolist():
+            assert grid.distance(body[-1], cell) == 1
+            body = body if cell == food else body[1:]
+            assert cell not in body
+            body.append(cell)
+    assert len(holes) > 1
