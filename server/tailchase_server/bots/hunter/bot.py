@@ -1,6 +1,7 @@
 """The hunter: from a board to a decision."""
 
 import math
+from functools import partial
 from time import perf_counter
 
 from tailchase_server.bots.base import Bot, Decision, Limits
@@ -8,28 +9,25 @@ from tailchase_server.bots.hunter.explain import forecast, move_scores, territor
 from tailchase_server.bots.hunter.race import RacePlanner
 from tailchase_server.bots.hunter.solo import plan_alone
 from tailchase_server.search.bitboard import bit_grid
-from tailchase_server.search.hunter.alpha_beta import MAX_CHOOSERS
+from tailchase_server.search.hunter.chances import chance_of_winning
 from tailchase_server.search.hunter.deepening import IterativeDeepening, SearchResult
 from tailchase_server.search.hunter.evaluation import PROVEN
-from tailchase_server.search.hunter.moves import open_ways
 from tailchase_server.search.hunter.position import Position
-from tailchase_server.search.hunter.state import MAX_PLY, ME, NEAREST
-from tailchase_server.search.hunter.weights import blend, weights_for
+from tailchase_server.search.hunter.state import MAX_PLY
+from tailchase_server.search.hunter.weights import Weights, family_of, load_weights
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction
+from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.reasoning import Insight, Layer, LayerKind
 
 # A node costs about words x (width + height), plus this much that does not grow with the board.
 _NODE_OVERHEAD = 100
-# The default budget, in those units: up to about 5 ms on any board.
+# The default budget, in those units: up to about 10 ms on any board.
 _DEFAULT_WORK = 2_200_000
 # The least that it does against people, however busy the server is.
 _FLOOR_WORK = _DEFAULT_WORK // 8
 # Seconds kept back from the clock, for wording the decision.
 _RESERVE_SECONDS = 0.0003
 _RESERVE_SHARE = 0.03
-# A second rival has all its moves searched when its head is this near.
-_NEAR = 6
 
 
 class Hunter(Bot):
@@ -40,10 +38,11 @@ class Hunter(Bot):
 
     max_depth = MAX_PLY
 
-    def __init__(self, board: Board, seat: int, seed: int) -> None:
+    def __init__(self, board: Board, seat: int, seed: int, weights: Weights | None = None) -> None:
         super().__init__(board, seat, seed)
-        self.weights = weights_for(board.settings.rules)
         self.position = Position(board)
+        self.weights = weights or load_weights(family_of(board.settings.rules))
+        self.weights.install(self.position.state)
         self.nodes = 0
         self.result = SearchResult(board.snakes[seat].heading)
         self._lines: dict[int, list[Cell]] = {}
@@ -54,7 +53,7 @@ class Hunter(Bot):
         # Whatever is built or compiled on first use must not wait for a running clock.
         bit_grid(grid)
         if board.snakes[seat].alive:
-            self.decide(board, Limits(nodes=1))
+            Hunter.decide(self, board, Limits(nodes=1))
 
     def decide(self, board: Board, limits: Limits) -> Decision:
         deadline, nodes = math.inf, limits.nodes or math.inf
@@ -64,8 +63,8 @@ class Hunter(Bot):
             nodes = self._default_nodes
         position = self.position
         seats = position.seats_from(board, self.seat)
-        position.load(board, seats, _choosers(board, seats))
-        moves = self._open_moves(board, ME)
+        position.load(board, seats)
+        moves = position.open_moves(board)
         self.nodes, self.result, self._lines = 0, SearchResult(board.snakes[self.seat].heading), {}
         if not moves:
             return Decision(self.result.best, "Trapped: every move is fatal")
@@ -79,20 +78,20 @@ class Hunter(Bot):
 
     def explain(self, board: Board) -> Insight:
         alone = len(self.position.seats) == 1
+        chance = None if alone else partial(chance_of_winning, self.weights, board, self.seat)
         layers = territories(self.position, board) if len(board.living()) > 1 else []
         for seat, line in self._lines.items():
             if seat != self.seat and line:
                 layers.append(Layer(LayerKind.TRAIL, "expected reply", tuple(line), seat=seat))
         facts = ("depth", str(self.result.depth)), ("nodes", f"{self.nodes:,}")
-        return Insight(tuple(layers), facts, move_scores(self.result, alone))
+        return Insight(tuple(layers), facts, move_scores(self.result, chance))
 
     def _search_against_rivals(
         self, board: Board, deepening: IterativeDeepening, moves: list[Direction]
     ) -> Decision:
-        self.position.record["weights"] = blend(self.weights, board)
         found = self.result = deepening.best_move(moves, self.max_depth)
         if found.score < -PROVEN:
-            found.best = deepening.best_gamble(found, self._open_moves(board, NEAREST))
+            found.best = deepening.best_gamble(found)
         self._lines, reason = forecast(self.position, board, found)
         return Decision(found.best, reason, self._lines[self.seat])
 
@@ -112,25 +111,3 @@ class Hunter(Bot):
             return Decision(found.best, reason, path or steps[:1])
         lines, reason = forecast(self.position, board, found)
         return Decision(found.best, reason, lines[self.seat])
-
-    def _open_moves(self, board: Board, index: int) -> list[Direction]:
-        """The moves that one of the kernels' snakes may survive, straight ahead first."""
-        seat, ways = self.position.seats[index], open_ways(self.position.state, 0, index)
-        moves = [way for way in DIRECTIONS if ways >> way & 1 and not board.is_reversal(seat, way)]
-        return sorted(moves, key=lambda way: way != board.snakes[seat].heading)
-
-
-class Hard(Hunter):
-    """The hunter, searching exactly one move ahead whatever its limits are."""
-
-    max_depth = 1
-
-    def decide(self, board: Board, limits: Limits) -> Decision:
-        return super().decide(board, Limits(floor=True))
-
-
-def _choosers(board: Board, seats: list[int]) -> int:
-    """How many snakes have all their moves searched: the hunter, and the rivals near it."""
-    heads = [board.snakes[seat].head for seat in seats[:MAX_CHOOSERS]]
-    near = sum(board.grid.distance(heads[ME], head) <= _NEAR for head in heads)
-    return min(max(near, NEAREST + 1), len(seats))

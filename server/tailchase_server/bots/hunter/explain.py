@@ -1,20 +1,17 @@
 """What the search found, in words and as layers for the overlay."""
 
-import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tailchase_server.bots.hunter.race import RacePlanner
-from tailchase_server.search.hunter.alpha_beta import choose, play_principal_variation
 from tailchase_server.search.hunter.deepening import SearchResult
 from tailchase_server.search.hunter.evaluation import DRAW, PROVEN, SAFE, WIN
 from tailchase_server.search.hunter.position import Position
-from tailchase_server.search.hunter.state import ME, NEAREST
+from tailchase_server.search.hunter.state import ME
 from tailchase_server.search.hunter.territory import flood
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
-
-_POINTS_PER_LOG_ODDS = 100
 
 
 class Forecast(NamedTuple):
@@ -26,11 +23,8 @@ class Forecast(NamedTuple):
 
 
 def forecast(position: Position, board: Board, found: SearchResult) -> Forecast:
-    plies = play_principal_variation(
-        position.state, choose(position.state, 0, ME, found.best.value, 0)
-    )
-    searched = position.seats[: position.record["choosers"]]
-    lines = {seat: position.heads(index, plies) for index, seat in enumerate(searched)}
+    plies = position.play_line(found.best)
+    lines = {seat: position.heads(index, plies) for index, seat in enumerate(position.seats)}
     return Forecast(lines, _reason(position, board, found, plies))
 
 
@@ -67,7 +61,7 @@ def _aim(position: Position, board: Board, plies: int) -> str:
     if away := next(meals, None):
         return f"Food is {away} away and I get there first, keeping {share}"
     lengths = position.lengths(0)
-    if lengths[ME] > lengths[NEAREST]:
+    if lengths[ME] > lengths[ME + 1]:
         return f"I am longer, so I press: in {_moves(plies)} I should hold {share}"
     return f"Taking ground: in {_moves(plies)} I should hold {share}"
 
@@ -76,25 +70,30 @@ def _moves(count: int) -> str:
     return "1 move" if count == 1 else f"{count} moves"
 
 
-def move_scores(found: SearchResult, alone: bool) -> tuple[tuple[Direction, str], ...]:
+def move_scores(
+    found: SearchResult, chance: Callable[[int], float] | None
+) -> tuple[tuple[Direction, str], ...]:
+    """`chance` turns an estimate into the chance of winning. A snake alone has none."""
+
     def text(move: Direction, score: int) -> str:
-        if abs(score) > PROVEN:
-            return f"{'wins' if score > 0 else 'dies' if alone else 'loses'} in {WIN - abs(score)}"
-        if alone:
+        if score < -PROVEN:
+            return f"{'loses' if chance else 'dies'} in {WIN + score}"
+        if chance is None:
             return "safe" if score == SAFE else "trapped"
-        if score == DRAW:
-            return "draws"
         if move == found.best:
-            return f"{_chance(score)} to win"
-        # A ceiling above the best move's score is left over from a shallower search.
-        return f"{_chance(score)} at best" if score <= found.score else "not sure"
+            if score > PROVEN:
+                return f"wins in {WIN - score}"
+            return "draws" if score == DRAW else f"{_percent(chance(score))} to win"
+        # These scores are only ceilings. One above the best is left over from a shallower search.
+        if score > min(found.score, PROVEN):
+            return "not sure"
+        return "draw at best" if score == DRAW else f"{_percent(chance(score))} at best"
 
     return tuple((move, text(move, score)) for move, score in sorted(found.scores.items()))
 
 
-def _chance(score: int) -> str:
-    """The chance of winning that a score stands for. An estimate is never shown as certain."""
-    chance = (1 + math.tanh(score / _POINTS_PER_LOG_ODDS / 2)) / 2
+def _percent(chance: float) -> str:
+    """An estimate is never shown as certain."""
     return f"{min(max(chance, 0.01), 0.99):.0%}"
 
 
@@ -109,7 +108,7 @@ def territories(position: Position, board: Board) -> list[Layer]:
 def _territory(position: Position, board: Board, seat: int) -> tuple[Cell, ...]:
     if not position.rules.solid:
         return RacePlanner(board, seat).territory()
-    position.load(board, position.seats_from(board, seat), 1)
+    position.load(board, position.seats_from(board, seat))
     flood(position.state, 0)
     record = position.record
     return position.layout.cells(record["mine"]["cells"] & record["frames"]["open"][0])

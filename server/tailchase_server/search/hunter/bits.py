@@ -31,6 +31,11 @@ def count_common(state: SearchState, first: Array, second: Array) -> int:
 
 
 @inner
+def lowest_bit(word: int) -> int:
+    return count_bits(~word & word - 1)
+
+
+@inner
 def count_bits(word: int) -> int:
     # LLVM knows this loop, and emits the one instruction that does it.
     count = 0

@@ -1,15 +1,20 @@
 """Searching deeper and deeper, until the nodes or the time run out."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from statistics import fmean
 from time import perf_counter
 
 import numpy as np
 
-from tailchase_server.search.hunter.alpha_beta import FULL_CHOICE, INFINITY, choose, search
-from tailchase_server.search.hunter.evaluation import PROVEN, SAFE
-from tailchase_server.search.hunter.state import MAX_PLY, ME, SearchState, fields
+from tailchase_server.search.hunter.alpha_beta import FULL_CHOICE, FULL_PLY, INFINITY, search
+from tailchase_server.search.hunter.choices import PASS, choose, list_choices
+from tailchase_server.search.hunter.evaluation import POINTS_PER_LOG_ODDS, PROVEN, SAFE, WIN
+from tailchase_server.search.hunter.state import MAX_PLY, MY_SIDE, THEIR_SIDE, SearchState, fields
+from tailchase_server.search.hunter.table import ROOT_KEY, key_after
+from tailchase_server.search.hunter.weights import logistic
 from tailchase_shared.game.geometry import Direction
 
 # Alone there are no replies to compare, only a way out to find, so the depth can double.
@@ -17,12 +22,14 @@ _DEPTHS_ALONE = (1, 2, 4, 8, 16)
 # Deep enough to see that the one move left is doomed too, when a gamble would be better.
 _DEPTH_OF_FORCED_MOVE = 4
 # With more than this share of the budget spent, another depth would not finish even one move.
-_LAST_START = 0.4
+_LAST_START = 0.6
 # The kernel cannot read the clock. It is stopped after a share of the time that is left, going by
 # its pace so far, and then resumed.
 _FIRST_SLICE = 6
 _SLICE_SHARE = 0.5
 _CLOCK_GRAIN = 1e-6
+# The chance that a rival fails, on each move of a forced win.
+_SLIP = 0.01
 _NO_LIMIT = 2**31 - 1
 _LAST_GENERATION = np.iinfo(np.int16).max
 
@@ -42,6 +49,12 @@ class SearchResult:
         return self.scores.get(self.best, SAFE)
 
 
+def _chance(score: int) -> float:
+    if score < -PROVEN:
+        return (WIN + score - 1) * _SLIP
+    return logistic(score / POINTS_PER_LOG_ODDS)
+
+
 class _OutOfBudgetError(Exception):
     """The nodes or the time ran out during a search."""
 
@@ -59,7 +72,7 @@ class IterativeDeepening:
         self._nodes, self._deadline, self._floor = nodes, deadline, floor
         self._unlimited = False
         self._started = perf_counter()
-        self._choosers = int(self._record["choosers"])
+        self._ply_cost = FULL_PLY if self._record["snake_count"] > 1 else FULL_CHOICE
         self._reset()
 
     @property
@@ -97,7 +110,7 @@ class IterativeDeepening:
             for depth in _DEPTHS_ALONE:
                 scores = {}
                 for move in moves:
-                    scores[move] = self._score([move], depth, -INFINITY, SAFE)
+                    scores[move] = self._score(move, depth, -INFINITY, SAFE)
                     if scores[move] == SAFE:
                         break
                 found = SearchResult(max(scores, key=scores.__getitem__), depth, scores)
@@ -105,38 +118,55 @@ class IterativeDeepening:
             pass
         return found
 
-    def best_gamble(self, found: SearchResult, replies: Sequence[Direction]) -> Direction:
-        """When every move can be beaten: the one that the most replies fail to beat."""
-
-        def chances(move: Direction) -> tuple[int, int]:
-            scores = [self._score([move, way], found.depth, -PROVEN, 1 - PROVEN) for way in replies]
-            # Failing that, the one that looks best if the rival slips at once.
-            shallow = [self._score([move, way], 1, -INFINITY, INFINITY) for way in replies]
-            return sum(score > -PROVEN for score in scores), max(shallow, default=SAFE)
-
+    def best_gamble(self, found: SearchResult) -> Direction:
+        """When every move can be beaten: the one with the best chances over all the replies."""
+        best = found.best
         try:
-            return max(found.scores, key=chances)
+            for depth in range(1, found.depth + 1):
+                best = max(found.scores, key=partial(self._mean_chance, depth=depth))
         except _OutOfBudgetError:
-            return found.best
+            pass
+        return best
+
+    def _mean_chance(self, move: Direction, depth: int) -> float:
+        choose(self._state, 0, MY_SIDE, int(move))
+        choices = list_choices(self._state, 0, THEIR_SIDE)
+        replies = [reply for reply in range(choices.bit_length()) if choices >> reply & 1]
+        scores = [self._score_after(move, reply, depth) for reply in replies or [PASS]]
+        # A reply that loses by force is one that the rival will not make.
+        return fmean([_chance(score) for score in scores if score < PROVEN] or [1.0])
 
     def _compare(self, found: SearchResult, moves: Sequence[Direction], depth: int) -> None:
         """The last best move goes first, so that an unfinished depth is still of use."""
-        alpha = -INFINITY
+        alpha, best = -INFINITY, found.best
         for move in moves:
-            score = found.scores[move] = self._score([move], depth, alpha, INFINITY)
+            score = alpha + 1
+            if alpha > -INFINITY and depth > 1:
+                score = self._score(move, depth, alpha, alpha + 1)
+                if score > max(alpha, -PROVEN):
+                    # It is better, even if the budget runs out before it is known by how much.
+                    found.best, found.scores[move] = move, score
             if score > alpha:
-                alpha, found.best, found.depth = score, move, depth
+                score = self._score(move, depth, alpha, INFINITY)
+            found.scores[move] = score
+            if score > alpha:
+                alpha, best, found.depth = score, move, depth
+            found.best = best
 
-    def _score(self, choices: Iterable[Direction], depth: int, alpha: int, beta: int) -> int:
-        """The score after the hunter's move, and perhaps its nearest rival's."""
-        key, chooser = 0, ME
-        for way in choices:
-            key = choose(self._state, 0, chooser, int(way), key)
-            chooser += 1
-        budget = FULL_CHOICE * (depth * self._choosers - chooser) - FULL_CHOICE // 2
+    def _score(self, move: Direction, depth: int, alpha: int, beta: int) -> int:
+        choose(self._state, 0, MY_SIDE, int(move))
+        key = key_after(ROOT_KEY, 0, MY_SIDE, int(move))
+        return -self._search(THEIR_SIDE, self._ply_cost * depth - FULL_CHOICE, -beta, -alpha, key)
+
+    def _score_after(self, move: Direction, reply: int, depth: int) -> int:
+        choose(self._state, 0, THEIR_SIDE, reply)
+        key = key_after(key_after(ROOT_KEY, 0, MY_SIDE, int(move)), 0, THEIR_SIDE, reply)
+        return self._search(MY_SIDE, self._ply_cost * (depth - 1), -INFINITY, INFINITY, key)
+
+    def _search(self, side: int, depth: int, alpha: int, beta: int, key: int) -> int:
         while True:
             limit = self._record["node_limit"] = self._next_limit()
-            score = search(self._state, 0, chooser, budget, alpha, beta, key)
+            score = search(self._state, 0, side, depth - FULL_CHOICE // 2, alpha, beta, key)
             if self.nodes < limit:
                 return score
 

@@ -2,8 +2,8 @@
 
 from tailchase_server.search.hunter.bits import add, has, remove
 from tailchase_server.search.hunter.compiling import inner, outer
+from tailchase_server.search.hunter.geometry import find_rivals
 from tailchase_server.search.hunter.state import (
-    MAX_PLY,
     NOWHERE,
     WAYS,
     Frame,
@@ -39,22 +39,6 @@ def open_ways(state: SearchState, ply: int, index: int) -> int:
 
 
 @inner
-def _default_move(state: SearchState, ply: int, index: int) -> int:
-    """The spot a distant rival is taken to enter: the one with the most ways on."""
-    frame, ways = state.frames[ply], open_ways(state, ply, index)
-    best, most = NOWHERE, -1
-    for way in range(WAYS):
-        if ways >> way & 1:
-            to = state.neighbours[frame.snakes[index].at, way]
-            exits = 0
-            for onward in range(WAYS):
-                exits += has(frame.open, state.neighbours[to, onward])
-            if exits > most:
-                best, most = to, exits
-    return best
-
-
-@inner
 def _move_snake(state: SearchState, ply: int, index: int) -> None:
     """Move the tail, eat and go hungry. The head's cell is taken once crashes are known."""
     before, after = state.frames[ply], state.frames[ply + 1]
@@ -70,7 +54,8 @@ def _move_snake(state: SearchState, ply: int, index: int) -> None:
         snake.tail += 1
     if eats:
         snake.length += 1
-        snake.early_food += MAX_PLY - ply
+        snake.meals += 1
+        snake.meal_plies += ply
     if state.has_health:
         _update_health(state, after, index, eats)
 
@@ -79,7 +64,7 @@ def _move_snake(state: SearchState, ply: int, index: int) -> None:
 def _copy(old: Snake, snake: Snake) -> None:
     snake.head, snake.tail, snake.at = old.head, old.tail, old.to
     snake.length, snake.stacked = old.length, old.stacked
-    snake.health, snake.early_food = old.health, old.early_food
+    snake.health, snake.meals, snake.meal_plies = old.health, old.meals, old.meal_plies
 
 
 @inner
@@ -131,8 +116,6 @@ def advance(state: SearchState, ply: int) -> None:
     for word in range(1, state.words + 1):
         after.open[word] = before.open[word]
         after.food[word] = before.food[word]
-    for index in range(state.choosers, state.snake_count):
-        before.snakes[index].to = _default_move(state, ply, index)
     for index in range(state.snake_count):
         _move_snake(state, ply, index)
     crashed = 0
@@ -149,3 +132,4 @@ def advance(state: SearchState, ply: int) -> None:
             state.trails[index, snake.head] = snake.at
             remove(after.open, snake.at)
             remove(after.food, snake.at)
+    find_rivals(state, after)

@@ -4,17 +4,19 @@ The classes name the fields. They are never instantiated: `record_type` lays the
 A *spot* is a cell's place in a bitboard: 64 x word + bit (see layout.py).
 """
 
-from enum import IntEnum
 from typing import Annotated, Any, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
 
+from tailchase_server.search.hunter.inputs import INPUTS
 from tailchase_shared.game.settings import MAX_SIDE, MAX_SNAKES
 
 WORD_BITS = 64
-# The largest board takes two words a row, and a blank word around each half.
-MAX_WORDS = 2 * MAX_SIDE + 3
+# The flood works on this many words at once.
+LANES = 4
+# The largest board takes two words a row, a blank word around each half, and a vector's overhang.
+MAX_WORDS = 2 * MAX_SIDE + 3 + 2 * LANES
 MAX_SPOTS = MAX_WORDS * WORD_BITS
 MAX_SEAMS = 4 * MAX_SIDE + 4
 MAX_PLY = 48
@@ -23,64 +25,59 @@ WAYS = 4
 NOWHERE = 0
 # The kernels number the living snakes from the hunter outward.
 ME = 0
-NEAREST = 1
-TABLE_SIZE = 1 << 14
+MY_SIDE, THEIR_SIDE = 0, 1
+# The networks: for one living rival, and for more.
+DUEL, CROWD = 0, 1
+FIRST_UNITS, SECOND_UNITS = 32, 16
+NEARBY_STEPS = 4
+TABLE_SIZE = 1 << 15
 HISTORY_SIZE = 1 << 12
 
 Array = np.ndarray[Any, np.dtype[Any]]
 Bitboard = Annotated[Array, np.int64, MAX_WORDS]
+# Unsigned, so that numba adds no code for negative indices.
+Index = Annotated[int, np.uint16]
 
 
-class Feature(IntEnum):
-    """What a position is evaluated by. Each is the hunter's figure less its rivals'."""
+class Network:
+    """Two hidden layers of rectified units, and one output: the log-odds of winning."""
 
-    TERRITORY = 0  # share of the cells reached first
-    TERRITORY_CUBED = 1  # that share cubed: it pays to press an advantage
-    INTERIOR = 2  # that share, of the cells well clear of walls
-    NEARBY = 3  # cells reached within a few steps
-    TAILS = 4  # cells won as tails clear
-    ROOM = 5  # room, as a share of twice the length
-    TRAPPED = 6  # not running out of room, or later
-    LONGER = 7  # who would win head-on
-    LEAD = 8  # lead in length, levelling off
-    LENGTH = 9  # lead in length
-    FOOD = 10  # food reached first
-    FOOD_NEAR = 11  # how near that food is
-    FOOD_SHARE = 12  # share of all the food, the nearer counting for more
-    HUNGER = 13  # health to spare on reaching the nearest food
-    HAZARD = 14  # territory free of hazards
-    CENTRE = 15  # head near the middle
-    EDGE = 16  # head away from walls
-    PRESSURE = 17  # heads close together, when longer
-    EARLY_FOOD = 18  # eating now rather than later
-    RIVALS = 19  # rivals out of the game
-
-
-FEATURES = len(Feature)
+    first: Annotated[Array, np.float32, INPUTS, FIRST_UNITS]
+    first_bias: Annotated[Array, np.float32, FIRST_UNITS]
+    second: Annotated[Array, np.float32, FIRST_UNITS, SECOND_UNITS]
+    second_bias: Annotated[Array, np.float32, SECOND_UNITS]
+    last: Annotated[Array, np.float32, SECOND_UNITS, 1]
+    last_bias: Annotated[Array, np.float32, 1]
 
 
 class Snake:
     """One snake in one frame."""
 
     # Its body is SearchState.trails[snake, tail : head + 1].
-    head: int
-    tail: int
+    head: Index
+    tail: Index
     # The spot its head is on, and the one it has chosen to enter.
-    at: int
-    to: int
+    at: Index
+    to: Index
     # 0 once it is dead.
     length: int
     # Extra segments on the tail's cell: the tail stays put for that many moves.
     stacked: int
     health: int
-    # Rises with each meal, the more the sooner it comes.
-    early_food: int
+    # Those since the search's start, and the sum of the plies on which they came.
+    meals: int
+    meal_plies: int
+    # Where a rival goes when another's move is being tried.
+    likely: Index
 
 
 class Frame:
     """The position after some plies. A ply is one move by every snake."""
 
     snakes: Annotated[list[Snake], Snake, MAX_SNAKES]
+    # How many rivals are alive, and which is nearest to the hunter.
+    rivals: int
+    nearest: Index
     open: Bitboard
     food: Bitboard
 
@@ -88,11 +85,11 @@ class Frame:
 class Seam:
     """Neighbours that do not touch in the bitboard: the bits of `mask`, shifted to another word."""
 
-    source: int
+    source: Index
     mask: int
     left: int
     right: int
-    target: int
+    target: Index
 
 
 class Side:
@@ -105,9 +102,12 @@ class Side:
     # The step on which it ran out of room, and on which it reached food. 0 for never.
     trapped_at: int
     food_at: int
-    # The cells it had after the first few steps.
-    nearby: int
-    # The food that it reached, each counting for less the later.
+    # Its room after each of the first few steps, and the fewest moves it had to spare later.
+    room_after: Annotated[Array, np.int64, NEARBY_STEPS + 1]
+    slack: int
+    interior: int
+    # The food that it reached: counted, and with each counting for less the later.
+    foods: int
     food_value: float
 
 
@@ -116,9 +116,11 @@ class TableEntry:
 
     key: Annotated[int, np.int64]
     score: Annotated[int, np.int16]
+    # The position's own evaluation, or UNDECIDED.
+    estimate: Annotated[int, np.int16]
     depth: Annotated[int, np.int16]
     bound: Annotated[int, np.int8]
-    way: Annotated[int, np.int8]
+    choice: Annotated[int, np.int8]
     generation: Annotated[int, np.int16]
 
 
@@ -138,16 +140,27 @@ class SearchState:
     has_health: int
     constricts: int
     plies_left: int
-    # The search. The first `choosers` snakes try every move, the others a default one.
+    # The search.
     snake_count: int
-    choosers: int
+    # Whether unpromising lines are searched less deeply.
+    reduces: int
     # Counts the searches. A table entry from an earlier one is ignored.
     generation: int
     nodes: int
     node_limit: int
-    flood_steps: int
-    features: Annotated[Array, np.float64, FEATURES]
-    weights: Annotated[Array, np.float64, FEATURES]
+    blank_entry: TableEntry
+    # The evaluation.
+    impatience: float
+    meal_stake: float
+    appetite: float
+    food_pull: float
+    ambition: float
+    networks: Annotated[list[Network], Network, 2]
+    inputs: Annotated[Array, np.float32, INPUTS]
+    units: Annotated[Array, np.float32, FIRST_UNITS]
+    # The network's answer, and what it comes to at the search's start.
+    log_odds: float
+    line_log_odds: float
     mine: Side
     theirs: Side
     unclaimed: Bitboard
@@ -155,11 +168,11 @@ class SearchState:
     interior: Bitboard
     hazards: Bitboard
     seams: Annotated[list[Seam], Seam, MAX_SEAMS]
-    neighbours: Annotated[Array, np.int16, MAX_SPOTS, WAYS]
+    neighbours: Annotated[Array, np.uint16, MAX_SPOTS, WAYS]
     x: Annotated[Array, np.int8, MAX_SPOTS]
     y: Annotated[Array, np.int8, MAX_SPOTS]
     damage: Annotated[Array, np.int8, MAX_SPOTS]
-    trails: Annotated[Array, np.int16, MAX_SNAKES, MAX_SIDE * MAX_SIDE + MAX_PLY]
+    trails: Annotated[Array, np.uint16, MAX_SNAKES, MAX_SIDE * MAX_SIDE + MAX_PLY]
     frames: Annotated[list[Frame], Frame, MAX_PLY + 1]
     history: Annotated[Array, np.int64, 2, HISTORY_SIZE]
     table: Annotated[list[TableEntry], TableEntry, TABLE_SIZE]

@@ -1,101 +1,90 @@
-"""What each feature is worth, on an empty board and on a crowded one. bench/tune.py tunes them."""
+"""The learned evaluation's data files. `python -m tools.train` writes them."""
 
-from collections.abc import Mapping
+import math
+from functools import cache
+from pathlib import Path
 
-from tailchase_server.search.hunter.state import Feature
-from tailchase_shared.game.board import Board
+import msgspec
+
+from tailchase_server.search.hunter.inputs import INPUT_NAMES
+from tailchase_server.search.hunter.state import CROWD, DUEL, SearchState, fields
 from tailchase_shared.game.rules import rule_set
-from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor, Royale
+from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor, Royale, Wrapped
 
-Weights = Mapping[Feature, tuple[float, float]]
-
-# The share of the board under snakes from which the second weight alone counts.
-CROWDED = 0.4
-# The longest snake wins at the tick limit, so over these last ticks length counts for ever more.
-_CLOSING_TICKS = 200
-_CLOSING_WEIGHTS = {Feature.LONGER: 200, Feature.LEAD: 600}
-
-# With one food and no hunger, a longer snake hunts far better, so meals count for more.
-# FOOD_NEAR must outweigh the ground given up on a long walk, and LENGTH must outweigh FOOD_NEAR.
-SURVIVAL: Weights = {
-    Feature.TERRITORY: (18, 30),
-    Feature.TERRITORY_CUBED: (20, 40),
-    Feature.NEARBY: (0, 35),
-    Feature.TAILS: (0, 8),
-    Feature.ROOM: (10, 60),
-    Feature.TRAPPED: (200, 200),
-    Feature.LONGER: (10, 10),
-    Feature.LEAD: (90, 150),
-    Feature.LENGTH: (60, 25),
-    Feature.FOOD: (5, 10),
-    Feature.FOOD_NEAR: (55, 20),
-    Feature.CENTRE: (1, 12),
-    Feature.EDGE: (4, 0),
-    Feature.PRESSURE: (8, 0),
-    Feature.EARLY_FOOD: (0.4, 0.3),
-    Feature.RIVALS: (150, 150),
-}
-
-BATTLESNAKE: Weights = {
-    Feature.TERRITORY_CUBED: (0, 14),
-    Feature.INTERIOR: (16, 23),
-    Feature.NEARBY: (0, 14),
-    Feature.ROOM: (0, 70),
-    Feature.TRAPPED: (0, 127),
-    Feature.LEAD: (231, 140),
-    Feature.LENGTH: (9, 2),
-    Feature.FOOD_SHARE: (36, 38),
-    Feature.FOOD_NEAR: (8, 6),
-    Feature.HUNGER: (0, 133),
-    Feature.HAZARD: (100, 100),
-    Feature.CENTRE: (1, 0),
-    Feature.EDGE: (2, 0),
-    Feature.EARLY_FOOD: (0.3, 0.1),
-    Feature.RIVALS: (150, 150),
-}
-
-ROYALE: Weights = {
-    Feature.INTERIOR: (0, 96),
-    Feature.NEARBY: (0, 46),
-    Feature.ROOM: (0, 187),
-    Feature.TRAPPED: (0, 72),
-    Feature.LEAD: (165, 238),
-    Feature.LENGTH: (11, 0),
-    Feature.FOOD_SHARE: (54, 46),
-    Feature.HUNGER: (0, 91),
-    Feature.HAZARD: (47, 253),
-    Feature.EARLY_FOOD: (0.3, 0.1),
-    Feature.RIVALS: (150, 150),
-}
-
-CONSTRICTOR: Weights = {
-    Feature.TERRITORY: (600, 600),
-    Feature.NEARBY: (50, 0),
-    Feature.RIVALS: (150, 150),
-}
+_FAMILIES = (
+    (Constrictor, "constrictor"),
+    (Royale, "royale"),
+    (Wrapped, "wrapped"),
+    (Battlesnake, "battlesnake"),
+)
 
 
-def weights_for(rules: str) -> Weights:
+class Goal(msgspec.Struct, frozen=True):
+    """What the evaluation was trained to want, beyond winning. These are chosen, not learned."""
+
+    # Each tick draws a chance this much toward even, so a quick win is worth more than a slow one.
+    impatience: float = 0.0
+    # It plays as if each meal won the game with this chance. Where games are decided by length
+    # after a thousand ticks, results alone say too little about any one move.
+    meal_stake: float = 0.0
+    # Log-odds added for each of its own meals, less the later it comes. Without that it would
+    # guard a food, or always plan to eat it on the last ply.
+    appetite: float = 0.0
+    # Log-odds added for being next to a food that it reaches first, and less further away. It must
+    # outweigh the ground given up on the way, and be well below `appetite`.
+    food_pull: float = 0.0
+    # Log-odds added for holding the whole board. On a large one, a step gains so little that the
+    # network's own unevenness would hide it.
+    ambition: float = 0.0
+
+
+class Model(msgspec.Struct, frozen=True):
+    """What was learned about duels, or about crowds."""
+
+    # The fields of state.Network.
+    layers: dict[str, list[object]]
+    # One for each of `chances.terms`.
+    calibration: list[float]
+
+
+class Weights(msgspec.Struct, frozen=True):
+    """The evaluation for one family of rules."""
+
+    inputs: tuple[str, ...]
+    goal: Goal
+    duel: Model
+    crowd: Model
+
+    def __post_init__(self) -> None:
+        if self.inputs != INPUT_NAMES:
+            raise ValueError("These weights were trained on other inputs: train them again.")
+
+    def model(self, rivals: int) -> Model:
+        return self.duel if rivals == 1 else self.crowd
+
+    def install(self, state: SearchState) -> None:
+        record = fields(state)
+        for name, value in msgspec.structs.asdict(self.goal).items():
+            record[name] = value
+        for index, model in ((DUEL, self.duel), (CROWD, self.crowd)):
+            for name, values in model.layers.items():
+                record["networks"][name][index] = values
+
+
+def family_of(rules: str) -> str:
+    """The data file for a rule set. One without its own uses that of the rules it extends."""
     chosen = rule_set(rules)
-    if isinstance(chosen, Constrictor):
-        return CONSTRICTOR
-    if isinstance(chosen, Royale):
-        return ROYALE
-    return BATTLESNAKE if isinstance(chosen, Battlesnake) else SURVIVAL
+    return next((name for kind, name in _FAMILIES if isinstance(chosen, kind)), "survival")
 
 
-def crowding(board: Board) -> float:
-    """From 0 on an empty board to 1 on a crowded one."""
-    return min(sum(map(len, board.covered)) / board.grid.playable / CROWDED, 1)
+def path_of(family: str) -> Path:
+    return Path(__file__).with_name("trained") / f"{family}.json"
 
 
-def blend(weights: Weights, board: Board) -> list[float]:
-    """One weight for each feature, to hold throughout the search of this board."""
-    late, blended = crowding(board), [0.0] * len(Feature)
-    for feature, (empty, crowded) in weights.items():
-        blended[feature] = empty + (crowded - empty) * late
-    limit = rule_set(board.settings.rules).tick_limit(board)
-    if limit is not None and limit - board.tick < _CLOSING_TICKS:
-        for feature, extra in _CLOSING_WEIGHTS.items():
-            blended[feature] += extra * (1 - (limit - board.tick) / _CLOSING_TICKS)
-    return blended
+@cache
+def load_weights(family: str) -> Weights:
+    return msgspec.json.decode(path_of(family).read_bytes(), type=Weights)
+
+
+def logistic(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

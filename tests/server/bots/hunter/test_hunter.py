@@ -68,6 +68,13 @@ def test_it_prefers_a_gamble_to_a_slower_certain_death():
     assert decision.reason.startswith("Every move can be beaten")
 
 
+def test_it_minds_a_second_rival_while_the_nearest_is_trapped():
+    me, trapped = row(1, 1, 2, 3), row(0, 0, 1, 2)
+    longer = [(0, 3), (0, 4), (0, 5), (0, 6), (0, 7)]
+    board = make_board([(0, 1), *me], trapped, longer)
+    assert decide(board).reason.startswith("Every move can be beaten")
+
+
 def test_it_eats_before_it_starves():
     board = battlesnake(row(1, 3, 2, 1), row(8, 5, 6, 7), food=[(3, 0)], health=1)
     assert decide(board).move == UP
@@ -103,7 +110,7 @@ def test_in_a_race_it_leaves_a_lost_food_for_the_middle():
         (GameSettings("race", 8, 8), 2),
         (GameSettings("battlesnake", 7, 7), 1),
         (GameSettings("battlesnake-wrapped", 11, 11), 4),
-        (GameSettings("battlesnake-constrictor", 7, 7), 2),
+        (GameSettings("battlesnake-constrictor", 11, 11), 3),
         (GameSettings("battlesnake-royale", 7, 7, shrink_every=5), 2),
     ],
 )

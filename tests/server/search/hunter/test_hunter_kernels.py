@@ -1,26 +1,22 @@
 """The hunter's kernels against the real rules, and against plain versions of themselves."""
 
-from random import Random
-
 import numba
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
-from tailchase_server.bots.safety import open_moves
-from tailchase_server.search.hunter.alpha_beta import FULL_CHOICE, INFINITY, choose, search
+from tailchase_server.search.hunter.alpha_beta import FULL_CHOICE, INFINITY, search
+from tailchase_server.search.hunter.choices import choose, list_choices
 from tailchase_server.search.hunter.evaluation import DRAW, UNDECIDED, WIN, evaluate, terminal_score
 from tailchase_server.search.hunter.moves import advance, open_ways
 from tailchase_server.search.hunter.position import Position
+from tailchase_server.search.hunter.state import MY_SIDE, THEIR_SIDE, WAYS
 from tailchase_server.search.hunter.territory import flood
-from tailchase_server.search.hunter.weights import SURVIVAL, blend
-from tailchase_shared.game.board import Board
-from tailchase_shared.game.diff import Cause
-from tailchase_shared.game.game import Game
-from tailchase_shared.game.geometry import DIRECTIONS
-from tailchase_shared.game.rules import rule_set
+from tailchase_server.search.hunter.weights import load_weights
+from tailchase_shared.game.diff import Cause, Ending
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
+from tests.careless import boards, careless_move, step_without_chance
 
 PLIES = 12
 CASES = [
@@ -36,17 +32,9 @@ CASES = [
 ]
 
 
-def careless_move(board, seat, rng):
-    """Mostly a move that lives, so that games last; sometimes any, so that all deaths occur."""
-    moves = [move for move, _ in open_moves(board, seat)]
-    if not moves or rng.random() < 0.06:
-        moves = [move for move in DIRECTIONS if not board.is_reversal(seat, move)]
-    return rng.choice(moves)
-
-
-def loaded(board, choosers=None):
+def loaded(board):
     position, seats = Position(board), board.living()
-    position.load(board, seats, choosers or len(seats))
+    position.load(board, seats)
     return position
 
 
@@ -64,7 +52,8 @@ def assert_same(position, ply, board):
 
 def expected_score(position, ply, board):
     me = position.seats[0]
-    if board.outcome is None:
+    # The kernel does not know that a full board ends a game alone.
+    if board.outcome is None or board.outcome.ending is Ending.FILLED:
         return UNDECIDED if board.snakes[me].alive else ply - WIN
     if board.outcome.winner is None and len(board.snakes) > 1:
         longest = max((board.snakes[seat].length for seat in board.living()), default=0)
@@ -75,7 +64,7 @@ def expected_score(position, ply, board):
 
 def play_along(board, rng):
     """Play on in the rules and in the kernel side by side. Returns the causes of death."""
-    position, rules, causes = loaded(board), rule_set(board.settings.rules), set()
+    position, causes = loaded(board), set()
     for ply in range(PLIES):
         moves = [careless_move(board, seat, rng) for seat in range(len(board.snakes))]
         offered = {}
@@ -84,11 +73,7 @@ def play_along(board, rng):
             snake = position.record["frames"]["snakes"][ply, index]
             snake["to"] = position.record["neighbours"][snake["at"], moves[seat]]
         advance(position.state, ply)
-        diff = rules.step(board, moves, rng)
-        # The kernel foresees no new food or hazards, and no food moving.
-        entered = {board.grid.step(board.snakes[s].head, moves[s]) for s in board.living()}
-        eaten = tuple(cell for cell in diff.food_gone if cell in entered)
-        board.apply(replace(diff, food_new=(), food_gone=eaten, hazards=None))
+        diff = step_without_chance(board, moves)
         assert_same(position, ply + 1, board)
         assert terminal_score(position.state, ply + 1) == expected_score(position, ply + 1, board)
         # Living through a move that was not offered takes a rival's death.
@@ -97,15 +82,6 @@ def play_along(board, rng):
         if board.outcome is not None:
             break
     return causes
-
-
-def boards(settings, snakes, games):
-    for seed in range(games):
-        game, rng = Game(settings, snakes, seed), Random(seed)
-        while game.board.outcome is None and game.board.tick < 40:
-            if game.board.tick % 4 == 0:
-                yield Board(game.board.snapshot()), rng
-            game.advance([careless_move(game.board, seat, rng) for seat in range(snakes)])
 
 
 @pytest.mark.parametrize(("settings", "snakes"), CASES)
@@ -120,8 +96,8 @@ def test_the_kernel_plays_by_the_real_rules(settings, snakes):
 @pytest.mark.parametrize(("mine", "lengths"), [(3, [3, 0]), (2, [0, 0]), (1, [0, 2])])
 def test_heads_that_swap_are_judged_by_length(mine, lengths):
     position = loaded(make_board([(4 - n, 0) for n in range(mine)], [(5, 0), (6, 0)]))
-    for index, way in enumerate((1, 3)):
-        choose(position.state, 0, index, way, 0)
+    choose(position.state, 0, MY_SIDE, Direction.RIGHT.value)
+    choose(position.state, 0, THEIR_SIDE, WAYS + Direction.LEFT.value)
     advance(position.state, 0)
     assert position.lengths(1) == lengths
 
@@ -154,40 +130,39 @@ def test_a_pocket_is_a_trap_unless_the_tail_clears_in_time(trailing, trapped_at)
     assert position.record["mine"]["trapped_at"] == trapped_at
 
 
-def minimax(state, ply, chooser, depth):
-    if chooser == 2:
+def minimax(state, ply, side, depth):
+    if side == MY_SIDE:
         advance(state, ply)
-        ply, chooser = ply + 1, 0
+        ply += 1
         if (score := terminal_score(state, ply)) != UNDECIDED:
             return score
         if depth <= 0:
             return evaluate(state, ply)
-    ways = [way for way in range(4) if open_ways(state, ply, chooser) >> way & 1]
-    if not ways:
-        raise LookupError
-    scores = []
-    for way in ways:
-        choose(state, ply, chooser, way, 0)
-        scores.append(minimax(state, ply, chooser + 1, depth - (1, 3, 4, 4)[len(ways) - 1]))
-    return min(scores) if chooser else max(scores)
+    bits = list_choices(state, ply, side)
+    choices = [choice for choice in range(bits.bit_length()) if bits >> choice & 1]
+    cost, scores = (0, 1, 3, 4)[min(len(choices), 3)], []
+    for choice in choices or [-1]:
+        choose(state, ply, side, choice)
+        scores.append(minimax(state, ply, side ^ 1, depth - cost))
+    return max(scores) if side == MY_SIDE else min(scores)
 
 
 @pytest.mark.parametrize("slice_nodes", [10**9, 25])
-def test_pruning_and_resuming_change_no_score(slice_nodes):
+def test_without_reductions_pruning_and_resuming_change_no_score(slice_nodes):
     compared, depth = 0, 5 * FULL_CHOICE
     for board, _ in boards(GameSettings("survival", 8, 8, food=4), 2, 4):
         position = loaded(board)
+        load_weights("survival").install(position.state)
         record = position.record
-        record["weights"], record["generation"] = blend(SURVIVAL, board), 1
-        try:
-            expected = minimax(position.state, 0, 0, depth)
-        except LookupError:
-            continue
-        while record["nodes"] >= record["node_limit"]:
-            record["node_limit"] += slice_nodes
-            score = search(position.state, 0, 0, depth, -INFINITY, INFINITY, 0)
-        assert score == expected
-        compared += 1
+        record["generation"], record["reduces"] = 1, False
+        for move in position.open_moves(board)[:1]:
+            choose(position.state, 0, MY_SIDE, move.value)
+            expected = minimax(position.state, 0, THEIR_SIDE, depth)
+            while record["nodes"] >= record["node_limit"]:
+                record["node_limit"] += slice_nodes
+                score = search(position.state, 0, THEIR_SIDE, depth, -INFINITY, INFINITY, 0)
+            assert -score == expected
+            compared += 1
     assert compared >= 10
 
 
