@@ -32,8 +32,6 @@ class _Lapsing(Hard):
     """Hard, but Normal on a share of the ticks. The seed and the tick alone decide which."""
 
     lapse_share: float
-    # None while the hunter is being created, whose trial move must reach its kernels.
-    _normal: Normal | None = None
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)
@@ -49,7 +47,7 @@ class _Lapsing(Hard):
         return super().explain(board) if normal is None else normal.explain(board)
 
     def _lapsed_into(self, board: Board) -> Normal | None:
-        if self._normal and Random(f"{self._seed} {board.tick}").random() < self.lapse_share:
+        if Random(f"{self._seed} {board.tick}").random() < self.lapse_share:
             return self._normal
         return None
 
@@ -63,14 +61,14 @@ class Tricky(_Lapsing):
 class Tough(_Lapsing):
     """Hard with a few lapses."""
 
-    lapse_share = 0.25
+    lapse_share = 0.4
 
 
 class Fierce(_Level):
     """The hunter on a small budget of nodes, which depends only on the board's size."""
 
     # Of Brutal's floor, so that Brutal searches further even on a busy server.
-    budget_share = 0.6
+    budget_share = 0.08
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)
