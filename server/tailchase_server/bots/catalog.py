@@ -102,7 +102,7 @@ _KINDS = [
         "Searches ahead, takes territory and cuts rivals off.",
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
-        floor_ms=(1.1, 0.3),
+        floor_ms=(0.7, 0.7),
         uses_spare_time=True,
     ),
     BotKind(
@@ -136,14 +136,14 @@ _KINDS = [
         "The hunter, looking a few moves ahead.",
         "tailchase_server.bots.levels:Fierce",
         kernel="hunter",
-        floor_ms=(0.5, 0.5),
+        floor_ms=(0.3, 0.7),
     ),
     BotKind(
         "brutal",
         "The hunter, with all the time it can get.",
         "tailchase_server.bots.hunter.bot:Hunter",
         kernel="hunter",
-        floor_ms=(1.1, 0.3),
+        floor_ms=(0.7, 0.7),
         uses_spare_time=True,
     ),
 ]

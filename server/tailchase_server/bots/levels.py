@@ -68,7 +68,7 @@ class Fierce(_Level):
     """The hunter on a small budget of nodes, which depends only on the board's size."""
 
     # Of Brutal's floor, so that Brutal searches further even on a busy server.
-    budget_share = 0.08
+    budget_share = 0.12
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)

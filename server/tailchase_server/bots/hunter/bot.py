@@ -24,7 +24,7 @@ _NODE_OVERHEAD = 100
 # The default budget, in those units: up to about 10 ms on any board.
 _DEFAULT_WORK = 2_200_000
 # The least that it does against people, however busy the server is.
-_FLOOR_WORK = _DEFAULT_WORK // 8
+_FLOOR_WORK = _DEFAULT_WORK // 12
 # Seconds kept back from the clock, for wording the decision.
 _RESERVE_SECONDS = 0.0003
 _RESERVE_SHARE = 0.03
