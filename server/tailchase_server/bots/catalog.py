@@ -151,7 +151,8 @@ BUILT_IN = {kind.name: kind for kind in _KINDS}
 # The first release let a host list bots under these names. Such a bot takes the built-in's place.
 REPLACEABLE = frozenset({"tricky", "tough", "fierce"})
 
-# The fixed rating of each that plays rivals, as `python -m bench.ratings fit` measures it.
+# The fixed rating of each that plays rivals, from `python -m bench.ratings fit` on the first
+# release. The levels added since are spaced evenly between their neighbours.
 RATINGS = {
     "brutal": 6080,
     "hunter": 6080,
