@@ -41,15 +41,18 @@ async def test_a_match_against_a_terminal(net, browser, device):
 
         # A U-turn, and then a third turn into her own body.
         seat = seat_of(host, "<b>ada</b>")
-        turns = [(host.board.snakes[seat].heading + quarter) % 4 for quarter in (1, 2, 3)]
+        heading = host.board.snakes[seat].heading
+        turns = [(heading + quarter) % 4 for quarter in (1, 2, 3)]
         if device is PHONE:
             await ada.swipe(*(SWIPES[turn] for turn in turns))
         else:
             for turn in turns:
                 await ada.page.keyboard.press(ARROWS[turn])
         await asyncio.to_thread(bob.expect, "<b>ada</b> ran into their own body")
-        moves = [move for move, _ in groupby(diff.moves[seat] for diff in host.diffs)]
-        assert moves[1:3] == turns[:2]
+        await until(lambda: not host.board.snakes[seat].alive)
+        # Her first turn may come before her snake has moved straight at all.
+        played = heading, *(diff.moves[seat] for diff in host.diffs)
+        assert [move for move, _ in groupby(played)][1:3] == turns[:2]
         await ada.sees("bob wins")
         await ada.sees("You ran into your own body.")
         assert await ada.page.evaluate("[scrollX, scrollY, visualViewport.scale]") == [0, 0, 1]
