@@ -12,6 +12,7 @@ from tailchase_server.search.hunter.state import Array
 from tailchase_server.search.hunter.weights import Weights
 from tailchase_shared.game.game import Game
 from tools.train.families import Setup
+from tools.train.network import logistic
 from tools.train.self_play import points
 
 _TICKS_APART = 3
@@ -49,8 +50,7 @@ def play(weights: Weights, nodes: int | None, setup: Setup, seed: int) -> Foreca
 
 
 def chances(rows: Array, factors: Array) -> Array:
-    logistic: Array = (1 + np.tanh(rows @ factors / 2)) / 2
-    return logistic
+    return logistic(rows @ factors)
 
 
 def fit(rows: Array, results: Array) -> list[float]:

@@ -28,6 +28,11 @@ def random_layers(rng: np.random.Generator) -> Layers:
     return layers
 
 
+def logistic(log_odds: Array) -> Array:
+    chances: Array = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
+
+
 def activations(layers: Layers, inputs: Array) -> list[Array]:
     """What each layer is given, and then the log-odds."""
     values = [inputs]
@@ -44,7 +49,7 @@ def loss(layers: Layers, samples: Samples) -> float:
 
 def gradients(layers: Layers, batch: Samples) -> Layers:
     *given, log_odds = activations(layers, batch.inputs)
-    error = ((1 + np.tanh(log_odds / 2)) / 2 - batch.labels[:, None]) / len(log_odds)
+    error = (logistic(log_odds) - batch.labels[:, None]) / len(log_odds)
     slopes = {}
     for name, values in zip(reversed(_NAMES), reversed(given), strict=True):
         slopes[name], slopes[f"{name}_bias"] = values.T @ error, error.sum(axis=0)
