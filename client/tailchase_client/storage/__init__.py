@@ -1,1 +1,1 @@
-"""The player's files: settings, identity and replays."""
+"""The player's files: settings, identity, replays and progress."""
