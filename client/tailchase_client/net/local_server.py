@@ -62,7 +62,7 @@ async def start_server(module: str, answers: Any) -> Child[Any]:
 
 
 def failure_message() -> str:
-    return f"The local server failed. See {_log_file()}."
+    return f"The local server failed. See {log_file()}."
 
 
 async def _read_answer(child: Child[Answer]) -> Answer:
@@ -72,14 +72,14 @@ async def _read_answer(child: Child[Answer]) -> Answer:
         return Failed(failure_message())
 
 
-def _log_file() -> Path:
+def log_file() -> Path:
     return data_folder() / "local-server.log"
 
 
 def _open_log() -> BinaryIO:
     """Open it for appending, since another client may be using it. A large log is emptied."""
-    _log_file().parent.mkdir(parents=True, exist_ok=True)
-    log = _log_file().open("ab")
+    log_file().parent.mkdir(parents=True, exist_ok=True)
+    log = log_file().open("ab")
     if log.tell() > _MAX_LOG_BYTES:
         log.truncate(0)
     return log

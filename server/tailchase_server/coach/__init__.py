@@ -1,0 +1,1 @@
+"""The work behind analysis, puzzles, lessons and the daily run."""
