@@ -167,6 +167,9 @@ class NoScores:
     def send_scores(self, client):
         client.send(m.Scores(problem="This server keeps no scores."))
 
+    def send_best(self, client, room):
+        client.send(m.Best(room.code, room.match.number))
+
     def record(self, match, clients):
         pass
 

@@ -56,6 +56,9 @@ def room_hints(
         yield "F", "keep" if brief else "keep replay"
     if room.ended is None and not practice and not room.is_steering:
         yield "I", "invite"
+    if next_match.next_level(room) is not None:
+        # The card of figures offers it too, so it can be the first to go.
+        yield "N", "next level"
 
 
 def _playing(room: ClientRoom, layout: str) -> Hints:

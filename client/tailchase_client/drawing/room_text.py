@@ -14,6 +14,7 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
 
 _BAR_CELLS = 20
+_PAST_BEST = "past your best of"
 
 
 class RoomText:
@@ -61,6 +62,8 @@ class RoomText:
         parts = [None if between else start_timer(room)]
         if room.result is not None:
             parts += result_parts(room.result)
+        elif state.phase is not Phase.FINISHED:
+            parts.append(self._against_best(board))
         if not room.options.people:
             parts += ["paused" if state.paused else f"speed {state.speed}", f"tick {board.tick:,}"]
         elif state.speed != room.options.speed:
@@ -74,8 +77,16 @@ class RoomText:
         text = Text(fitting(map(Text, filter(None, parts)), width).plain, self._palette.muted)
         if room.result is not None and room.result.note:
             text.highlight_words([room.result.note.rstrip(".")], self._palette.accent)
-        text.highlight_regex(rf"{PERSONAL_BEST}: \S+ food", f"bold {self._palette.good}")
+        for record in (rf"{PERSONAL_BEST}: \S+ food", rf"\S+ food, {_PAST_BEST} \S+"):
+            text.highlight_regex(record, f"bold {self._palette.good}")
         return text
+
+    def _against_best(self, board: Board) -> str | None:
+        best = self._room.best
+        if not best or self._you is None:
+            return None
+        food = board.snakes[self._you].score
+        return f"{food:,} food, {_PAST_BEST if food > best else 'your best is'} {best:,}"
 
     def _compiling(self, percent: int) -> Text:
         done, palette = percent * _BAR_CELLS // 100, self._palette

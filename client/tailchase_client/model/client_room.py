@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from tailchase_client.model.emotes import RecentEmotes
 from tailchase_client.model.history import LengthHistory
 from tailchase_client.model.latency import Latency
+from tailchase_client.model.match_figures import MatchFigures
 from tailchase_client.model.prediction import Frame, Predictor
 from tailchase_shared.errors import BoardError, SettingsError
 from tailchase_shared.formats.replay import GameInfo, Player
@@ -56,6 +57,8 @@ class ClientRoom:
         # Why this client is no longer in the room.
         self.ended: str | None = None
         self._result: m.Result | None = None
+        self._best: m.Best | None = None
+        self.figures = MatchFigures()
         # The latest deaths, and the tick they happened on.
         self.deaths: tuple[Death, ...] = ()
         self.deaths_tick = 0
@@ -125,6 +128,17 @@ class ClientRoom:
         return result if current and state.phase is Phase.FINISHED else None
 
     @property
+    def best(self) -> int | None:
+        """The player's high score before this match, if they have one in its category."""
+        if m.Feature.BEST not in self.features:
+            # Such a server tells it only with a result.
+            unchanged = self.options.people == 1 and self.changed_after is None
+            return self._result.best if self._result is not None and unchanged else None
+        best = self._best
+        current = best is not None and (best.code, best.match) == (self.code, self.state.match)
+        return best.score if best is not None and current else None
+
+    @property
     def seconds_left(self) -> float | None:
         """The time left in this phase, if a timer is running."""
         if self.state.wait_ms is None:
@@ -167,6 +181,8 @@ class ClientRoom:
         self.offer = m.Offer(open=False)
         self._set_options(joined.options)
         self.send(m.Explain(self._reasoning_asked))
+        if self.is_steering and self.best is None:
+            self._ask_best()
 
     def steer(self, player: int, turn: Direction, ago: float = 0.0) -> None:
         """The key was pressed `ago` seconds ago. A turn also ends a pause, since the first tick
@@ -200,6 +216,8 @@ class ClientRoom:
                 self._explain(explanation)
             case m.Result():
                 self._result = message
+            case m.Best():
+                self._best = message
             case m.Configured(options):
                 self._set_options(options)
             case m.Offer():
@@ -261,6 +279,7 @@ class ClientRoom:
         else:
             self.predictor.skip_to(board)
             self._recorder.skip_to(board)
+        self._note_figures(board)
         self._share_state()
 
     def _begin_round(self, board: Board) -> None:
@@ -272,13 +291,23 @@ class ClientRoom:
         enabled = self._stamps and self.options.people > 0
         self.predictor = Predictor(board, self._latency, enabled=enabled)
         self.history.note(board)
+        if new_match:
+            self.figures = MatchFigures()
         if state.phase is not Phase.FINISHED:
             if new_match:
+                self._ask_best()
                 self._recorder.begin_match(playing=bool(self.own_snakes))
             seats = state.seats[: len(board.snakes)]
             players = tuple(Player(seat.name, seat.colour, seat.member is None) for seat in seats)
             info = GameInfo(players, state.speed, own_seat=self.you)
             self._recorder.start_game(info, board)
+
+    def _ask_best(self) -> None:
+        if m.Feature.BEST in self.features and self.you is not None:
+            self.send(m.AskBest())
+
+    def _note_figures(self, board: Board) -> None:
+        self.figures.follow(self.state.round, self.state.seats, board, self.state.speed)
 
     def _advance(self, ticks: m.Ticks) -> None:
         board = self.board
@@ -307,6 +336,7 @@ class ClientRoom:
         if self.predictor is not None:
             self.predictor.confirm(self._now, diff)
         self.history.note(board)
+        self._note_figures(board)
         self._recorder.add(diff, board)
 
     def _explain(self, explanation: Explanation) -> None:

@@ -1,11 +1,13 @@
 """What a member of a room can expect of its next match, and do about it."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.messages import Feature
-from tailchase_shared.protocol.rooms import Phase
+from tailchase_shared.protocol.rooms import DIFFICULTIES, Phase
 
 
 def can_change(room: ClientRoom) -> bool:
@@ -23,6 +25,17 @@ def is_changed(room: ClientRoom) -> bool:
     wanted = room.options.settings
     played = replace(wanted, wrap=wanted.wrap or rule_set(wanted.rules).wraps)
     return room.changed_after == room.state.match or room.board.settings != played
+
+
+def next_level(room: ClientRoom) -> str | None:
+    """The level to offer an owner who has just beaten the one below it, one against one."""
+    options, state = room.options, room.state
+    won = state.phase is Phase.FINISHED and room.you is not None and state.champion == room.you
+    if not won or room.ended is not None or not can_change(room) or is_changed(room):
+        return None
+    if options.people != 1 or len(options.bots) != 1 or options.winner_stays:
+        return None
+    return dict(pairwise(DIFFICULTIES)).get(options.bots[0].lower())
 
 
 def has_queue(room: ClientRoom) -> bool:

@@ -22,6 +22,7 @@ export type FromClient =
   | ({ type: "configure" } & Configure)
   | ({ type: "queue" } & Queue)
   | ({ type: "emote" } & Emote)
+  | ({ type: "ask_best" } & AskBest)
 
 export type FromServer =
   | ({ type: "welcome" } & Welcome)
@@ -40,6 +41,7 @@ export type FromServer =
   | ({ type: "configured" } & Configured)
   | ({ type: "emoted" } & Emoted)
   | ({ type: "offer" } & Offer)
+  | ({ type: "best" } & Best)
   | ({ type: "notice" } & Notice)
   | ({ type: "error" } & Error)
 
@@ -134,6 +136,8 @@ export interface Queue {
 }
 export interface Emote {
   emote: string;
+}
+export interface AskBest {
 }
 export interface Welcome {
   version: number;
@@ -365,6 +369,11 @@ export interface Offer {
   open: boolean;
   name: string | null;
   waiting: boolean;
+}
+export interface Best {
+  code: string;
+  match: number;
+  score: number | null;
 }
 export interface Notice {
   message: string;

@@ -19,7 +19,17 @@ from tailchase_shared.token_bucket import TokenBucket
 # For the requests that cost the server a snapshot or a search.
 COSTLY_PER_SECOND = 2
 COSTLY_BURST = 10
-COSTLY = (m.Browse, m.Create, m.Quick, m.Join, m.Start, m.Configure, m.Resync, m.AskScores)
+COSTLY = (
+    m.Browse,
+    m.Create,
+    m.Quick,
+    m.Join,
+    m.Start,
+    m.Configure,
+    m.Resync,
+    m.AskScores,
+    m.AskBest,
+)
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
@@ -105,6 +115,8 @@ class Dispatcher:
             case m.Explain():
                 room.explain(client.id, message.seats)
                 driver.wake()
+            case m.AskBest():
+                self._scores.send_best(client, room)
             case m.Kick():
                 self._lobby.kick(client, room, message.member)
             case m.Configure():

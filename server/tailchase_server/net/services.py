@@ -3,16 +3,20 @@
 from typing import Protocol
 
 from tailchase_server.play.client import Client
+from tailchase_server.room.room import Room
 from tailchase_shared.protocol.messages import Message
 
 
 class Scoreboard(Protocol):
-    """The stored scores. Neither call waits: the answers reach the client later."""
+    """The stored scores. No call waits: the answers reach the client later."""
 
     def greet(self, client: Client) -> None:
         """Warn a newcomer if their results will not be kept."""
 
     def send_scores(self, client: Client) -> None: ...
+
+    def send_best(self, client: Client, room: Room) -> None:
+        """Tell a member their high score in the category of the room's match."""
 
 
 class Cluster(Protocol):

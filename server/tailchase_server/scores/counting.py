@@ -6,12 +6,22 @@ import time
 from msgspec import Struct
 
 from tailchase_server.room.result import FinishedMatch, Placing
+from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Performance
 from tailchase_server.store.results import Entrant, MatchResult
+from tailchase_shared.protocol.scores import Category, category_of
 
 STAND_IN_SECONDS = 5.0
 # On a player's own computer every name is theirs, whatever became of their secret.
 LOCAL_IDENTITY = b"local"
+
+
+def high_score_category(room: Room) -> Category | None:
+    """That of the room's match, if it has one person in it and so can set a high score."""
+    seats = room.match.everyone if room.match is not None else []
+    if sum(seat.member is not None for seat in seats) != 1:
+        return None
+    return category_of(room.options, tuple(seat.bot for seat in seats if seat.bot is not None))
 
 
 class CountingRules(Struct, frozen=True):

@@ -10,13 +10,15 @@ from msgspec.structs import replace
 from tailchase_server import metrics
 from tailchase_server.play.client import Client
 from tailchase_server.room.result import FinishedMatch
-from tailchase_server.scores.counting import CountingRules
+from tailchase_server.room.room import Room
+from tailchase_server.scores.counting import CountingRules, high_score_category
 from tailchase_server.scores.reports import with_receipt
 from tailchase_server.store.client import StoreClient
-from tailchase_server.store.messages import CheckName, File, Open, Opened, ReadScores
+from tailchase_server.store.messages import CheckName, File, Open, Opened, ReadBest, ReadScores
 from tailchase_server.store.results import MatchResult, Receipt, StoreError
 from tailchase_server.store.spool import Spool
-from tailchase_shared.protocol.messages import Notice, Result, Scores
+from tailchase_shared.protocol.messages import Best, Notice, Result, Scores
+from tailchase_shared.protocol.scores import Category
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +58,13 @@ class Scorekeeper:
         if client not in self._readers:
             self._readers.add(client)
             _start(self._lookups, self._send_scores(client))
+
+    def send_best(self, client: Client, room: Room) -> None:
+        answer = Best(room.code, 0 if room.match is None else room.match.number)
+        if (category := high_score_category(room)) is None:
+            client.send(answer)
+        else:
+            _start(self._lookups, self._send_best(client, category, answer))
 
     def record(self, match: FinishedMatch, clients: Mapping[int, Client]) -> None:
         # Someone with two seats hears about the first.
@@ -131,6 +140,16 @@ class Scorekeeper:
             client.send(Scores(problem=self._excuse(error)))
         finally:
             self._readers.discard(client)
+
+    async def _send_best(self, client: Client, category: Category, answer: Best) -> None:
+        member = client.member
+        request = ReadBest(member.name, self._rules.identity or member.identity, category)
+        # Their last match may have set it.
+        await self.settle()
+        with suppress(StoreError):
+            score = await self._store.ask(request, int, _READING_SECONDS)
+            answer = replace(answer, score=score or None)
+        client.send(answer)
 
     async def _read_scores(self, client: Client) -> bytes:
         member, rules = client.member, self._rules

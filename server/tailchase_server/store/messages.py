@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tailchase_server.store.results import MatchResult
 from tailchase_shared.protocol.rooms import RoomSummary
+from tailchase_shared.protocol.scores import Category
 
 # A node that has not written for this long is out of the directory.
 SILENCE_SECONDS = 7.0
@@ -50,6 +51,14 @@ class ReadScores(Struct, frozen=True, tag=True):
     identity: bytes | None
     # The built-in bots' names that the host's own bots have.
     replaced: frozenset[str] = frozenset()
+
+
+class ReadBest(Struct, frozen=True, tag=True):
+    """Answered with the person's high score, or 0."""
+
+    name: str
+    identity: bytes | None
+    category: Category
 
 
 class CheckName(Struct, frozen=True, tag=True):
@@ -105,12 +114,12 @@ class Directory(Struct, frozen=True):
     rooms: tuple[RoomSummary, ...] = ()
 
 
-Request = Open | CheckWriting | File | ReadScores | CheckName | Heartbeat | Retire
+Request = Open | CheckWriting | File | ReadScores | ReadBest | CheckName | Heartbeat | Retire
 
 
 def lane(request: Request) -> str:
     """Each lane is served in order, and none waits for another."""
-    if isinstance(request, ReadScores | CheckName):
+    if isinstance(request, ReadScores | ReadBest | CheckName):
         return "reading"
     return "directory" if isinstance(request, Heartbeat | Retire) else "filing"
 

@@ -74,6 +74,8 @@ class StoreProcess:
             case r.ReadScores():
                 asker = request.name, request.identity
                 return encode(standings.read_scores(self._database, *asker, request.replaced))
+            case r.ReadBest(name, identity, category):
+                return standings.read_best(self._database, name, identity, category)
             case r.CheckName():
                 return standings.name_is_taken(self._database, request.name, request.identity)
             case r.Heartbeat():

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec.structs import asdict
 from sqlalchemy import Connection, Row
 
 from tailchase_server.bots.catalog import RATINGS
@@ -50,6 +51,16 @@ def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool
     with database.reading() as db:
         player = _person(db, name)
     return player is not None and player.owner not in (None, identity)
+
+
+def read_best(database: Database, name: str, identity: bytes | None, category: Category) -> int:
+    """This person's high score, or 0. Raises StoreError."""
+    with database.reading() as db:
+        me = _person(db, name)
+        if me is None or me.owner != identity:
+            return 0
+        game = sa.select(games.c.id).filter_by(**asdict(category)).scalar_subquery()
+        return db.scalar(sa.select(bests.c.score).filter_by(player_id=me.id, game_id=game)) or 0
 
 
 def read_scores(

@@ -129,6 +129,10 @@ class AskScores(Message, frozen=True):
     pass
 
 
+class AskBest(Message, frozen=True):
+    pass
+
+
 class Configure(Message, frozen=True):
     options: RoomOptions
 
@@ -150,6 +154,7 @@ class Feature(StrEnum):
     QUEUE = "queue"
     EMOTES = "emotes"
     OFFERS = "offers"
+    BEST = "best"
     # It serves the browser client, so its rooms have links.
     PAGE = "page"
 
@@ -260,6 +265,15 @@ class Result(Message, frozen=True):
     rating_change: int | None = None
 
 
+class Best(Message, frozen=True):
+    """The asker's high score in the category of their room's match."""
+
+    code: str
+    match: int
+    # None if they have none, or if such a match sets no high score.
+    score: int | None = None
+
+
 class Redirect(Message, frozen=True):
     """The last create, quick or join is for another node of the site. Nothing was done here."""
 
@@ -328,6 +342,7 @@ FROM_CLIENT: dict[str, type[Message]] = {
     "configure": Configure,
     "queue": Queue,
     "emote": Emote,
+    "ask_best": AskBest,
 }
 FROM_SERVER: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -346,6 +361,7 @@ FROM_SERVER: dict[str, type[Message]] = {
     "configured": Configured,
     "emoted": Emoted,
     "offer": Offer,
+    "best": Best,
     "notice": Notice,
     "error": Error,
 }

@@ -63,6 +63,32 @@ async def test_personal_bests_seeds_and_names(net):
     assert not any(isinstance(one, m.Notice) for one in ada.heard + second_terminal.heard)
 
 
+async def best(client):
+    await client.send(m.AskBest())
+    return await client.next(m.Best)
+
+
+async def test_a_best_is_that_of_the_askers_own_category(net):
+    await net.serve(store=True)
+    ada, bob = await net.client("ada", secret=ADA), await net.client("bob", secret=BOB)
+    alone = await feast(ada)
+    assert await best(ada) == m.Best(alone.code, 1, alone.score)
+    await bob.join(alone.code, seats=0)
+    assert (await best(bob)).score is None
+    impostor = await net.client("ada", secret=BOB)
+    await feast(impostor)
+    assert (await best(impostor)).score is None
+
+    # The bot that takes the empty seat is a rival like any other.
+    duel = await feast(bob, bots=("easy",), rounds=1)
+    for player, score in ((ada, None), (bob, duel.score)):
+        await player.create(settings=FEAST, speed=60, people=2, substitute="easy")
+        await player.phase("waiting")
+        await player.send(m.Start())
+        await player.until(lambda player=player: player.state.match == 1)
+        assert (await best(player)).score == score
+
+
 async def test_quitting_is_a_loss(net):
     await net.serve(store=True, timing={"between_rounds": 60})
     ada, bob = await playing(net)

@@ -21,6 +21,7 @@ _PLAYING = (
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
     ("M", "change the next match"),
+    ("N", "after a win, the next level"),
     ("I", "invite: link and QR code"),
     ("X", "see why a bot failed"),
     ("Esc", "back; Ctrl+C quits"),

@@ -14,6 +14,7 @@ from textual.message import Message
 from tailchase_client.drawing.captions import banner
 from tailchase_client.drawing.emote_text import emote_hints, emote_legend, recent_emotes
 from tailchase_client.drawing.hints import Hints, room_hints
+from tailchase_client.drawing.match_card import match_card
 from tailchase_client.drawing.next_match_text import coming_up
 from tailchase_client.drawing.room_scene import RoomScene
 from tailchase_client.drawing.room_text import RoomText
@@ -31,6 +32,7 @@ from tailchase_client.tui.screens.room_page import RoomPage
 from tailchase_client.tui.screens.text import TextScreen
 from tailchase_client.tui.widgets.game_view import Extras, GameView
 from tailchase_client.tui.widgets.lines import Lines
+from tailchase_client.tui.widgets.match_card import MatchCardView
 from tailchase_client.tui.widgets.waiting_room import WaitingRoom
 from tailchase_shared.formats.replay import ReplayError
 from tailchase_shared.protocol import messages as m
@@ -72,7 +74,7 @@ class RoomScreen(RoomPage):
         super().__init__(session, room)
         self._view, self._seats = GameView(), WaitingRoom(room)
         self._waiting, self._emotes = card("", self._seats), Lines(id="emotes", centred=True)
-        self._waiting.id = "waiting"
+        self._waiting.id, self._figures = "waiting", MatchCardView()
         self._scene = RoomScene(room, practice=self._practice, explaining=explain)
         self._explain_all, self._timing = explain, FrameTiming()
         self._next_frame_at: int | None = None
@@ -83,6 +85,7 @@ class RoomScreen(RoomPage):
         yield self._view
         yield self._waiting
         yield self._emotes
+        yield self._figures
 
     def hints(self) -> Hints:
         layout, muted = self.app.preferences.keys, not self.app.preferences.emotes
@@ -110,6 +113,7 @@ class RoomScreen(RoomPage):
             self.redraw(seconds)
         changed = next_match.is_changed(room) and not self._practice and room.ended is None
         if room.options.people and (changed or room.state.phase is Phase.WAITING):
+            self._figures.display = False
             self.add_class("-waiting")
             self._draw_card()
         elif board is not None:
@@ -165,6 +169,8 @@ class RoomScreen(RoomPage):
             ),
             extras=self._extras(),
         )
+        figures = match_card(room, self.palette) if self._view.fits else None
+        self._figures.show(figures, scene, self._view.frame)
         if not (self._view.fits and self.app.app_focus):
             self._pause_for_player()
         self.app.traceback = self._fault() or self.app.traceback
@@ -182,6 +188,10 @@ class RoomScreen(RoomPage):
         self.watch(self.app, "app_focus", lambda: self.redraw(), init=False)
         if self._explain_all and self._scene.plans_hidden:
             self.say(_PLANS_HIDDEN)
+
+    def on_resize(self) -> None:
+        """The card of figures follows the board, which has not moved yet."""
+        self.call_after_refresh(self.redraw)
 
     def on_screen_suspend(self) -> None:
         self._covered_early = not self._room.is_steering

@@ -1,7 +1,9 @@
 """What a member does in a room, apart from playing."""
 
+from functools import partial
 from typing import ClassVar
 
+from msgspec.structs import replace
 from textual import events
 from textual.binding import Binding
 
@@ -28,6 +30,7 @@ class RoomPage(SessionPage):
         Binding("tab", "take_offer"),
         Binding("i,I", "invite"),
         Binding("m,M", "change_match"),
+        Binding("n,N", "next_level"),
         Binding("o,O", "manage"),
         Binding("t,T", "sit"),
     ]
@@ -87,6 +90,15 @@ class RoomPage(SessionPage):
                 # Or the match would start while the form is open.
                 room.send(m.Ready(False))
             self.app.push_screen(ChangeMatchScreen(self.session, room, self.app.preferences))
+
+    def action_next_level(self) -> None:
+        async def move_up(level: str) -> None:
+            await self.session.ask(m.Configure(replace(room.options, bots=(level,))), m.Configured)
+            room.send(m.Start())
+
+        room = self._room
+        if (level := next_match.next_level(room)) is not None:
+            self.attempt(partial(move_up, level))
 
     def action_invite(self) -> None:
         if self.is_active and not self._practice:

@@ -63,6 +63,7 @@ export const FROM_SERVER = {
   "configured": "Configured",
   "emoted": "Emoted",
   "offer": "Offer",
+  "best": "Best",
   "notice": "Notice",
   "error": "Error",
 };
@@ -105,6 +106,7 @@ export const STRUCTS = {
   "Configured": {"options": {"one": "RoomOptions"}},
   "Emoted": {"member": {}, "name": {}, "emote": {}},
   "Offer": {"open": {}, "name": {"default": null}, "waiting": {"default": false}},
+  "Best": {"code": {}, "match": {}, "score": {"default": null}},
   "Notice": {"message": {}},
   "Error": {"code": {}, "message": {}, "fatal": {"default": false}, "request": {"default": null}},
 };

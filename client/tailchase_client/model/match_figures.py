@@ -1,0 +1,52 @@
+"""What each player did over the rounds of a match."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tailchase_shared.game.board import Board, Snake
+from tailchase_shared.protocol.rooms import SeatView
+
+
+class Totals(NamedTuple):
+    food: int
+    longest: int
+
+
+class MatchFigures:
+    """Adds up the rounds that this client has seen. It holds each round's board, which the room
+    goes on advancing, so a tick costs it almost nothing."""
+
+    def __init__(self) -> None:
+        self._rounds: dict[int, tuple[Sequence[SeatView], Board]] = {}
+        self._seconds: dict[int, float] = {}
+        self._round = self._tick = 0
+
+    @property
+    def rounds(self) -> int:
+        return len(self._rounds)
+
+    @property
+    def seconds(self) -> float:
+        """The time spent in play, without countdowns and pauses."""
+        return sum(self._seconds.values())
+
+    def follow(self, round_: int, seats: Sequence[SeatView], board: Board, speed: int) -> None:
+        """Note a round's board whenever it has advanced or been replaced."""
+        ticks = board.tick - (self._tick if round_ == self._round else 0)
+        self._round, self._tick = round_, board.tick
+        self._rounds[round_] = seats, board
+        self._seconds[round_] = self._seconds.get(round_, 0) + ticks / speed
+
+    def totals(self, player: SeatView) -> Totals:
+        snakes = self._snakes_of(player)
+        longest = max((snake.length for snake in snakes), default=0)
+        return Totals(sum(snake.score for snake in snakes), longest)
+
+    def _snakes_of(self, player: SeatView) -> list[Snake]:
+        """Seats move up when someone leaves, but a player keeps their colour."""
+        return [
+            snake
+            for seats, board in self._rounds.values()
+            for seat, snake in zip(seats, board.snakes, strict=False)
+            if (seat.name, seat.colour) == (player.name, player.colour)
+        ]
