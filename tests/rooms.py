@@ -4,14 +4,14 @@ from tailchase_server.room import phases
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
-from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.rules import known_rules
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.rooms import Phase, RoomOptions
 
 POLICY = RoomPolicy()
 SMALL = GameSettings(width=9, height=9, max_ticks=12)
 ADA, BOB, CY, DI = MEMBERS = [
-    Member(number, name, name.encode(), f"192.0.2.{number}", frozenset(RULE_SETS))
+    Member(number, name, name.encode(), f"192.0.2.{number}", frozenset(known_rules()))
     for number, name in enumerate(("ada", "bob", "cy", "di"), 1)
 ]
 

@@ -27,6 +27,7 @@ PATIENCE = 30
 BRISK = {
     "first_countdown": 0.05,
     "countdown": 0.02,
+    "restart_countdown": 0.02,
     "between_rounds": 0.02,
     "between_ai_matches": 0.05,
     "start_timer": 0.2,
@@ -169,6 +170,9 @@ class NoScores:
 
     def send_best(self, client, room):
         client.send(m.Best(room.code, room.match.number))
+
+    def send_ranking(self, client, day):
+        client.send(m.Ranking(day, problem="This server keeps no scores."))
 
     def record(self, match, clients):
         pass

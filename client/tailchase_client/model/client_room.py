@@ -12,7 +12,7 @@ from tailchase_shared.formats.replay import GameInfo, Player
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death, Diff
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.game.rules import RULE_SETS, rule_set
+from tailchase_shared.game.rules import known_rules, rule_set
 from tailchase_shared.game.settings import MAX_SNAKES, check_range
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
@@ -303,7 +303,7 @@ class ClientRoom:
             self._recorder.start_game(info, board)
 
     def _ask_best(self) -> None:
-        if m.Feature.BEST in self.features and self.you is not None:
+        if m.Feature.BEST in self.features and self.you is not None and not self.options.is_daily:
             self.send(m.AskBest())
 
     def _note_figures(self, board: Board) -> None:
@@ -350,7 +350,7 @@ class ClientRoom:
 
 def _checked(options: RoomOptions) -> RoomOptions:
     """Raises UnsupportedError if this client could not show a match with these options."""
-    if (rules := options.settings.rules) not in RULE_SETS:
+    if (rules := options.settings.rules) not in known_rules():
         raise UnsupportedError(f"Its rules are {rules[:32]!r}")
     try:
         options.settings.check()

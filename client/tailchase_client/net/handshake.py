@@ -18,7 +18,7 @@ from websockets.uri import parse_uri
 from tailchase_client.model.address import Address, parse_address
 from tailchase_client.storage.identity import secret_for
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
 from tailchase_shared.protocol.names import printable
@@ -27,7 +27,7 @@ from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, chec
 from tailchase_shared.protocol.ssh import Relay
 from tailchase_shared.sockets import socket_problem
 
-_RULES = tuple(RULE_SETS)
+_RULES = known_rules()
 _GREETING_SECONDS = 5
 # How long a host's first address has before the next is tried alongside. Windows takes two seconds
 # to give up on ::1, which it tries first for localhost.

@@ -23,6 +23,8 @@ export type FromClient =
   | ({ type: "queue" } & Queue)
   | ({ type: "emote" } & Emote)
   | ({ type: "ask_best" } & AskBest)
+  | ({ type: "restart" } & Restart)
+  | ({ type: "ask_ranking" } & AskRanking)
 
 export type FromServer =
   | ({ type: "welcome" } & Welcome)
@@ -36,6 +38,7 @@ export type FromServer =
   | ({ type: "left" } & Left)
   | ({ type: "scores" } & Scores)
   | ({ type: "result" } & Result)
+  | ({ type: "ranking" } & Ranking)
   | ({ type: "redirect" } & Redirect)
   | ({ type: "nodes" } & Nodes)
   | ({ type: "configured" } & Configured)
@@ -84,6 +87,7 @@ export interface GameSettings {
   hazard_damage: number;
   food_chance: number;
   shrink_every: number;
+  day: string;
 }
 export interface Quick {
   stay?: boolean;
@@ -138,6 +142,11 @@ export interface Emote {
   emote: string;
 }
 export interface AskBest {
+}
+export interface Restart {
+}
+export interface AskRanking {
+  day: string;
 }
 export interface Welcome {
   version: number;
@@ -350,6 +359,13 @@ export interface Result {
   personal_best: boolean;
   rating: number | null;
   rating_change: number | null;
+  rank: number | null;
+}
+export interface Ranking {
+  day: string;
+  runs: Array<HighScore>;
+  players: number;
+  problem: string | null;
 }
 export interface Redirect {
   url: string;

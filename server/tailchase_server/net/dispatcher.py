@@ -9,6 +9,7 @@ from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
 from tailchase_server.room.room import Room
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.daily.days import parse_day
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import type_name
 from tailchase_shared.protocol.messages import Reason, RefusedError
@@ -29,6 +30,7 @@ COSTLY = (
     m.Resync,
     m.AskScores,
     m.AskBest,
+    m.AskRanking,
 )
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
@@ -98,14 +100,20 @@ class Dispatcher:
             case m.Leave():
                 lobby.leave(client)
                 client.send(m.Left())
-            case m.AskScores():
-                self._scores.send_scores(client)
+            case m.AskScores() | m.AskRanking():
+                self._look_up(message)
             case m.Hello():
                 raise MalformedError("hello was already sent")
             case _ if client.room is not None:
                 self._in_room(client.room, message)
             case _:
                 raise RefusedError(Reason.NOT_ALLOWED, "You are not in a room.")
+
+    def _look_up(self, request: m.AskScores | m.AskRanking) -> None:
+        if isinstance(request, m.AskScores):
+            self._scores.send_scores(self._client)
+        else:
+            self._scores.send_ranking(self._client, parse_day(request.day).isoformat())
 
     def _in_room(self, room: Room, message: m.Message) -> None:
         client, driver = self._client, self._lobby.driver(room)
@@ -121,6 +129,10 @@ class Dispatcher:
                 self._lobby.kick(client, room, message.member)
             case m.Configure():
                 self._lobby.configure(client, room, message.options)
+            case m.Restart():
+                self._lobby.check_open()
+                room.restart(client.id)
+                driver.changed()
             case m.Emote():
                 self._check_emote(message.emote)
                 driver.broadcaster.emote(client.member, message.emote)

@@ -18,6 +18,8 @@ class Scoreboard(Protocol):
     def send_best(self, client: Client, room: Room) -> None:
         """Tell a member their high score in the category of the room's match."""
 
+    def send_ranking(self, client: Client, day: str) -> None: ...
+
 
 class Cluster(Protocol):
     """The site that this server is a node of."""

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
-from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import FIRST_RULES, Message, RefusedError, Result
 
@@ -50,7 +50,7 @@ class Client:
             name,
             identity,
             address,
-            frozenset(rules or FIRST_RULES).intersection(RULE_SETS),
+            frozenset(rules or FIRST_RULES).intersection(known_rules()),
         )
         self.connection: Connection | None = connection
         # Such a client ignores newer messages, so what matters in them is sent as a notice.

@@ -1,6 +1,7 @@
 """Whether a new room may open."""
 
 import math
+import time
 from collections.abc import Collection
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from tailchase_server.room.seats import Member
 from tailchase_server.workers.capacity import Demand
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.daily.days import check_begun, parse_day
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.rooms import RoomOptions
 
@@ -41,6 +43,8 @@ class Quotas:
     def check_options(self, options: RoomOptions) -> None:
         """Raise SettingsError unless every line-up these options allow can be played."""
         options.check()
+        if options.is_daily:
+            check_begun(parse_day(options.settings.day), time.time())
         for name in options.bots:
             for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
                 self._roster[name].check(options.settings, snakes)

@@ -57,7 +57,7 @@ class TickLoop(ABC):
 
     @abstractmethod
     async def run(self) -> None:
-        """Tick until the board has an outcome."""
+        """Tick until the round ends."""
 
     def close(self) -> None:
         self._budget.rooms.discard(self._room)
@@ -103,7 +103,7 @@ class LiveTickLoop(TickLoop):
         room, clock = self._room, Clock()
         held: deque[bytes] = deque(maxlen=_RECAP_SECONDS * room.speed * len(self._bots))
         self._think_ahead(held)
-        while self._board.outcome is None:
+        while phases.round_goes_on(room):
             speed, starved = room.speed, self._match.starved
             metrics.TICK_LATENESS.observe(await clock.wait(1 / speed, catch_up=0.5 / speed))
             if room.paused:

@@ -30,6 +30,8 @@ class Match(Struct):
     explained: bool = False
     # The server kept a built-in bot from playing at its level.
     starved: bool = False
+    # Whether it was paused after its countdown.
+    was_paused: bool = False
     # None before the first tick, and for good if too few were left to play by then.
     began_at: float | None = None
     # An index into `seats`, once the match is finished.

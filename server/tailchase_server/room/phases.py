@@ -1,7 +1,7 @@
 """The transitions that time and play bring about. The architecture page draws them.
 
 Whoever drives a room calls `advance` after every change and at `deadline`. In a round they call
-`bots_ready` once, `tick` until the board has an outcome, and then `end_round`.
+`bots_ready` once, `tick` while `round_goes_on`, and then `end_round`.
 """
 
 from random import Random
@@ -60,9 +60,16 @@ def bots_ready(room: Room, now: float) -> None:
     if not room.options.people:
         _begin_round(room, now)
         return
-    first = _match(room).round == 1
-    seconds = room.policy.first_countdown if first else room.policy.countdown
+    match, policy = _match(room), room.policy
+    seconds = policy.first_countdown if match.round == 1 else policy.countdown
+    if room.options.is_daily and match.number > 1:
+        seconds = policy.restart_countdown
     room.phase, room.phase_ends = Phase.COUNTDOWN, now + seconds
+
+
+def round_goes_on(room: Room) -> bool:
+    assert room.board is not None
+    return room.board.outcome is None and not room.start_ordered
 
 
 def may_tick(room: Room) -> bool:
@@ -119,6 +126,8 @@ def hurry(room: Room, limit: int) -> None:
 def end_round(room: Room, now: float) -> None:
     if _match(room).over:
         _finish_match(room, now)
+    elif room.start_ordered:
+        _start_match(room)
     else:
         room.phase, room.phase_ends = Phase.ROUND_OVER, now + room.policy.between_rounds
 

@@ -10,6 +10,8 @@ class RoomPolicy(Struct, frozen=True):
 
     first_countdown: float = 3.0
     countdown: float = 2.0
+    # Before each daily run after a room's first.
+    restart_countdown: float = 1.0
     between_rounds: float = 2.0
     between_ai_matches: float = 4.0
     # From the first "ready" until the match starts without the others.

@@ -6,7 +6,10 @@ from msgspec.structs import replace
 from tailchase_server.room.match import place
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member, Performance
+from tailchase_shared.game.diff import Ending, Outcome
 from tailchase_shared.protocol.rooms import RoomOptions
+
+_RUN_FINISHED = Outcome(Ending.TARGET, 0)
 
 
 class Placing(Struct, frozen=True):
@@ -33,6 +36,9 @@ class FinishedMatch(Struct, frozen=True):
     # Whether the server kept a built-in bot from playing at its level.
     starved: bool
     warm_up: bool
+    was_paused: bool
+    # How many ticks a snake alone took to eat all the food that its rules ask for, if it did.
+    run_ticks: int | None
 
     @property
     def bots(self) -> tuple[str, ...]:
@@ -71,4 +77,6 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
         match.explained,
         match.starved,
         match.warm_up,
+        match.was_paused,
+        board.tick if len(board.snakes) == 1 and board.outcome == _RUN_FINISHED else None,
     )

@@ -4,11 +4,14 @@ import secrets
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tailchase_server.room.result import FinishedMatch, Placing
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Performance
 from tailchase_server.store.results import Entrant, MatchResult
+from tailchase_shared.game.daily.days import day_at, parse_day
+from tailchase_shared.protocol.rooms import daily_options
 from tailchase_shared.protocol.scores import Category, category_of
 
 STAND_IN_SECONDS = 5.0
@@ -37,6 +40,8 @@ class CountingRules(Struct, frozen=True):
 
     def why_not_counted(self, match: FinishedMatch) -> str:
         """Empty if it counts."""
+        if match.options.is_daily:
+            return _why_unranked(match)
         if match.options.seed is not None:
             return "A match with a chosen seed does not count."
         if self.own_bots.intersection(match.bots):
@@ -56,6 +61,7 @@ class CountingRules(Struct, frozen=True):
             entrants=tuple(map(self._entrant, match.placings)),
             counted=not self.why_not_counted(match),
             rivals=match.bots if match.people == 1 else None,
+            run_ticks=match.run_ticks,
         )
 
     def _entrant(self, placing: Placing) -> Entrant:
@@ -81,6 +87,19 @@ class CountingRules(Struct, frozen=True):
             may_lose=not own.removed,
             unrated=_why_unrated(own),
         )
+
+
+def _why_unranked(run: FinishedMatch) -> str:
+    day = parse_day(run.options.settings.day)
+    if run.run_ticks is None:
+        return "Not ranked: the run was not finished."
+    if replace(run.options, private=True) != daily_options(day):
+        return "Not ranked: the room's options are not those of a daily run."
+    if day_at(time.time() - run.seconds) != day:
+        return "Not ranked: a past day's run is practice."
+    if run.placings[0].performance.stand_in_seconds:
+        return "Not ranked: a stand-in steered."
+    return "Not ranked: the run was paused." if run.was_paused else ""
 
 
 def _why_unrated(own: Performance) -> str:

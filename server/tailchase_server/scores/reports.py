@@ -18,6 +18,7 @@ def with_receipt(report: Result, result: MatchResult, entrant: Entrant, receipt:
         personal_best=before is not None and entrant.score > before,
         rating=receipt.rating,
         rating_change=receipt.rating_change,
+        rank=receipt.rank,
     )
 
 

@@ -14,10 +14,18 @@ from tailchase_server.room.room import Room
 from tailchase_server.scores.counting import CountingRules, high_score_category
 from tailchase_server.scores.reports import with_receipt
 from tailchase_server.store.client import StoreClient
-from tailchase_server.store.messages import CheckName, File, Open, Opened, ReadBest, ReadScores
+from tailchase_server.store.messages import (
+    CheckName,
+    File,
+    Open,
+    Opened,
+    ReadBest,
+    ReadRanking,
+    ReadScores,
+)
 from tailchase_server.store.results import MatchResult, Receipt, StoreError
 from tailchase_server.store.spool import Spool
-from tailchase_shared.protocol.messages import Best, Notice, Result, Scores
+from tailchase_shared.protocol.messages import Best, Notice, Ranking, Result, Scores
 from tailchase_shared.protocol.scores import Category
 
 log = logging.getLogger(__name__)
@@ -50,6 +58,7 @@ class Scorekeeper:
         self._lookups: Tasks = set()
         self._writes: set[asyncio.Future[None]] = set()
         self._readers: set[Client] = set()
+        self._days_wanted: dict[Client, str] = {}
 
     def greet(self, client: Client) -> None:
         _start(self._lookups, self._warn(client))
@@ -66,18 +75,28 @@ class Scorekeeper:
         else:
             _start(self._lookups, self._send_best(client, category, answer))
 
+    def send_ranking(self, client: Client, day: str) -> None:
+        # Only the day that was asked for last is of any use to the client.
+        is_reading = client in self._days_wanted
+        self._days_wanted[client] = day
+        if not is_reading:
+            _start(self._lookups, self._send_ranking(client))
+
     def record(self, match: FinishedMatch, clients: Mapping[int, Client]) -> None:
         # Someone with two seats hears about the first.
         seats: dict[Client, int] = {}
         for seat, placing in enumerate(match.placings):
             if placing.member is not None and placing.member.id in clients:
                 seats.setdefault(clients[placing.member.id], seat)
-        if self._voids(match):
+        void = self._voids(match)
+        note = _VOID if void else self._rules.why_not_counted(match)
+        report = Result(match.code, match.number, note=note)
+        # A daily run is tried many times over, so only those that can be ranked are stored.
+        if void or (note and match.options.is_daily):
             for client in seats:
-                client.report(Result(match.code, match.number, note=_VOID))
+                client.report(report)
             return
         result = self._rules.result_of(match)
-        report = Result(match.code, match.number, note=self._rules.why_not_counted(match))
         write = asyncio.get_running_loop().run_in_executor(None, self._spool.add, result)
         self._writes.add(write)
         write.add_done_callback(self._writes.discard)
@@ -150,6 +169,18 @@ class Scorekeeper:
             score = await self._store.ask(request, int, _READING_SECONDS)
             answer = replace(answer, score=score or None)
         client.send(answer)
+
+    async def _send_ranking(self, client: Client) -> None:
+        member, answered = client.member, None
+        while (day := self._days_wanted[client]) != answered:
+            request = ReadRanking(day, member.name, self._rules.identity or member.identity)
+            try:
+                await self.settle()
+                client.send(await self._store.ask(request, Ranking, _READING_SECONDS))
+            except StoreError as error:
+                client.send(Ranking(day, problem=self._excuse(error)))
+            answered = day
+        del self._days_wanted[client]
 
     async def _read_scores(self, client: Client) -> bytes:
         member, rules = client.member, self._rules

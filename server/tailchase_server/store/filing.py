@@ -50,7 +50,7 @@ def file_result(database: Database, result: MatchResult) -> list[Receipt]:
 
 def _settle(db: Connection, result: MatchResult, game_id: int) -> list[dict[str, Any]]:
     """Update every standing, and return the rows of the seats."""
-    known = _lock_players(db, result.entrants)
+    known = lock_players(db, result.entrants)
     ratings = _update_ratings(db, result.entrants, known) if result.counted else {}
     rows = []
     for seat, entrant in enumerate(result.entrants):
@@ -86,7 +86,7 @@ def _game_id(db: Connection, game: Category) -> int:
     return int(found)
 
 
-def _lock_players(db: Connection, entrants: tuple[Entrant, ...]) -> dict[int, Player]:
+def lock_players(db: Connection, entrants: tuple[Entrant, ...]) -> dict[int, Player]:
     """The player of each seat but the guests'. Their rows stay locked until the commit, and every
     node locks them in the same order."""
     claim = upsert(db, players)

@@ -61,6 +61,14 @@ class ReadBest(Struct, frozen=True, tag=True):
     category: Category
 
 
+class ReadRanking(Struct, frozen=True, tag=True):
+    """Answered with a Ranking."""
+
+    day: str
+    name: str
+    identity: bytes | None
+
+
 class CheckName(Struct, frozen=True, tag=True):
     """Answered with whether the name is someone else's."""
 
@@ -114,12 +122,22 @@ class Directory(Struct, frozen=True):
     rooms: tuple[RoomSummary, ...] = ()
 
 
-Request = Open | CheckWriting | File | ReadScores | ReadBest | CheckName | Heartbeat | Retire
+Request = (
+    Open
+    | CheckWriting
+    | File
+    | ReadScores
+    | ReadBest
+    | ReadRanking
+    | CheckName
+    | Heartbeat
+    | Retire
+)
 
 
 def lane(request: Request) -> str:
     """Each lane is served in order, and none waits for another."""
-    if isinstance(request, ReadScores | ReadBest | CheckName):
+    if isinstance(request, ReadScores | ReadBest | ReadRanking | CheckName):
         return "reading"
     return "directory" if isinstance(request, Heartbeat | Retire) else "filing"
 

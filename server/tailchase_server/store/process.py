@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 import sqlalchemy as sa
 
-from tailchase_server.store import directory, schema, standings
+from tailchase_server.store import daily, directory, schema, standings
 from tailchase_server.store import messages as r
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import file_result
@@ -76,6 +76,9 @@ class StoreProcess:
                 return encode(standings.read_scores(self._database, *asker, request.replaced))
             case r.ReadBest(name, identity, category):
                 return standings.read_best(self._database, name, identity, category)
+            case r.ReadRanking():
+                asker = request.name, request.identity
+                return daily.read_ranking(self._database, request.day, *asker)
             case r.CheckName():
                 return standings.name_is_taken(self._database, request.name, request.identity)
             case r.Heartbeat():
@@ -104,8 +107,9 @@ class StoreProcess:
         return r.Opened(self._database.name, str(self._spool.folder), key, node)
 
     def _file(self, result: MatchResult) -> list[Receipt]:
+        file = file_result if result.run_ticks is None else daily.file_run
         try:
-            receipts = file_result(self._database, result)
+            receipts = file(self._database, result)
         except RejectedError:
             self._spool.set_aside(result)
             raise

@@ -39,6 +39,8 @@ class MatchResult(Struct, frozen=True):
     # The bots that a lone person faced, if any. With several people, or none, there is no table of
     # high scores and this is None.
     rivals: tuple[str, ...] | None = None
+    # Set for a daily run, which goes in its day's ranking and nowhere else.
+    run_ticks: int | None = None
 
 
 class Receipt(Struct, frozen=True):
@@ -49,3 +51,5 @@ class Receipt(Struct, frozen=True):
     rating_change: int | None
     # Their high score in this game before the match, if the match could change it.
     best_before: int | None
+    # After a daily run, the place of their best that day.
+    rank: int | None = None

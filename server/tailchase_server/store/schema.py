@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "1"
+VERSION = "2"
 VERSION_TABLE = "tailchase_version"
 
 # SQLite numbers rows by itself only in a column whose type is spelled INTEGER.
@@ -107,6 +107,17 @@ records = Table(
     Column("wins", Integer, nullable=False),
     Column("losses", Integer, nullable=False),
     Column("draws", Integer, nullable=False),
+)
+
+# Each person's best run of a day, which is written YYYY-MM-DD.
+daily_runs = Table(
+    "daily_runs",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("player_id", _Id, ForeignKey("players.id"), primary_key=True),
+    Column("ticks", Integer, nullable=False),
+    Column("set_at", Double, nullable=False),
+    Index("daily_runs_by_ticks", "day", "ticks", "set_at"),
 )
 
 # A row stays for good, because its number ends the codes of the node's rooms.

@@ -69,12 +69,16 @@ def read_scores(
     """As this person sees them. The `replaced` bots are not built in here. Raises StoreError."""
     fixed = {bot: rating for bot, rating in RATINGS.items() if bot not in replaced}
     with database.reading() as db:
-        me = _person(db, name)
-        if me is not None and me.owner != identity:
-            me = None
+        me = own_row(db, name, identity)
         return Scores(
             tuple(_tables(db, me)), _records(db, me), _ratings(db, me, fixed), tuple(_recent(db))
         )
+
+
+def own_row(db: Connection, name: str, identity: bytes | None) -> Row[Any] | None:
+    """The player of that name, if the name is this person's."""
+    player = _person(db, name)
+    return player if player is not None and player.owner == identity else None
 
 
 def _person(db: Connection, name: str) -> Row[Any] | None:

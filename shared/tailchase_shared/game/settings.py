@@ -32,6 +32,8 @@ class GameSettings(Struct, frozen=True):
     hazard_damage: int = 14
     food_chance: int = 15
     shrink_every: int = 25
+    # Only the daily rules read this. It is written YYYY-MM-DD.
+    day: str = ""
 
     @property
     def grid(self) -> Grid:

@@ -21,7 +21,7 @@ from tailchase_shared.protocol.rooms import (
     SeatView,
     Spectator,
 )
-from tailchase_shared.protocol.scores import PastMatch, Rating, Record, ScoreTable
+from tailchase_shared.protocol.scores import HighScore, PastMatch, Rating, Record, ScoreTable
 
 PROTOCOL_VERSION = 1
 DEFAULT_PORT = 8765
@@ -146,6 +146,15 @@ class Emote(Message, frozen=True):
     emote: str
 
 
+class Restart(Message, frozen=True):
+    pass
+
+
+class AskRanking(Message, frozen=True):
+    # YYYY-MM-DD.
+    day: str
+
+
 class Feature(StrEnum):
     """What a server can do beyond the first release. A client sends only what its server names."""
 
@@ -155,6 +164,7 @@ class Feature(StrEnum):
     EMOTES = "emotes"
     OFFERS = "offers"
     BEST = "best"
+    DAILY = "daily"
     # It serves the browser client, so its rooms have links.
     PAGE = "page"
 
@@ -263,6 +273,18 @@ class Result(Message, frozen=True):
     personal_best: bool = False
     rating: int | None = None
     rating_change: int | None = None
+    # After a daily run, the place of their best that day.
+    rank: int | None = None
+
+
+class Ranking(Message, frozen=True):
+    """Each player's best daily run of one day. A score is a number of ticks."""
+
+    day: str
+    runs: tuple[HighScore, ...] = ()
+    players: int = 0
+    # Why there are none.
+    problem: str | None = None
 
 
 class Best(Message, frozen=True):
@@ -343,6 +365,8 @@ FROM_CLIENT: dict[str, type[Message]] = {
     "queue": Queue,
     "emote": Emote,
     "ask_best": AskBest,
+    "restart": Restart,
+    "ask_ranking": AskRanking,
 }
 FROM_SERVER: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -356,6 +380,7 @@ FROM_SERVER: dict[str, type[Message]] = {
     "left": Left,
     "scores": Scores,
     "result": Result,
+    "ranking": Ranking,
     "redirect": Redirect,
     "nodes": Nodes,
     "configured": Configured,

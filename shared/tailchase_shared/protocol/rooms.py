@@ -1,16 +1,20 @@
 """Rooms, as clients ask for them and see them."""
 
+from datetime import date
 from enum import StrEnum
 
 from msgspec import Struct
 
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.game.rules import check_playable
+from tailchase_shared.game.daily.course import course_of
+from tailchase_shared.game.rules import DAILY, check_playable
 from tailchase_shared.game.settings import MAX_SEED, MAX_SNAKES, GameSettings, check_range
 
 # The bots that the menu offers, weakest first.
 DIFFICULTIES = ("easy", "normal", "tricky", "tough", "hard", "fierce", "brutal")
 DEFAULT_SPEED = 8
+# Runs are comparable, in any release, only at one speed.
+DAILY_SPEED = 8
 MAX_SPEED = 1000
 MAX_SPEED_WITH_PEOPLE = 60
 DEFAULT_ROUNDS = 3
@@ -45,6 +49,10 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
     def snakes(self) -> int:
         return self.people + len(self.bots)
 
+    @property
+    def is_daily(self) -> bool:
+        return self.settings.rules == DAILY.name
+
     def check(self) -> None:
         """Raise SettingsError unless a match can be played with these options."""
         check_range("The number of players", self.people, 0, MAX_SNAKES)
@@ -62,6 +70,11 @@ class RoomOptions(Struct, frozen=True, omit_defaults=True):
             check_range("With people playing, the speed", speed, 1, MAX_SPEED_WITH_PEOPLE)
         else:
             check_range("The speed", speed, 1, MAX_SPEED)
+
+
+def daily_options(day: date) -> RoomOptions:
+    """The room is private, because there is no seat in it for anyone else."""
+    return RoomOptions(course_of(day).opening.settings, speed=DAILY_SPEED, private=True)
 
 
 # All that people can say to each other, by name. There is no free text, so nothing to moderate.

@@ -11,7 +11,7 @@ from tailchase_client.net.connection import Status
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.diff import Death, Diff, Outcome
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.rules import known_rules
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_client, encode
@@ -65,7 +65,7 @@ async def test_a_room_with_new_rules_is_listed_and_asks_for_an_upgrade():
         await until(lambda: heard.count(m.Browse()) == 2)
         assert "Quick match" in ada.text
         assert ada.session.connection.status is Status.CONNECTED
-        assert heard[0].rules == tuple(RULE_SETS)
+        assert heard[0].rules == known_rules()
         assert heard.count(m.Leave()) == 1
 
 

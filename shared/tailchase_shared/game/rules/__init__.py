@@ -6,16 +6,26 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.reach import check_reachable
 from tailchase_shared.game.rules.base import RuleSet
 from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor, Royale, Wrapped
+from tailchase_shared.game.rules.daily import Daily
 from tailchase_shared.game.rules.standard import Race, Survival
 from tailchase_shared.game.settings import MAX_SNAKES, GameSettings, check_range
 
+# Those that can be chosen for any board.
 RULE_SETS: dict[str, RuleSet] = {
     rules.name: rules
     for rules in (Survival(), Race(), Battlesnake(), Wrapped(), Constrictor(), Royale())
 }
+DAILY = Daily()
+
+
+def known_rules() -> tuple[str, ...]:
+    """The name of every rule set that this release can play and show."""
+    return (*RULE_SETS, DAILY.name)
 
 
 def rule_set(name: str) -> RuleSet:
+    if name == DAILY.name:
+        return DAILY
     if name not in RULE_SETS:
         raise SettingsError(f"There are no rules called {name!r}. Try {', '.join(RULE_SETS)}.")
     return RULE_SETS[name]

@@ -1,0 +1,115 @@
+import hashlib
+from datetime import date, timedelta
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.daily.course import FOOD, course_of
+from tailchase_shared.game.daily.days import check_begun, parse_day
+from tailchase_shared.game.daily.par import _shortest_way
+from tailchase_shared.game.diff import Ending, Outcome
+from tailchase_shared.game.game import Game
+from tailchase_shared.game.geometry import Grid
+from tailchase_shared.game.reach import walled_off
+from tailchase_shared.game.rules import check_playable
+from tailchase_shared.game.settings import GameSettings
+from tests.daily import DAY, HOUR, NOON
+
+DAYS = [DAY + timedelta(days) for days in range(25)]
+
+
+def fingerprint(course):
+    opening = course.opening
+    numbers = [*opening.settings.walls, *opening.snakes[0].body, *course.food, *course.par]
+    return hashlib.sha256(" ".join(f"{number:d}" for number in numbers).encode()).hexdigest()[:16]
+
+
+# These values are released. If the test fails, the code is wrong.
+@pytest.mark.parametrize(
+    ("day", "par", "expected"),
+    [
+        ("1976-10-01", 385, "a7b25b8e3232eb04"),
+        ("2026-03-14", 363, "3d9d8459a0357ab1"),
+        ("2026-12-25", 360, "fd1b87a19aefbd4c"),
+        ("2028-02-29", 388, "275b0d20ad2b83a4"),
+        ("2100-01-01", 403, "d0b0b9c5f3ab4f27"),
+    ],
+)
+def test_a_days_course_and_par_never_change(day, par, expected):
+    course = course_of(parse_day(day))
+    assert (len(course.par), fingerprint(course)) == (par, expected)
+
+
+def test_nor_does_any_in_a_longer_stretch():
+    joined = "".join(fingerprint(course_of(day)) for day in DAYS)
+    assert hashlib.sha256(joined.encode()).hexdigest()[:16] == "baac141ae0c0c3f7"
+
+
+def test_maps_differ_and_have_no_dead_end():
+    grids = {course_of(day).opening.settings.grid for day in DAYS}
+    assert len(grids) == len(DAYS)
+    for grid in grids:
+        assert walled_off(grid) is None
+        assert min(len(grid.neighbours[cell]) for cell in grid.cells()) >= 2
+
+
+def test_par_is_a_real_run():
+    for course in map(course_of, DAYS):
+        game = Game(course.opening.settings, 1, seed=len(course.par))
+        for move in course.par:
+            game.advance([move])
+        assert (game.board.outcome, game.board.snakes[0].score) == (Outcome(Ending.TARGET, 0), FOOD)
+
+
+def test_any_route_meets_the_same_food_and_never_lies_on_it():
+    rng, finished = Random(0), 0
+    for course in map(course_of, DAYS[:8]):
+        game = Game(course.opening.settings, 1, rng.getrandbits(32))
+        board, snake = game.board, game.board.snakes[0]
+        while board.outcome is None:
+            (food,) = board.food
+            assert food == course.food[snake.score]
+            assert food not in snake.body
+            detour = rng.choice([cell for cell in course.food if cell != snake.head])
+            goal = food if rng.random() < 0.6 else detour
+            way = _shortest_way(board.grid, list(reversed(snake.body)), goal) or [None]
+            for cell in way[: rng.randint(1, 12)]:
+                if game.advance([board.grid.direction(snake.head, cell)]).scored or not snake.alive:
+                    break
+        finished += snake.score == FOOD
+        assert snake.score > 0
+    assert finished >= 2
+
+
+def test_the_ai_gives_up_when_it_is_shut_in():
+    assert _shortest_way(Grid(4, 4, walls=frozenset({4})), [2, 1, 0], 15) is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "snakes"),
+    [
+        (GameSettings("daily"), 1),
+        (course_of(DAY).opening.settings, 2),
+        (replace(course_of(DAY).opening.settings, walls=()), 1),
+        (replace(course_of(DAY).opening.settings, day="2026-03-15"), 1),
+    ],
+)
+def test_the_daily_rules_take_no_other_board(settings, snakes):
+    with pytest.raises(SettingsError, match="tailchase daily"):
+        check_playable(settings, snakes)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "20260314", "2026-W11-6", "2026-02-30", "0000-01-01", "٢٠٢٦-03-14"]
+)
+def test_a_date_has_one_form(text):
+    with pytest.raises(SettingsError, match="YYYY-MM-DD"):
+        parse_day(text)
+
+
+def test_a_day_begins_at_midnight_utc():
+    check_begun(date(2026, 3, 15), NOON + 12 * HOUR)
+    with pytest.raises(SettingsError, match="today is 2026-03-14"):
+        check_begun(date(2026, 3, 15), NOON + 12 * HOUR - 1)
