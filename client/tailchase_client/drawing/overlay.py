@@ -29,13 +29,15 @@ _MAX_LAYERS = 32
 
 
 class Overlay:
-    """Paints one explanation's layers and gives their legend. Cells off the board are ignored."""
+    """Paints a scene's marks and an explanation's layers, and gives their legend. Cells off the
+    board are ignored."""
 
-    def __init__(self, scene: Scene, explanation: Explanation, tileset: Tileset) -> None:
+    def __init__(self, scene: Scene, explanation: Explanation | None, tileset: Tileset) -> None:
         self._scene, self._tileset, self._grid = scene, tileset, scene.board.grid
         # The plan lies on top, in a colour of its own.
-        self._plan = Layer(LayerKind.TRAIL, _PATH_LABEL, explanation.path)
-        self._layers = [*explanation.insight.layers[:_MAX_LAYERS], self._plan]
+        self._plan = Layer(LayerKind.TRAIL, _PATH_LABEL, explanation.path if explanation else ())
+        reasoning = explanation.insight.layers[:_MAX_LAYERS] if explanation else ()
+        self._layers = [*scene.marks, *reasoning, self._plan]
 
     def paint(self, cells: list[Tile]) -> None:
         area, walls = self._grid.area, self._grid.walls

@@ -46,7 +46,7 @@ def _ground(scene: Scene, tileset: Tileset, scale: Scale) -> list[Tile]:
     cells = [tileset.empty] * grid.area
     for cell in scene.board.hazards:
         cells[cell] = tileset.hazard
-    if scene.explanation is not None:
+    if scene.explanation is not None or scene.marks:
         Overlay(scene, scene.explanation, tileset).paint(cells)
     for cell in grid.walls:
         cells[cell] = tileset.wall

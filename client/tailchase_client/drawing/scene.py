@@ -8,7 +8,7 @@ from tailchase_client.model.projection import Projection
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.reasoning import Explanation
+from tailchase_shared.protocol.reasoning import Explanation, Layer
 from tailchase_shared.protocol.rooms import SeatView
 
 # How long a dead snake stays in view while the game goes on.
@@ -36,6 +36,8 @@ class Scene:
     # The seat whose reasoning is shown, and that reasoning if there is any for this tick.
     explained: int | None = None
     explanation: Explanation | None = None
+    # Layers that are no bot's reasoning, such as a hint. They are drawn beneath it.
+    marks: Sequence[Layer] = ()
     history: LengthHistory = field(default_factory=LengthHistory)
 
     def snake(self, seat: int) -> Projection:
