@@ -156,6 +156,24 @@ def replay(
 
 
 @command.command()
+def learn(
+    context: typer.Context,
+    lesson: Annotated[
+        str | None,
+        typer.Argument(
+            help=f"Go straight to a lesson, by its number or name: {', '.join(f.lesson_names())}.",
+            autocompletion=f.lesson_names,
+        ),
+    ] = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Take a ten-minute tour of how snake bots think."""
+    common = CommonFlags(theme=theme, ascii=ascii).over(context.obj)
+    asyncio.run(start.learn(common, None if lesson is None else f.find_lesson(lesson)))
+
+
+@command.command()
 def scores(
     context: typer.Context,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,

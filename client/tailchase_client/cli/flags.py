@@ -17,6 +17,7 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.game.maps import MAPS
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.coach.lessons import LESSONS, Lesson
 from tailchase_shared.protocol.messages import DEFAULT_PORT
 from tailchase_shared.protocol.rooms import DIFFICULTIES
 
@@ -26,6 +27,21 @@ BOTS = (*DIFFICULTIES, "greedy", "classic", "filler", "hunter")
 
 def bot_names() -> tuple[str, ...]:
     return BOTS
+
+
+def lesson_names() -> tuple[str, ...]:
+    return tuple(lesson.name for lesson in LESSONS)
+
+
+def find_lesson(wanted: str) -> Lesson:
+    """The lesson with that name or number. Raises SettingsError."""
+    for number, lesson in enumerate(LESSONS, 1):
+        if wanted.strip().lower() in (lesson.name, str(number)):
+            return lesson
+    raise SettingsError(
+        f"There is no lesson {wanted!r}. Give a number from 1 to {len(LESSONS)}, "
+        f"or one of: {', '.join(lesson_names())}."
+    )
 
 
 Server = Annotated[

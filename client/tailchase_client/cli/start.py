@@ -4,7 +4,8 @@ Textual and websockets are slow to import, so they are imported only once the fl
 """
 
 import asyncio
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,13 +18,14 @@ from tailchase_client.storage.preferences import PreferenceStore
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.protocol.coach.lessons import Lesson
 from tailchase_shared.protocol.messages import Scores
 from tailchase_shared.protocol.rooms import RoomOptions
 
 if TYPE_CHECKING:
     from tailchase_client.net.connector import Connector
 
-# The menu is drawn first.
+# The first screen is drawn before it.
 _WARM_UP_DELAY_SECONDS = 1.0
 
 
@@ -36,11 +38,8 @@ async def menu(flags: CommonFlags) -> None:
         if address is None:
             from tailchase_client.tui.screens.menu import MenuScreen
 
-            warming_up = asyncio.create_task(_warm_up(connector))
-            try:
+            async with _warming_up(connector):
                 await run_app(store, lambda: MenuScreen(connector))
-            finally:
-                warming_up.cancel()
             return
         from tailchase_client.tui.screens.lobby import LobbyScreen
 
@@ -116,10 +115,29 @@ async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> Non
         await run_app(store, lambda: ReplayScreen(opened, explain=explain))
 
 
+async def learn(flags: CommonFlags, lesson: Lesson | None) -> None:
+    """That lesson, or the list of lessons. The later ones' bots are compiled meanwhile."""
+    store = PreferenceStore(flags.preferences())
+    from tailchase_client.tui.runner import run_app
+    from tailchase_client.tui.screens.lessons.contents import LessonsScreen
+
+    async with _connector(flags, store) as connector, _warming_up(connector):
+        await run_app(store, lambda: LessonsScreen(lesson))
+
+
 async def fetch_scores(flags: CommonFlags) -> Scores:
     address = flags.address()
     async with _connector(flags, PreferenceStore(flags.preferences())) as connector:
         return await connector.scores(address)
+
+
+@asynccontextmanager
+async def _warming_up(connector: "Connector") -> AsyncIterator[None]:
+    task = asyncio.create_task(_warm_up(connector))
+    try:
+        yield
+    finally:
+        task.cancel()
 
 
 async def _warm_up(connector: "Connector") -> None:

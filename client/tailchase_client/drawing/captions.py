@@ -13,6 +13,7 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.reasoning import Explanation
 
 DOT = " · "
+_BAR_CELLS = 20
 # A function that gives a text for that many columns.
 Fitted = Callable[[int], Text]
 
@@ -30,6 +31,12 @@ def fitting(parts: Iterable[Text], width: int) -> Text:
 
 def banner(headline: str, colour: str, rest: str = "") -> Text:
     return Text.assemble((f" {headline} ", f"bold reverse {colour}"), f" {rest}" if rest else "")
+
+
+def compile_bar(percent: int, palette: Palette) -> Text:
+    done = percent * _BAR_CELLS // 100
+    bar = ("█" * done, palette.accent), ("·" * (_BAR_CELLS - done), palette.muted)
+    return Text.assemble(f"Compiling the AI for its first use: {percent:2}% ", *bar)
 
 
 def rules_title(rules: str) -> str:

@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.drawing.shapes import Line, filled
+from tailchase_client.drawing.shapes import Label, Line, filled
 from tailchase_client.drawing.tiles import (
     THIN,
     THIN_LINES,
@@ -129,12 +129,12 @@ _SMALL_ARROWS = str.maketrans(ARROWS, "^›v‹")
 
 @lru_cache(maxsize=1024)
 def _digit(tileset: Tileset, value: int) -> Tile:
-    """Two digits would run together, so the colour gives the tens."""
+    """At full scale two digits would run together, so the colour gives the tens."""
     heat = tileset.palette.heat
     colour = heat[min(abs(value) // 10, len(heat) - 1)]
     # At half scale, the distances are bands.
-    band = (tileset.palette.faint, "-") if value % 10 < 5 else (None, "")
-    return Tile(f"{value % 10} ", tileset.style(colour), *band)
+    pixel, mark = (tileset.palette.faint, "-") if value % 10 < 5 else (None, "")
+    return Tile(f"{value % 10} ", tileset.style(colour), pixel, mark, Label(str(value)))
 
 
 @lru_cache(maxsize=1024)

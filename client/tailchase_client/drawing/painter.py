@@ -7,7 +7,7 @@ from itertools import product
 
 from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.drawing.shapes import filled
+from tailchase_client.drawing.shapes import Label, filled
 from tailchase_client.drawing.tiles import Tile, Tileset, sides_along
 from tailchase_client.model.terminal import Scale
 from tailchase_shared.game.geometry import Grid
@@ -29,6 +29,7 @@ def paint(scene: Scene, tileset: Tileset, scale: Scale) -> Rows:
     grid = scene.board.grid
     cells = _ground(scene, tileset, scale)
     _paint_pieces(cells, scene, tileset, scale)
+    _paint_labels(cells, scene, tileset)
     if scale is Scale.HALF and not tileset.marked:
         _paint_pixel_cues(cells, scene, tileset)
     rows = [cells[start : start + grid.width] for start in range(0, grid.area, grid.width)]
@@ -90,6 +91,19 @@ def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset, scale: Scal
         cells[snake.body[0]] = heads[snake.facing]
     for death in scene.fallen:
         cells[board.snakes[death.seat].head if death.cell is None else death.cell] = tileset.fatal
+
+
+def _paint_labels(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:
+    """At full scale, a word is cut to its initial."""
+    for cell, words in scene.labels.items():
+        under, short = cells[cell], words if len(words) <= 2 else words[0].upper()
+        if scene.board.occupied(cell) and under.pixel is not None:
+            style = tileset.style(under.pixel, reverse=True)
+        else:
+            style = tileset.style(
+                tileset.palette.muted if short == words else tileset.palette.accent
+            )
+        cells[cell] = under._replace(text=short.ljust(2), style=style, shape=Label(words))
 
 
 def _paint_pixel_cues(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:

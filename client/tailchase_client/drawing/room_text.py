@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tailchase_client.drawing.captions import banner, fitting, rules_title, time_left
+from tailchase_client.drawing.captions import banner, compile_bar, fitting, rules_title, time_left
 from tailchase_client.drawing.next_match_text import start_timer
 from tailchase_client.drawing.outcomes import OutcomeText, match_result
 from tailchase_client.drawing.palettes import Palette
@@ -13,7 +13,6 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
 
-_BAR_CELLS = 20
 _PAST_BEST = "past your best of"
 
 
@@ -28,7 +27,7 @@ class RoomText:
         """The line under the board, if the room has something to say."""
         state, palette, board = self._state, self._palette, frame.board
         if state.compiled is not None:
-            return self._compiling(state.compiled)
+            return compile_bar(state.compiled, palette)
         if state.phase is Phase.PREPARING:
             seconds = int(self._room.state_age)
             why = f" {seconds} s. A bot that needs compiling is slow only once."
@@ -87,11 +86,6 @@ class RoomText:
             return None
         food = board.snakes[self._you].score
         return f"{food:,} food, {_PAST_BEST if food > best else 'your best is'} {best:,}"
-
-    def _compiling(self, percent: int) -> Text:
-        done, palette = percent * _BAR_CELLS // 100, self._palette
-        bar = ("█" * done, palette.accent), ("·" * (_BAR_CELLS - done), palette.muted)
-        return Text.assemble(f"Compiling the AI for its first use: {percent:2}% ", *bar)
 
     def _goal(self, board: Board) -> str:
         rules = rule_set(board.settings.rules)

@@ -35,6 +35,16 @@ def disc(text: str, zoom: int) -> list[str]:
 
 
 @dataclass(frozen=True)
+class Label:
+    """A word or a number, in place of the short form that fits a cell at full scale."""
+
+    words: str
+
+    def __call__(self, text: str, zoom: int) -> list[str]:
+        return centred(self.words[: 2 * zoom], zoom)
+
+
+@dataclass(frozen=True)
 class Line:
     """A line from the middle of the cell to each of its `sides`."""
 

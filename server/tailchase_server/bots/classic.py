@@ -52,11 +52,11 @@ class Classic(Bot):
         self._bits = bit_grid(board.grid)
         self._bodies = BodyTracker()
         self._solid = rule_set(board.settings.rules).solid
-        self._analysis = Analysis(0, [])
+        self.analysis = Analysis(0, [])
 
     def decide(self, board: Board, limits: Limits) -> Decision:
         snake = board.snakes[self.seat]
-        analysis = self._analysis = self._analyse(board)
+        analysis = self.analysis = self._analyse(board)
         if not analysis.steps:
             return Decision(snake.heading, "Trapped: every move is fatal")
         path, reason = self._choose(board, analysis)
@@ -65,7 +65,7 @@ class Classic(Bot):
         return Decision(move, reason, path)
 
     def explain(self, board: Board) -> Insight:
-        analysis, layers = self._analysis, []
+        analysis, layers = self.analysis, []
         if analysis.rule is Rule.FOLLOW_TAIL:
             layers.append(distance_field("steps to tail", analysis.tail_rings))
         elif analysis.food_rings:

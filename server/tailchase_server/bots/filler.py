@@ -37,7 +37,7 @@ class Filler(Bot):
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         super().__init__(board, seat, seed)
-        self._planner = Planner(board.grid.width, board.grid.height, seed)
+        self.planner = Planner(board.grid.width, board.grid.height, seed)
         self._plan: _Plan | None = None
         # The last tick on which the snake was seen to be following the plan.
         self._checked = 0
@@ -84,11 +84,11 @@ class Filler(Bot):
     def _make_plan(self, board: Board) -> _Plan:
         snake, food = board.snakes[self.seat], next(iter(board.food))
         body = np.fromiter(reversed(snake.body), np.uint16, snake.length)
-        streets = self._planner.streets_under(body)
+        streets = self.planner.streets_under(body)
         if streets is None:
-            way = way_back(board.grid, self._planner.layouts, body, food)
+            way = way_back(board.grid, self.planner.layouts, body, food)
             return _Plan(board.tick, food, body, tuple(way.route), way.streets)
-        route, fewest_steps = self._planner.route(streets, body, food)
+        route, fewest_steps = self.planner.route(streets, body, food)
         return _Plan(board.tick, food, body, tuple(route.tolist()), streets, fewest_steps)
 
     def _loop(self) -> tuple[Cell, ...]:
@@ -101,7 +101,7 @@ class Filler(Bot):
             # The last meal of an odd board puts the snake on both twins, and no loop holds both.
             length = min(length, plan.streets.size)
             body = np.concatenate((plan.body, np.array(plan.route, np.uint16)))[-length:]
-            plan.loop = tuple(self._planner.loop(plan.streets, body).tolist())
+            plan.loop = tuple(self.planner.loop(plan.streets, body).tolist())
         return plan.loop
 
 

@@ -44,6 +44,12 @@ _FRIENDS = (
     ("", "you play in it either way, but it is rated only if you accept"),
     ("Tab", "in a quick match, leave the bot for a person, which costs nothing"),
 )
+_LESSONS = (
+    ("Enter", "play the step, skip to its end, or go on to the next"),
+    ("PgDn", "go on to the next step at once; Backspace or PgUp goes back"),
+    ("Space", "pause, or play again; . and , move one frame on and back"),
+    ("Arrows", "move the food, as a click does too, or guess the bot's move"),
+)
 _SCOREBOARD = (
     ("●●○", "two rounds won, of the three that take the match"),
     ("won 2", "matches won in this room"),
@@ -96,6 +102,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         Columns([keys("Playing", _PLAYING), keys("Watching and replays", _WATCHING)], (1, 3)),
         Text(),
         keys("With other people", [*_FRIENDS, *emotes], width=7),
+        Text(),
+        keys("In a lesson", _LESSONS, width=7),
         Text(),
         keys("The AI's reasoning", _REASONING, width=14),
         Text(),

@@ -3,12 +3,13 @@
 from msgspec import Struct
 
 from tailchase_shared.protocol.coach.advice import Advice, Advise
+from tailchase_shared.protocol.coach.lessons import ShowStep, Step
 
 # The module that the client runs as a child process.
 COACH_MODULE = "tailchase_server.cli.coach"
 
-Request = Advise
-Answer = Advice
+Request = ShowStep | Advise
+Answer = Step | Advice
 
 
 class Ask(Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""The lessons: their list, and the screen that shows one."""
