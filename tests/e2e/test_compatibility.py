@@ -1,18 +1,24 @@
 """The first release and this checkout play together, whichever of them is the server."""
 
+import asyncio
 import os
 import signal
 import subprocess
 import sys
 import tomllib
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.rules import known_rules
+from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.rooms import daily_options
 from tests.terminal import CTRL_C, UP, Terminal
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -115,6 +121,8 @@ def test_a_released_server_is_sent_nothing_that_it_does_not_know(trees, tmp_path
         with Terminal(*joining, command=client.argv, env=client.env) as terminal:
             terminal.expect("You are")
             assert "online" not in terminal.text
+            terminal.press("d")
+            terminal.expect("This server is too old for the daily run.")
             terminal.press("c")
             terminal.expect("Private")
             assert "Winner stays on" not in terminal.text
@@ -147,6 +155,27 @@ def test_a_released_server_is_not_asked_for_a_level_that_it_lacks(trees, tmp_pat
         with Terminal(*flags, command=client.argv, env=client.env) as terminal:
             terminal.expect("There is no bot called 'tough' here.")
             assert terminal.wait() != 0
+
+
+async def test_a_released_client_lists_a_daily_room_and_is_told_why_it_cannot_enter(
+    trees, tmp_path, net
+):
+    client = Command(trees["released"], "tailchase", tmp_path / "client")
+    server = await net.serve()
+    ada = await net.client(rules=known_rules())
+    await ada.send(m.Create(replace(daily_options(date(2025, 1, 1)), private=False), seats=0))
+    code = (await ada.next(m.Joined)).code
+
+    def browse():
+        flags = "--server", f"127.0.0.1:{server.port}"
+        with Terminal(*flags, command=client.argv, env=client.env) as terminal:
+            terminal.expect(code)
+            terminal.press(UP, "\r")
+            terminal.expect("Upgrade Tailchase to enter")
+            terminal.press("q")
+            terminal.expect("YOU")
+
+    await asyncio.to_thread(browse)
 
 
 def test_a_released_client_plays_a_new_level_and_lists_its_scores(trees, tmp_path):

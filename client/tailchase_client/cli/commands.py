@@ -141,6 +141,23 @@ def watch(
 
 
 @command.command()
+@with_flag_groups
+def daily(
+    context: typer.Context,
+    *,
+    date: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="A past day, as practice.")
+    ] = None,
+    ghost: Annotated[
+        str, typer.Option(metavar="WHO", help="Race best, ai, none, or a friend's replay file.")
+    ] = "best",
+    common: CommonFlags,
+) -> None:
+    """Eat 20 food in the fewest ticks, on the day's map."""
+    asyncio.run(start.daily(common.over(context.obj), date, ghost))
+
+
+@command.command()
 def replay(
     context: typer.Context,
     file: Annotated[

@@ -4,6 +4,7 @@ Textual and websockets are slow to import, so they are imported only once the fl
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
@@ -18,9 +19,10 @@ from tailchase_client.storage.preferences import PreferenceStore
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.daily.days import check_begun, day_at, parse_day
 from tailchase_shared.protocol.coach.lessons import Lesson
 from tailchase_shared.protocol.messages import Scores
-from tailchase_shared.protocol.rooms import RoomOptions
+from tailchase_shared.protocol.rooms import RoomOptions, daily_options
 
 if TYPE_CHECKING:
     from tailchase_client.net.connector import Connector
@@ -98,6 +100,34 @@ async def room(
         else:
             entered = await create_room(session, size, wanted, seats)
         await run_app(store, lambda: RoomScreen(session, entered, explain=explain))
+
+
+async def daily(flags: CommonFlags, date: str | None, ghost: str) -> None:
+    """A day's card. `ghost` is a kind of ghost, or else the path of a replay."""
+    from tailchase_client.model.daily.ghosts import GhostChoice, GhostKind
+    from tailchase_client.storage.daily_progress import read_run
+
+    day = day_at(time.time()) if date is None else parse_day(date.strip())
+    check_begun(day, time.time())
+    if ghost.lower() in (GhostKind.BEST, GhostKind.AI, GhostKind.NONE):
+        ghosts = GhostChoice(GhostKind(ghost.lower()))
+    else:
+        (ghosts := GhostChoice()).race(read_run(Path(ghost), day))
+    address, store, local = flags.address(), PreferenceStore(flags.preferences()), LocalServer()
+    choose_scale(daily_options(day).settings, terminal_size())
+    if address is None:
+        # It starts up while Textual is imported.
+        await local.start()
+    from tailchase_client.net.join import check_daily
+    from tailchase_client.tui.runner import run_app
+    from tailchase_client.tui.screens.daily.card import DailyScreen
+
+    async with (
+        _connector(flags, store, local=local) as connector,
+        connector.session(address) as session,
+    ):
+        check_daily(session)
+        await run_app(store, lambda: DailyScreen(session, day, ghosts))
 
 
 async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> None:

@@ -37,6 +37,8 @@ class OutcomeText:
             return self.winner(outcome.winner, what)
         if outcome.ending is Ending.FILLED:
             return "Board filled"
+        if outcome.ending is Ending.TARGET:
+            return "Finished"
         return "Stalled" if outcome.ending is Ending.STALLED else "Game over"
 
     def cause(self, last_deaths: Sequence[Death]) -> str:
@@ -47,6 +49,8 @@ class OutcomeText:
         own = None if self._you is None else board.snakes[self._you].death
         if ending is Ending.FILLED:
             return f"All {first.length:,} cells in {board.tick:,} steps."
+        if ending is Ending.TARGET and len(board.snakes) == 1:
+            return f"All {first.score} food in {board.tick:,} ticks."
         if ending is Ending.STALLED:
             return self._sentence(0, f"circled without eating, at length {first.length:,}")
         if len(board.snakes) == 1 and first.death is not None:

@@ -89,9 +89,10 @@ class RoomText:
 
     def _goal(self, board: Board) -> str:
         rules = rule_set(board.settings.rules)
+        target = rules.food_target(board)
         if len(board.snakes) == 1:
-            return "Eat, grow, and fill the board."
-        if (target := rules.food_target(board)) is not None:
+            return "Eat, grow, and fill the board." if target is None else rules.summary
+        if target is not None:
             return f"First to {target} food wins. Snakes pass through each other."
         return rules.summary
 

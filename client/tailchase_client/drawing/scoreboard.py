@@ -102,6 +102,8 @@ def _entry(scene: Scene, index: int, tileset: Tileset, name_width: int, detail: 
 def _points(board: Board, seat: int) -> str:
     """What decides the game: food in a race or alone, and otherwise length."""
     snake, target = board.snakes[seat], rule_set(board.settings.rules).food_target(board)
+    if len(board.snakes) == 1 and target is not None:
+        return f"food {snake.score}/{target}{DOT}tick {board.tick:,}"
     if len(board.snakes) == 1:
         return f"food {snake.score}{DOT}length {snake.length}"
     return str(snake.length) if target is None else f"{snake.score}/{target}"

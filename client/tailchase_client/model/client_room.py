@@ -29,6 +29,7 @@ class MatchRecorder:
     def add(self, diff: Diff, board: Board) -> None: ...
     def explain(self, explanation: Explanation) -> None: ...
     def end_match(self) -> None: ...
+    def drop_match(self) -> None: ...
 
 
 class ClientRoom:
@@ -245,6 +246,9 @@ class ClientRoom:
         ):
             raise MalformedError("the room's state is impossible")
         if not self._is_same_round(state):
+            if self.options.is_daily and self.board and self.board.outcome is None:
+                # Restarts would soon push every other replay out of the library.
+                self._recorder.drop_match()
             # The seats may have moved, and the board that goes with them comes next.
             self.board, self.predictor, self._in_sync = None, None, False
         self.state, self._state_at = state, self._clock()

@@ -13,7 +13,7 @@ from tailchase_shared.protocol.rooms import DIFFICULTIES, Phase
 def can_change(room: ClientRoom) -> bool:
     """An AI-only room leaves no time for it, and a change would end a quick match's search."""
     between = room.state.phase in (Phase.WAITING, Phase.FINISHED)
-    suitable = room.options.people > 0 and not room.state.warm_up
+    suitable = room.options.people > 0 and not (room.state.warm_up or room.options.is_daily)
     return Feature.CONFIGURE in room.features and room.is_owner and between and suitable
 
 

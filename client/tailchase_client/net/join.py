@@ -29,6 +29,13 @@ async def create_room(
     return await session.enter([m.Create(choice, seats) for choice in tried])
 
 
+def check_daily(session: Session) -> None:
+    if m.Feature.DAILY not in session.connection.welcome.features:
+        raise TailchaseError(
+            "This server is too old for the daily run. `tailchase daily` plays it without one."
+        )
+
+
 async def join_room(session: Session, terminal: TerminalSize, code: str, seats: int) -> ClientRoom:
     room = await session.enter([m.Join(code, seats=0)])
     try:

@@ -41,6 +41,8 @@ class Session:
         self.recorder: Recorder | None = None
         self.room: ClientRoom | None = None
         self.rooms: m.Rooms | None = None
+        # The latest answers to `ask_ranking`, by day.
+        self.rankings: dict[str, m.Ranking] = {}
         # Each is called after every change, with a message for the player if there is one.
         self.listeners: list[Callable[[str | None], None]] = []
         self._awaited: _Awaited | None = None
@@ -161,6 +163,8 @@ class Session:
             news = message.message
         elif isinstance(message, m.Rooms):
             self.rooms = message
+        elif isinstance(message, m.Ranking):
+            self.rankings[message.day] = message
         elif isinstance(message, m.Joined) and not self._leaving:
             self._joined(message)
         elif self.room is not None:

@@ -79,6 +79,11 @@ class Recorder(MatchRecorder):
                 self._match.unlink()
             self._match = None
 
+    def drop_match(self) -> None:
+        """End the match, and keep no replay of it."""
+        self._match_has_ticks = False
+        self.end_match()
+
     def forget_match(self) -> None:
         """Call this on entering a room, so that the last room's match is not offered there."""
         self._match = None

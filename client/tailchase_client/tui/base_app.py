@@ -38,6 +38,7 @@ class BaseApp(App[None]):
         # These are printed once the terminal is restored. The traceback is that of a failed bot.
         self.error: str | None = None
         self.traceback: Sequence[str] = ()
+        self.parting_words: str | None = None
         # When the terminal was last written to, on the clock that dates key events.
         self.last_write = 0.0
         # While this is set, the keys that quit call it, and it may ask first. Signals never ask.

@@ -54,6 +54,8 @@ async def run_app(store: PreferenceStore, first_screen: Callable[[], Screen[Any]
     # Closing sessions takes a moment, and a second Ctrl+C must not lose a result or a replay.
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
+    if app.parting_words is not None:
+        print(app.parting_words)
     for line in app.traceback:
         print(line, file=sys.stderr)
     if app.error is not None:

@@ -99,7 +99,8 @@ async def test_the_key_is_the_identity_and_no_file_is_written_for_a_player(serve
     assert server.log.count("as a guest") == 2
     with server.login("ada", key=server.key("adas")) as ada:
         await expect(ada, "You are ada")
-        ada.press("s")
+        assert "Daily run" not in ada.text
+        ada.press("d", "s")
         await expect(ada, "Scores ·")
         assert b"guest" not in ada.output and b"someone else" not in ada.output
     assert not {"replays", "settings.toml", "identity.key"} & {p.name for p in data_dir.iterdir()}

@@ -30,11 +30,11 @@ def fingerprint(course):
 @pytest.mark.parametrize(
     ("day", "par", "expected"),
     [
-        ("1976-10-01", 385, "a7b25b8e3232eb04"),
-        ("2026-03-14", 363, "3d9d8459a0357ab1"),
-        ("2026-12-25", 360, "fd1b87a19aefbd4c"),
-        ("2028-02-29", 388, "275b0d20ad2b83a4"),
-        ("2100-01-01", 403, "d0b0b9c5f3ab4f27"),
+        ("1976-10-01", 359, "6579c543ac84d6f6"),
+        ("2026-03-14", 350, "32f3fa24857137e6"),
+        ("2026-12-25", 386, "bac09a0236c37767"),
+        ("2028-02-29", 383, "91f2b0d0adf1708e"),
+        ("2100-01-01", 373, "94f6c4339475dbbd"),
     ],
 )
 def test_a_days_course_and_par_never_change(day, par, expected):
@@ -44,7 +44,7 @@ def test_a_days_course_and_par_never_change(day, par, expected):
 
 def test_nor_does_any_in_a_longer_stretch():
     joined = "".join(fingerprint(course_of(day)) for day in DAYS)
-    assert hashlib.sha256(joined.encode()).hexdigest()[:16] == "baac141ae0c0c3f7"
+    assert hashlib.sha256(joined.encode()).hexdigest()[:16] == "b0da5a360061b7ea"
 
 
 def test_maps_differ_and_have_no_dead_end():

@@ -50,6 +50,15 @@ _LESSONS = (
     ("Space", "pause, or play again; . and , move one frame on and back"),
     ("Arrows", "move the food, as a click does too, or guess the bot's move"),
 )
+_DAILY = (
+    ("Enter R", "restart at once"),
+    ("G", "change the ghost: a friend, your best, the AI or none"),
+    ("F", "on the day's card, race a friend's replay file"),
+    ("C", "copy a line to paste to friends"),
+    ("○", "where the next food will be"),
+    ("+4 -2", "ticks behind or ahead of the ghost at each food"),
+    ("par", "the ticks that the AI takes"),
+)
 _SCOREBOARD = (
     ("●●○", "two rounds won, of the three that take the match"),
     ("won 2", "matches won in this room"),
@@ -104,6 +113,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         keys("With other people", [*_FRIENDS, *emotes], width=7),
         Text(),
         keys("In a lesson", _LESSONS, width=7),
+        Text(),
+        keys("The daily run", _DAILY),
         Text(),
         keys("The AI's reasoning", _REASONING, width=14),
         Text(),

@@ -36,6 +36,7 @@ _ACTIONS = {
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
     "code(0)": ("Watch by code", "See a friend's match without taking a seat."),
+    "daily": ("Daily run", "Eat 20 food in the fewest ticks. This server ranks the day's runs."),
     "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
 _COLUMNS = (
@@ -60,6 +61,7 @@ class LobbyScreen(SessionPage):
         Binding("q,Q", "quick"),
         Binding("c,C", "create"),
         Binding("j,J", "code(1)"),
+        Binding("d,D", "daily"),
         Binding("s,S", "scores"),
         Binding("w,W", "watch"),
     ]
@@ -69,6 +71,10 @@ class LobbyScreen(SessionPage):
         self._list, self._note = Choices(), Lines(id="note")
         self._listed: tuple[Rooms | None, int] | None = None
         self._rooms: dict[str, RoomSummary] = {}
+        self._actions = dict(_ACTIONS)
+        if session.connection.login.relay is not None:
+            # Over ssh, its progress and replays would be the host's files.
+            del self._actions["daily"]
 
     def content(self) -> ComposeResult:
         title = f"Lobby{DOT}{self.session.connection.login.address}"
@@ -118,6 +124,16 @@ class LobbyScreen(SessionPage):
 
         self.attempt(show)
 
+    def action_daily(self) -> None:
+        async def show() -> None:
+            from tailchase_client.tui.screens.daily.card import DailyScreen
+
+            problem = await self.open(DailyScreen(self.session))
+            self.say(problem or "")
+
+        if "daily" in self._actions:
+            self.attempt(show)
+
     def action_watch(self) -> None:
         if (room := self._rooms.get(self._chosen)) is not None:
             self._enter(join_room, room.code, 0)
@@ -166,7 +182,9 @@ class LobbyScreen(SessionPage):
         self._rooms = {f"room {room.code}": room for room in listing.rooms} if listing else {}
         rows = {id: _cells(room) for id, room in self._rooms.items()}
         table = Table(_COLUMNS, list(rows.values()), self._list.row_width)
-        options = [Option(Text(f" {label}"), action) for action, (label, _) in _ACTIONS.items()]
+        options = [
+            Option(Text(f" {label}"), action) for action, (label, _) in self._actions.items()
+        ]
         heading = table.heading() if rows else Text(" No public rooms yet.")
         options += [Option(Text(" "), disabled=True), Option(heading, disabled=True)]
         options += [Option(table.row(cells), id) for id, cells in rows.items()]

@@ -14,13 +14,15 @@ from textual.message import Message
 from tailchase_client.drawing.captions import banner
 from tailchase_client.drawing.emote_text import emote_hints, emote_legend, recent_emotes
 from tailchase_client.drawing.hints import Hints, room_hints
-from tailchase_client.drawing.match_card import match_card
+from tailchase_client.drawing.match_card import MatchCard, match_card
 from tailchase_client.drawing.next_match_text import coming_up
 from tailchase_client.drawing.room_scene import RoomScene
 from tailchase_client.drawing.room_text import RoomText
+from tailchase_client.drawing.scene import Scene
 from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
+from tailchase_client.model.prediction import Frame
 from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.connection import Status
 from tailchase_client.net.invitation import invitation
@@ -141,11 +143,10 @@ class RoomScreen(RoomPage):
         )
 
     def _draw_round(self) -> None:
-        room, preferences = self._room, self.app.preferences
-        text = RoomText(room, self.palette)
+        room, text = self._room, self._wording()
         now, frame = get_time(), room.frame()
         self._timing.drawing(frame.tick, now, self.app.last_write)
-        scene = self._scene.compose(frame, preferences.keys, motion=preferences.motion)
+        scene = self._compose_scene(frame)
         board = frame.board
         self._next_frame_at = frame.next_at
         if frame.next_at is not None:
@@ -169,11 +170,21 @@ class RoomScreen(RoomPage):
             ),
             extras=self._extras(),
         )
-        figures = match_card(room, self.palette) if self._view.fits else None
+        figures = self._closing_card() if self._view.fits else None
         self._figures.show(figures, scene, self._view.frame)
         if not (self._view.fits and self.app.app_focus):
             self._pause_for_player()
         self.app.traceback = self._fault() or self.app.traceback
+
+    def _wording(self) -> RoomText:
+        return RoomText(self._room, self.palette)
+
+    def _compose_scene(self, frame: Frame) -> Scene:
+        preferences = self.app.preferences
+        return self._scene.compose(frame, preferences.keys, motion=preferences.motion)
+
+    def _closing_card(self) -> MatchCard | None:
+        return match_card(self._room, self.palette)
 
     def _fault(self) -> tuple[str, ...]:
         return next((seat.fault for seat in self._room.state.seats if len(seat.fault) > 1), ())

@@ -6,7 +6,7 @@ from tailchase_shared.game.daily.draws import Draws
 from tailchase_shared.game.geometry import Grid
 from tailchase_shared.game.reach import walled_off
 
-WIDTH, HEIGHT = 35, 15
+WIDTH, HEIGHT = 35, 16
 
 Point = tuple[int, int]
 Shape = frozenset[Point]

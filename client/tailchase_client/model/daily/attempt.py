@@ -1,0 +1,40 @@
+"""One try at a day's run, as it happens."""
+
+from dataclasses import dataclass, field
+
+from tailchase_client.model.daily.run import Run
+from tailchase_client.model.daily.standing import Standing
+from tailchase_shared.game.board import Board
+
+
+@dataclass
+class Attempt:
+    """Notes when each food is eaten. It holds the standing from before it began, so that a new
+    best is compared with the old one and not with itself."""
+
+    before: Standing
+    # When its first tick was seen, in Unix time.
+    began: float | None = None
+    # The tick on which each food was eaten, by the food's number from 1.
+    splits: dict[int, int] = field(default_factory=dict)
+    paused: bool = False
+    is_over: bool = False
+    # Set once it is over, if it was finished and seen whole.
+    run: Run | None = None
+
+    @property
+    def is_best(self) -> bool:
+        best = self.before.best
+        return self.run is not None and (best is None or self.run.ticks < best.ticks)
+
+    def note(self, board: Board, now: float) -> None:
+        if board.tick and self.began is None:
+            self.began = now
+        if eaten := board.snakes[0].score:
+            # A food appears on the tick on which the one before is eaten.
+            self.splits[eaten] = next(iter(board.food.values()), board.tick)
+
+    def gaps(self, other: Run) -> dict[int, int]:
+        """How many ticks later than the other run it reached each food."""
+        theirs = enumerate(other.splits, 1)
+        return {food: self.splits[food] - tick for food, tick in theirs if food in self.splits}

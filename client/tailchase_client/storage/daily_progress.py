@@ -1,0 +1,96 @@
+"""A player's best daily runs: as records of progress, and as replays to send to friends."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tailchase_client.model.daily.run import Run, par_run, play_run, replay_of, run_in
+from tailchase_client.model.daily.standing import Standing, streak_of
+from tailchase_client.storage.progress import Records
+from tailchase_client.storage.replay_library import kept_folder
+from tailchase_shared.files import write_atomically
+from tailchase_shared.formats.replay import SUFFIX, ReplayError, open_replay
+from tailchase_shared.game.daily.days import day_at
+from tailchase_shared.game.geometry import DIRECTIONS
+
+# One for each direction, in order.
+_LETTERS = "URDL"
+
+
+class _Day(Struct, frozen=True):
+    day: date
+    # The best run's moves.
+    moves: Annotated[str, Meta(pattern=rf"\A[{_LETTERS}]+\Z")]
+    # The ticks of the best run that began on the day itself, if there was one.
+    on_the_day: int | None = None
+
+
+def best_file(day: date) -> Path:
+    return kept_folder() / f"daily-{day}{SUFFIX}"
+
+
+def read_run(path: Path, day: date) -> Run:
+    """Raises ReplayError, naming the file, unless it holds a finished run of that day."""
+    replay = open_replay(path)
+    try:
+        return run_in(replay, day)
+    except ReplayError as error:
+        raise ReplayError(f"Cannot race {path}. {error}") from None
+
+
+class DailyProgress:
+    """Keeps each day's best run, and whether it counts for the streak. Like `Records`, it never
+    raises, and tells `report` what could not be saved."""
+
+    def __init__(self, name: str, report: Callable[[str], None]) -> None:
+        self._name, self._report = name, report
+        self._days = Records("daily", _Day, report)
+
+    async def load(self) -> None:
+        await self._days.load()
+
+    def standing(self, day: date) -> Standing:
+        days, today = self._days.current, day_at(time.time())
+        streak = streak_of([one.day for one in days.values() if one.on_the_day], today)
+        if (record := days.get(day.isoformat())) is None:
+            return Standing(today, par_run(day), None, False, streak)
+        moves = (DIRECTIONS[_LETTERS.index(letter)] for letter in record.moves)
+        best = play_run(self._name, day, moves)
+        return Standing(today, par_run(day), best, record.on_the_day != len(record.moves), streak)
+
+    def add(self, run: Run, began: float) -> asyncio.Future[None]:
+        """A run belongs to the day on which it `began`, even if midnight passes before its end.
+        The result is done once the best run's replay is written, and may be ignored."""
+        moves = "".join(_LETTERS[move] for move in run.moves)
+        counted = run.ticks if day_at(began) == run.day else None
+
+        def merged(old: _Day | None) -> _Day:
+            old = old or _Day(run.day, moves)
+            on_the_day = min(filter(None, (old.on_the_day, counted)), default=None)
+            return _Day(run.day, min(old.moves, moves, key=len), on_the_day)
+
+        self._days.update(run.day.isoformat(), merged)
+        loop, best = asyncio.get_running_loop(), self.standing(run.day).best or run
+
+        def write() -> None:
+            try:
+                _keep_replay(best, began)
+            except OSError as error:
+                problem = f"Cannot write {best_file(run.day)}: {error.strerror}."
+                loop.call_soon_threadsafe(self._report, problem)
+
+        return loop.run_in_executor(None, write)
+
+
+def _keep_replay(run: Run, began: float) -> None:
+    """The file may hold a better run than this client knows of."""
+    with suppress(ReplayError):
+        if read_run(best_file(run.day), run.day).ticks <= run.ticks:
+            return
+    write_atomically(best_file(run.day), replay_of(run, int(began)))

@@ -1,0 +1,1 @@
+"""The daily run: the day's card, and the run itself."""

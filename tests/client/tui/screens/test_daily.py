@@ -1,0 +1,113 @@
+"""The daily run's card, and the run."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tailchase_client.model.address import Address
+from tailchase_client.model.daily.run import play_run, replay_of
+from tailchase_client.storage.daily_progress import best_file
+from tailchase_client.storage.replay_library import all_replays
+from tailchase_client.tui.screens.daily.card import DailyScreen
+from tailchase_client.tui.screens.replay import ReplayScreen
+from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.daily.course import course_of
+from tailchase_shared.protocol import messages as m
+from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, turns
+from tests.screens import REPLAYS, connector, in_lobby, opened
+from tests.wire import until
+
+PAR = course_of(DAY).par
+
+
+@pytest.fixture(autouse=True)
+def at_noon(monkeypatch):
+    set_clock(monkeypatch, NOON)
+
+
+@asynccontextmanager
+async def at_card(net, size=(80, 24), **timing):
+    server = await net.serve(practice=True, timing=timing)
+    async with (
+        connector().session(Address("127.0.0.1", server.port)) as session,
+        opened(lambda: DailyScreen(session), size, session=session) as seat,
+    ):
+        await seat.see("Par")
+        yield seat
+
+
+async def run(seat, moves):
+    """The session pauses each countdown, which gives the time to send every turn."""
+
+    def hold(news):
+        if seat.room and seat.room.state.phase == "countdown" and not seat.room.state.paused:
+            seat.room.send(m.Pause(True))
+
+    seat.session.listeners.append(hold)
+    await seat.press("enter")
+    await until(lambda: seat.room and seat.room.state.phase == "playing")
+    seat.session.listeners.remove(hold)
+    for message in (*turns(moves), m.Pause(False)):
+        seat.room.send(message)
+    await until(lambda: seat.room.board.outcome)
+
+
+async def test_two_runs_from_a_lobby_are_kept_shared_and_ranked(net, data_dir, monkeypatch):
+    hurry(monkeypatch)
+    server = await net.serve(store=True, timing={"first_countdown": 1, "restart_countdown": 1})
+    async with in_lobby(server.port) as seat:
+        await seat.see("Daily run")
+        await seat.press("d")
+        await seat.see("Nobody is ranked")
+        await run(seat, slow_moves())
+        await seat.see(f"Finished  {len(PAR) + 4} ticks, 4 over par.")
+        await seat.see("Your rank")
+        assert seat.text.count("+4") == 20
+        await run(seat, PAR)
+        await seat.see(f"New best  {len(PAR)} ticks, level with par. 4 ticks ahead of your best.")
+        await seat.press("c", "escape")
+        line = f"Tailchase daily 2026-03-14: {len(PAR)} ticks, level with par"
+        await seat.see(f"1.  ada (you)  {len(PAR)}")
+        await seat.see("Streak     1 day")
+        await until(lambda: seat.app.parting_words.endswith(str(best_file(DAY))))
+        assert seat.app.clipboard == seat.app.parting_words.splitlines()[0] == line
+    async with opened(lambda: ReplayScreen(open_replay(best_file(DAY)))) as seat:
+        await seat.press("end")
+        await seat.see(f"All 20 food in {len(PAR)} ticks.")
+
+
+async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
+    async with at_card(net) as seat:
+        await seat.press("enter")
+        await until(lambda: seat.room)
+        await seat.ticks(1)
+        await seat.press("r")
+        await until(lambda: seat.room.state.match == 2)
+        await seat.press("up")
+        await seat.see("Game over")
+        assert "▒▒" in seat.text
+        await seat.press("escape")
+        await seat.see("Finish it to start a streak.")
+    (replay,) = map(open_replay, all_replays())
+    replay.seek(replay.last)
+    assert not replay.board.snakes[0].alive
+
+
+async def test_choosing_a_friend_and_a_day(net, tmp_path):
+    file = tmp_path / "from bob.tailchase"
+    file.write_bytes(replay_of(play_run("[/]bob", DAY, slow_moves())))
+    async with at_card(net, size=(50, 20)) as seat:
+        await seat.press("f")
+        await seat.see("Race a friend")
+        for typed, shown in (
+            (REPLAYS / "greedy.tailchase", "daily run"),
+            (f"'{file}' ", "[/]bob,"),
+        ):
+            seat.app.screen.query_one("Input").value = str(typed)
+            await seat.press("enter")
+            await seat.see(shown)
+        await seat.press("right", "left")
+        await seat.see("2026-03-13")
+        await seat.see("A past day is practice.")
+        await seat.press("t", "v")
+        await seat.see("[/]bob food")

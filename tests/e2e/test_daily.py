@@ -1,0 +1,41 @@
+"""`tailchase daily`, as a person runs it."""
+
+import asyncio
+import subprocess
+
+import pytest
+
+from tailchase_client.model.daily.run import par_run
+from tailchase_client.storage.daily_progress import DailyProgress, best_file
+from tests.daily import DAY, NOON
+from tests.screens import REPLAYS
+from tests.terminal import CTRL_C, ENTER, Terminal, script
+
+
+def test_a_past_day_is_played_offline_and_its_line_is_printed_on_exit():
+    async def earlier_run():
+        await DailyProgress("bob", pytest.fail).add(par_run(DAY), NOON)
+
+    asyncio.run(earlier_run())
+    with Terminal("daily", "--date", str(DAY), "--ghost", best_file(DAY)) as terminal:
+        terminal.expect("Friends can race")
+        terminal.press(ENTER)
+        terminal.expect("ghost: bob")
+        terminal.press(CTRL_C)
+        assert terminal.wait() == 0
+        assert terminal.is_restored()
+    line, file = terminal.output.decode().splitlines()[-2:]
+    assert line.endswith(f"Tailchase daily {DAY}: {par_run(DAY).ticks} ticks, level with par")
+    assert file.endswith(str(best_file(DAY)))
+
+
+@pytest.mark.parametrize(
+    ("flags", "why"),
+    [
+        (("--date", "9999-12-31"), "not out yet"),
+        (("--ghost", REPLAYS / "greedy.tailchase"), "not a daily run"),
+    ],
+)
+def test_what_cannot_be_played_is_explained(flags, why):
+    done = subprocess.run([script("tailchase"), "daily", *flags], capture_output=True, text=True)
+    assert (done.returncode, why in done.stderr) == (1, True), done.stderr
