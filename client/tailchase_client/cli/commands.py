@@ -11,9 +11,11 @@ import typer
 from tailchase_client.cli import flags as f
 from tailchase_client.cli import start
 from tailchase_client.cli.flags import BoardFlags, CommonFlags
+from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_shared.cli import flags as shared
 from tailchase_shared.cli.flags import new_command, with_flag_groups
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.game.puzzle import Grade
 from tailchase_shared.game.settings import MAX_SNAKES
 from tailchase_shared.protocol.rooms import DEFAULT_ROUNDS, RoomOptions, watching_speed
 
@@ -188,6 +190,24 @@ def learn(
     """Take a ten-minute tour of how snake bots think."""
     common = CommonFlags(theme=theme, ascii=ascii).over(context.obj)
     asyncio.run(start.learn(common, None if lesson is None else f.find_lesson(lesson)))
+
+
+@command.command()
+def puzzles(
+    context: typer.Context,
+    puzzle_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="The puzzle to start with.")
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Only these.")] = None,
+    grade: Annotated[
+        Grade | None, typer.Option(case_sensitive=False, help="Without it, the grade rises.")
+    ] = None,
+    theme: f.Theme = None,
+    ascii: f.Ascii = False,
+) -> None:
+    """Get out of traps and set your own, move by move with no clock."""
+    common = CommonFlags(theme=theme, ascii=ascii).over(context.obj)
+    asyncio.run(start.puzzles(common, Wanted(kind, grade), puzzle_id))
 
 
 @command.command()

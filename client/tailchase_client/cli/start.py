@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tailchase_client.cli.flags import CommonFlags, terminal_size
+from tailchase_client.model.puzzle_choice import Wanted
 from tailchase_client.model.terminal import choose_scale
 from tailchase_client.net.local_server import LocalServer
 from tailchase_client.storage.preferences import PreferenceStore
@@ -153,6 +154,17 @@ async def learn(flags: CommonFlags, lesson: Lesson | None) -> None:
 
     async with _connector(flags, store) as connector, _warming_up(connector):
         await run_app(store, lambda: LessonsScreen(lesson))
+
+
+async def puzzles(flags: CommonFlags, wanted: Wanted, first_id: str | None) -> None:
+    from tailchase_client.storage.puzzle_library import shipped_puzzle
+
+    store = PreferenceStore(flags.preferences())
+    first = None if first_id is None else shipped_puzzle(first_id)
+    from tailchase_client.tui.runner import run_app
+    from tailchase_client.tui.screens.puzzles.solving import PuzzleScreen
+
+    await run_app(store, lambda: PuzzleScreen(wanted, first))
 
 
 async def fetch_scores(flags: CommonFlags) -> Scores:

@@ -1,9 +1,11 @@
 """The state of a game. `Board.apply` is the only code that changes it."""
 
+import copy
 import struct
 import zlib
 from collections import Counter, deque
 from dataclasses import dataclass
+from typing import Self
 
 from tailchase_shared.errors import BoardError
 from tailchase_shared.game.diff import Death, Diff
@@ -115,6 +117,16 @@ class Board:
         )
         food = tuple(self.food.items())
         return Snapshot(self.settings, snakes, food, self.tick, self.hazards, self.outcome)
+
+    def copy(self) -> Self:
+        """An equal board that changes apart from this one. It is quicker than a snapshot."""
+        twin = copy.copy(self)
+        twin.snakes = [
+            Snake(one.body.copy(), one.heading, one.score, one.health, one.death)
+            for one in self.snakes
+        ]
+        twin.food, twin.covered = self.food.copy(), [cells.copy() for cells in self.covered]
+        return twin
 
     def checksum(self) -> int:
         """CRC-32 of the tick, the living snakes and the food. See docs/internals/protocol.md."""

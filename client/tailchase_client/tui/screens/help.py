@@ -44,6 +44,13 @@ _FRIENDS = (
     ("", "you play in it either way, but it is rated only if you accept"),
     ("Tab", "in a quick match, leave the bot for a person, which costs nothing"),
 )
+_PUZZLES = (
+    ("Arrows", "move; the rival sees your move, and no new food appears"),
+    ("T Space", "hint: first a cell to make for, and then the move"),
+    ("V End", "show the solution; ← → step through it, or through a refutation"),
+    ("Enter", "take a wrong move back, or go on to the next puzzle"),
+    ("R N C", "retry, skip, or choose a kind and a grade"),
+)
 _LESSONS = (
     ("Enter", "play the step, skip to its end, or go on to the next"),
     ("PgDn", "go on to the next step at once; Backspace or PgUp goes back"),
@@ -111,6 +118,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         Columns([keys("Playing", _PLAYING), keys("Watching and replays", _WATCHING)], (1, 3)),
         Text(),
         keys("With other people", [*_FRIENDS, *emotes], width=7),
+        Text(),
+        keys("In a puzzle", _PUZZLES),
         Text(),
         keys("In a lesson", _LESSONS, width=7),
         Text(),

@@ -4,12 +4,13 @@ from msgspec import Struct
 
 from tailchase_shared.protocol.coach.advice import Advice, Advise
 from tailchase_shared.protocol.coach.lessons import ShowStep, Step
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MadePuzzle, MakePuzzle, Verdicts
 
 # The module that the client runs as a child process.
 COACH_MODULE = "tailchase_server.cli.coach"
 
-Request = ShowStep | Advise
-Answer = Step | Advice
+Request = ShowStep | Advise | JudgeMoves | MakePuzzle
+Answer = Step | Advice | Verdicts | MadePuzzle
 
 
 class Ask(Struct, frozen=True):

@@ -126,5 +126,7 @@ async def test_battlesnake_brings_its_own_size_and_only_the_options_that_it_heed
 async def test_the_help_explains_the_hunters_figures():
     async with in_menu(size=(100, 50)) as ada:
         await ada.press("question_mark")
+        await ada.see("Steer with")
+        await ada.press("end")
         for words in ("% to win", "% at best", "not sure", "depth, nodes"):
             await ada.see(words)

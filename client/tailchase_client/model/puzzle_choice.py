@@ -1,0 +1,22 @@
+"""Which puzzles a player wants."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from tailchase_shared.game.puzzle import Goal, Grade
+
+
+class Kind(StrEnum):
+    """The sets that a player can choose between."""
+
+    GET_OUT = Goal.GET_OUT.value
+    TRAP = Goal.TRAP.value
+    BLUNDERS = "blunders"
+
+
+class Wanted(NamedTuple):
+    """None stands for any. A blunder has no grade until it is opened, so choosing a grade leaves
+    blunders out unless they are the kind that is chosen."""
+
+    kind: Kind | None = None
+    grade: Grade | None = None

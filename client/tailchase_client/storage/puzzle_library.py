@@ -1,0 +1,108 @@
+"""The puzzles that a player can choose from, and which of them comes next."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from tailchase_client.model.puzzle_choice import Kind, Wanted
+from tailchase_client.storage.puzzle_progress import (
+    Blunder,
+    Report,
+    Result,
+    blunders,
+    puzzle_attempts,
+    record_result,
+)
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.formats.puzzle_set import decode_puzzles
+from tailchase_shared.game.puzzle import Grade, Puzzle
+
+SHIPPED = Path(__file__).with_name("puzzles.jsonl")
+# With no grade chosen, this many clean solutions lead on to the next one.
+_RUN_PER_GRADE = 5
+
+
+class Entry(NamedTuple):
+    id: str
+    source: Puzzle | Blunder
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.source.goal) if isinstance(self.source, Puzzle) else Kind.BLUNDERS
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.source.grade if isinstance(self.source, Puzzle) else None
+
+    def suits(self, wanted: Wanted) -> bool:
+        if self.kind is wanted.kind is Kind.BLUNDERS:
+            return True
+        return wanted.kind in (None, self.kind) and wanted.grade in (None, self.grade)
+
+
+def shipped_puzzles() -> list[Entry]:
+    return [Entry(solved.id, solved.puzzle) for solved in decode_puzzles(SHIPPED.read_bytes())]
+
+
+def shipped_puzzle(puzzle_id: str) -> Entry:
+    """Raises SettingsError if there is none with that id."""
+    for entry in shipped_puzzles():
+        if entry.id == puzzle_id.strip().lower():
+            return entry
+    raise SettingsError(f"There is no puzzle {puzzle_id!r}. Each shows its id under the board.")
+
+
+class PuzzleLibrary:
+    """The shipped puzzles and the player's blunders, with how each has gone. It is empty until it
+    is loaded. Results for puzzles that are no longer shipped are kept, but not counted."""
+
+    def __init__(self, report: Report) -> None:
+        self._attempts, self._blunders = puzzle_attempts(report), blunders(report)
+        self._shipped: list[Entry] = []
+
+    async def load(self) -> None:
+        self._shipped = await asyncio.to_thread(shipped_puzzles)
+        await self._attempts.load()
+        await self._blunders.load()
+
+    def entries(self, wanted: Wanted) -> list[Entry]:
+        """The latest blunder comes first."""
+        own = sorted(self._blunders.current.items(), key=lambda item: -item[1].saved)
+        return [one for one in (*map(Entry._make, own), *self._shipped) if one.suits(wanted)]
+
+    def tally(self, wanted: Wanted) -> tuple[int, int]:
+        """How many are solved, and how many there are."""
+        results = [self.result(entry) for entry in self.entries(wanted)]
+        return sum(result in (Result.HELPED, Result.CLEAN) for result in results), len(results)
+
+    def result(self, entry: Entry) -> Result | None:
+        attempts = self._attempts.current.get(entry.id)
+        return None if attempts is None else attempts.best
+
+    def record(self, entry: Entry, result: Result) -> None:
+        record_result(self._attempts, entry.id, result)
+
+    def remove_blunder(self, entry: Entry) -> None:
+        self._blunders.update(entry.id, lambda _: None)
+        self._attempts.update(entry.id, lambda _: None)
+
+    def next(self, wanted: Wanted, passed: Collection[str] = ()) -> Entry | None:
+        """New puzzles come first, then unsolved ones, then the rest, each after its longest rest.
+
+        Those in `passed` come last of all, so that a hard one cannot block the way.
+        """
+        entries = self.entries(wanted)
+        clean = Counter(one.grade for one in entries if self.result(one) is Result.CLEAN)
+        grades = None, *Grade
+
+        def rank(entry: Entry) -> tuple[float, ...]:
+            if (attempts := self._attempts.current.get(entry.id)) is not None:
+                if entry.id in passed:
+                    return 2, attempts.played
+                return 1, attempts.best, attempts.played
+            runs = clean[entry.grade] // _RUN_PER_GRADE if entry.grade else 0
+            return 0, runs, grades.index(entry.grade)
+
+        return min(entries, key=rank, default=None)

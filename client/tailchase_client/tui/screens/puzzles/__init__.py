@@ -1,0 +1,1 @@
+"""The screens for solving puzzles and for choosing among them."""

@@ -1,0 +1,59 @@
+"""Making a puzzle of a position from a player's own game."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from tailchase_server.coach.puzzles.best_play import BestPlay
+from tailchase_server.coach.puzzles.grading import choices, grade
+from tailchase_server.coach.puzzles.solver import OutOfBudgetError, Solver
+from tailchase_server.coach.puzzles.tree import Node
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.puzzle import PLAYER, Goal, Puzzle
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.snapshot import Snapshot
+
+# The moves and ticks of each puzzle that is tried, shortest first.
+_LENGTHS = ((1, 1), (1, 3), (1, 5), (2, 6), (3, 7), (4, 8), (5, 10), (6, 12), (6, 18))
+# Positions that may be looked at for all of them together.
+_BUDGET = 4000
+# Each rival triples the replies to every move, so only those nearby stay on the board.
+_MAX_RIVALS = 3
+_NEARBY = 6
+
+
+def puzzle_from(snapshot: Snapshot, seat: int) -> Puzzle | None:
+    """The shortest puzzle that rules out as many first moves as any that can be proven.
+
+    None if none of them has both a move that works and one that fails.
+    """
+    start = _without_bystanders(snapshot, seat)
+    budget: float = _BUDGET
+    best, fewest = None, len(Node(Board(start)).moves[PLAYER])
+    with suppress(OutOfBudgetError):
+        for moves, ticks in _LENGTHS:
+            root, solver = Node(Board(start)), Solver(Goal.GET_OUT, moves, budget)
+            working = len(solver.working_moves(root, ticks))
+            budget = solver.budget
+            if 0 < working < fewest:
+                puzzle = Puzzle(Goal.GET_OUT, start, moves, ticks, fails_if_sealed=True)
+                # Playing it out has a budget of its own, so that no answer is slow later.
+                solver.budget = _BUDGET
+                best = replace(puzzle, grade=grade(choices(BestPlay(puzzle, solver), root)))
+                fewest = working
+            if working <= 1:
+                break
+    return best
+
+
+def _without_bystanders(snapshot: Snapshot, seat: int) -> Snapshot:
+    """The position with the player in the first seat, the nearest rival, and others close by."""
+    grid, player = snapshot.settings.grid, snapshot.snakes[seat]
+    distances = {
+        index: min(grid.distance(player.body[0], cell) for cell in snake.body)
+        for index, snake in enumerate(snapshot.snakes)
+        if index != seat and snake.death is None and rule_set(snapshot.settings.rules).solid
+    }
+    nearest = sorted(distances, key=distances.__getitem__)[:_MAX_RIVALS]
+    kept = nearest[:1] + [index for index in nearest[1:] if distances[index] <= _NEARBY]
+    return replace(snapshot, snakes=(player, *(snapshot.snakes[index] for index in kept)))

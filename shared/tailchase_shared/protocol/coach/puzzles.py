@@ -1,0 +1,40 @@
+"""Judging the moves of a puzzle, and making one from a player's blunder."""
+
+from msgspec import Struct
+
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.puzzle import Puzzle
+from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.protocol.coach.base import Question
+
+
+class Verdict(Struct, frozen=True):
+    move: Direction
+    works: bool
+    # Best play from this move on: the rest of a solution, or else the refutation.
+    line: tuple[Diff, ...]
+    # If the refutation ends with the player sealed in, the cells that are left.
+    pocket: tuple[Cell, ...] = ()
+
+
+class Verdicts(Struct, frozen=True, tag=True):
+    """One for each move but a reversal, best first."""
+
+    moves: tuple[Verdict, ...]
+
+
+class JudgeMoves(Question[Verdicts], frozen=True):
+    puzzle: Puzzle
+    played: tuple[Diff, ...] = ()
+
+
+class MadePuzzle(Struct, frozen=True, tag=True):
+    """None if no move could be proven better than another."""
+
+    puzzle: Puzzle | None
+
+
+class MakePuzzle(Question[MadePuzzle], frozen=True):
+    snapshot: Snapshot
+    seat: int

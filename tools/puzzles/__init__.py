@@ -1,0 +1,1 @@
+"""Finds puzzles in the engine's games: `python -m tools.puzzles`."""
