@@ -12,6 +12,11 @@ from tailchase_client.model.daily.standing import Standing
 from tailchase_shared.game.daily.course import FOOD
 from tailchase_shared.protocol.messages import Ranking
 
+HOW_TO_PLAY = (
+    "Everyone has this map and the same food. Par is what the AI takes, and the shaded snake is a "
+    "ghost that you pass through. A ring shows where the next food will be, so plan ahead. Try as "
+    "often as you like: your best counts."
+)
 _LABEL_WIDTH = 11
 _RANKING_COLUMNS = (
     Column(right=True),

@@ -8,12 +8,15 @@ from tailchase_client.model.address import Address
 from tailchase_client.model.daily.run import play_run, replay_of
 from tailchase_client.storage.daily_progress import best_file
 from tailchase_client.storage.replay_library import all_replays
+from tailchase_client.tui.screens import page
 from tailchase_client.tui.screens.daily.card import DailyScreen
+from tailchase_client.tui.screens.daily.run import DailyRunScreen
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.protocol import messages as m
 from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, turns
+from tests.relay import Relay
 from tests.screens import REPLAYS, connector, in_lobby, opened
 from tests.wire import until
 
@@ -26,17 +29,18 @@ def at_noon(monkeypatch):
 
 
 @asynccontextmanager
-async def at_card(net, size=(80, 24), **timing):
+async def at_card(net, size=(80, 24), delay=0, **timing):
     server = await net.serve(practice=True, timing=timing)
     async with (
-        connector().session(Address("127.0.0.1", server.port)) as session,
+        Relay(server.port, delay) as relay,
+        connector().session(Address("127.0.0.1", relay.port)) as session,
         opened(lambda: DailyScreen(session), size, session=session) as seat,
     ):
         await seat.see("Par")
         yield seat
 
 
-async def run(seat, moves):
+async def run(seat, moves, food=20):
     """The session pauses each countdown, which gives the time to send every turn."""
 
     def hold(news):
@@ -49,11 +53,13 @@ async def run(seat, moves):
     seat.session.listeners.remove(hold)
     for message in (*turns(moves), m.Pause(False)):
         seat.room.send(message)
-    await until(lambda: seat.room.board.outcome)
+    await until(lambda: seat.room.board.snakes[0].score >= food)
 
 
 async def test_two_runs_from_a_lobby_are_kept_shared_and_ranked(net, data_dir, monkeypatch):
     hurry(monkeypatch)
+    # The server shares this process, and would wait for every frame.
+    monkeypatch.setattr(page, "FRAME_SECONDS", 0.2)
     server = await net.serve(store=True, timing={"first_countdown": 1, "restart_countdown": 1})
     async with in_lobby(server.port) as seat:
         await seat.see("Daily run")
@@ -91,6 +97,24 @@ async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
     (replay,) = map(open_replay, all_replays())
     replay.seek(replay.last)
     assert not replay.board.snakes[0].alive
+
+
+async def test_far_from_the_server_the_next_food_shows_as_soon_as_one_is_eaten(net, monkeypatch):
+    shown, compose = [], DailyRunScreen._compose_scene
+
+    def watch(screen, frame):
+        scene = compose(screen, frame)
+        shown.append((course_of(DAY).food.index(*scene.food), screen.session.room.is_paced))
+        return scene
+
+    monkeypatch.setattr(DailyRunScreen, "_compose_scene", watch)
+    async with at_card(net, delay=0.1, first_countdown=1) as seat:
+        await run(seat, PAR, food=0)
+        await until(lambda: shown[-1][0] == 1)
+        await seat.ticks(4)
+    foods = [food for food, _ in shown]
+    assert foods == sorted(foods)
+    assert any(paced for _, paced in shown)
 
 
 async def test_choosing_a_friend_and_a_day(net, tmp_path):

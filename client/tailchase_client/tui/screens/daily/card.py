@@ -15,7 +15,7 @@ from textual.widgets import Static
 from textual.worker import Worker
 
 from tailchase_client.drawing.captions import DOT
-from tailchase_client.drawing.daily_text import facts, ranking_lines, share_line
+from tailchase_client.drawing.daily_text import HOW_TO_PLAY, facts, ranking_lines, share_line
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.model.daily.ghosts import GhostChoice
@@ -110,6 +110,8 @@ class DailyScreen(SessionPage):
         lines = []
         if (line := share_line(standing)) is not None:
             lines += [Text(line, "bold"), Text(file_note(self._day) or "", palette.muted), Text()]
+        elif not self._ranked:
+            lines.append(Text(HOW_TO_PLAY, palette.muted))
         if self._ranked:
             ranking = self.session.rankings.get(str(self._day))
             lines += ranking_lines(

@@ -18,6 +18,7 @@ from tailchase_client.model.daily.attempt import Attempt
 from tailchase_client.model.daily.ghosts import GhostChoice
 from tailchase_client.model.daily.run import run_in
 from tailchase_client.model.prediction import Frame
+from tailchase_client.model.terminal import Scale
 from tailchase_client.net.session import Session
 from tailchase_client.storage.daily_progress import DailyProgress
 from tailchase_client.tui.screens.daily.sharing import copy_line, print_on_exit
@@ -125,12 +126,13 @@ class DailyRunScreen(RoomScreen):
         if (ghost := self._ghosts.ghost(self._try.before)) is not None:
             body = tuple(ghost.run.body_at(frame.tick))
             marks.append(Layer(LayerKind.GHOST, _GHOST.name, body, seat=1))
-        if frame.board.outcome is None:
+        if (board := self._room.board) is not None and board.outcome is None:
             # A snake that is drawn ahead may have eaten a food that is not replaced yet.
-            eaten = frame.board.snakes[0].score + (not frame.food)
-            food = course_of(self._day).food[eaten:]
+            food = course_of(self._day).food[board.snakes[0].score + (not frame.food) :]
             scene.food = food[:1]
-            marks.append(Layer(LayerKind.TRAIL, "next food", food[1:2]))
+            # At half scale, the ring would look like a wall.
+            if self._view.frame.width > Scale.HALF.span(board.grid.width, board.grid.height)[0]:
+                marks.append(Layer(LayerKind.TRAIL, "next food", food[1:2]))
         return scene
 
     def _wording(self) -> DailyRunText:
