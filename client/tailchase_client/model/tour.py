@@ -71,10 +71,13 @@ class Tour:
             self.frame_number = max(0, min(self.frame_number + by, len(self._frames) - 1))
             self.playing = self.playing and not self.at_end
 
-    def guess(self, move: Direction) -> None:
-        if self.step is not None and self.wants_guess:
-            self.verdict = self.step.verdicts[move]
-            self.seek(1)
+    def guess(self, move: Direction) -> bool:
+        """Answer the question. A move that is blocked does not count as an answer."""
+        if self.step is None or move not in self.step.verdicts:
+            return False
+        self.verdict = self.step.verdicts[move]
+        self.seek(1)
+        return True
 
     def nudge_food(self, way: Direction) -> bool:
         """Move the food to the next free cell that way, if there is one."""

@@ -73,9 +73,8 @@ def tail_label(board: Board) -> dict[Cell, str]:
 
 
 def verdicts(board: Board, judge: Callable[[Direction, Cell], Verdict]) -> dict[Direction, Verdict]:
-    """A verdict on each guess. `judge` is asked about the moves that hit nothing."""
-    judged = {move: judge(move, cell) for move, cell in open_moves(board, 0)}
-    return {way: judged.get(way, Verdict(False, "That way is blocked.")) for way in Direction}
+    """A verdict on each move that hits nothing."""
+    return {move: judge(move, cell) for move, cell in open_moves(board, 0)}
 
 
 def count(number: int, noun: str) -> str:

@@ -79,7 +79,8 @@ class Step(Struct, frozen=True, tag=True, omit_defaults=True):
     # What the learner is asked to do with the food, and whether they have done it.
     task: str = ""
     solved: bool = False
-    # If the learner is to guess a move: the verdict on each. Only the first frame is shown before.
+    # If the learner is to guess a move: the verdict on each open one. Until then, only the first
+    # frame is shown.
     verdicts: dict[Direction, Verdict] = field(default_factory=dict)
 
 

@@ -116,8 +116,11 @@ class LessonScreen(Page[None]):
         if steering is None or event.key in self.active_bindings or self.tour.step is None:
             return
         if self.tour.wants_guess:
-            self.tour.guess(steering[1])
-            self.action_play()
+            if self.tour.guess(steering[1]):
+                self.say("")
+                self.action_play()
+            else:
+                self.say("That way is blocked. Try another.", good=True)
         elif not self.tour.can_move_food:
             self.say(_FOOD_IS_FIXED, good=True)
         elif self.tour.nudge_food(steering[1]):
