@@ -171,7 +171,7 @@ async def test_a_released_client_lists_a_daily_room_and_is_told_why_it_cannot_en
         with Terminal(*flags, command=client.argv, env=client.env) as terminal:
             terminal.expect(code)
             terminal.press(UP, "\r")
-            terminal.expect("Upgrade Tailchase to enter")
+            terminal.expect("That is a daily run")
             terminal.press("q")
             terminal.expect("YOU")
 

@@ -17,6 +17,9 @@ from tailchase_shared.protocol.rooms import MAX_PLAYERS_PER_CLIENT, Phase, RoomO
 _MAX_QUEUED_STEPS = 4
 _MAX_BANS = 1000
 MAX_QUEUE = 64
+_NEW_RULES = "Upgrade Tailchase to enter: those rules are new."
+# No upgrade would help someone in a browser.
+_DAILY_ONLY = "That is a daily run, which only an up-to-date terminal client can show."
 
 
 class Room(Struct, eq=False):
@@ -111,7 +114,7 @@ class Room(Struct, eq=False):
         if outside and any(mark in self.banned for mark in _ban_marks(member)):
             raise RefusedError(Reason.KICKED, "You were removed from that room.")
         if self.options.settings.rules not in member.rules:
-            raise RefusedError(Reason.VERSION, "Upgrade Tailchase to enter: those rules are new.")
+            raise RefusedError(Reason.VERSION, _DAILY_ONLY if self.options.is_daily else _NEW_RULES)
         if outside and self.locked:
             raise RefusedError(Reason.LOCKED, "That room is locked.")
         if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seats_of(member.id)):
