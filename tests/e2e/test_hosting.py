@@ -13,8 +13,10 @@ from tests.terminal import DOWN, ENTER, Terminal, is_running
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
 def test_however_the_host_ends_its_guest_is_told_and_nothing_is_left(data_dir, ending):
     with Terminal("--name", "ada") as host:
-        host.expect("Host a game")
-        host.press(DOWN * 5, ENTER)
+        host.expect("Play with friends")
+        host.press(DOWN * 2, ENTER)
+        host.expect("Back")
+        host.press(DOWN, ENTER)
         host.expect("Open a game to your network?")
         host.press("y")
         host.expect("Enter create")

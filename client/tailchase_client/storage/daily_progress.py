@@ -11,7 +11,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from tailchase_client.model.daily.run import Run, par_run, play_run, replay_of, run_in
-from tailchase_client.model.daily.standing import Standing, streak_of
+from tailchase_client.model.daily.standing import Standing, Streak, streak_of
 from tailchase_client.storage.progress import Records
 from tailchase_client.storage.replay_library import kept_folder
 from tailchase_shared.files import write_atomically
@@ -55,9 +55,16 @@ class DailyProgress:
     async def load(self) -> None:
         await self._days.load()
 
+    @property
+    def streak(self) -> Streak:
+        return streak_of(self._counted_days(), day_at(time.time()))
+
+    @property
+    def finished_today(self) -> bool:
+        return day_at(time.time()) in self._counted_days()
+
     def standing(self, day: date) -> Standing:
-        days, today = self._days.current, day_at(time.time())
-        streak = streak_of([one.day for one in days.values() if one.on_the_day], today)
+        days, today, streak = self._days.current, day_at(time.time()), self.streak
         if (record := days.get(day.isoformat())) is None:
             return Standing(today, par_run(day), None, False, streak)
         moves = (DIRECTIONS[_LETTERS.index(letter)] for letter in record.moves)
@@ -86,6 +93,9 @@ class DailyProgress:
                 loop.call_soon_threadsafe(self._report, problem)
 
         return loop.run_in_executor(None, write)
+
+    def _counted_days(self) -> list[date]:
+        return [one.day for one in self._days.current.values() if one.on_the_day]
 
 
 def _keep_replay(run: Run, began: float) -> None:

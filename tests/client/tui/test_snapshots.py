@@ -6,11 +6,14 @@ import pytest
 
 from tailchase_client.model.address import Address
 from tailchase_client.model.client_room import ClientRoom
+from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.net.connection import Status
 from tailchase_client.net.handshake import Login
 from tailchase_client.net.session import Session
+from tailchase_client.storage.puzzle_library import Entry
 from tailchase_client.tui.app import TailchaseApp
 from tailchase_client.tui.screens.menu import MenuScreen
+from tailchase_client.tui.screens.puzzles.solving import PuzzleScreen
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_shared.formats.replay import open_replay
@@ -19,6 +22,7 @@ from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, SeatView
 from tests.boards import make_board
+from tests.puzzles import TRAP_IN_2
 from tests.screens import REPLAYS, Seat, connector, preferring
 
 ADA, BOB = [(9, 4), (8, 4), (7, 4)], [(10, 3), (10, 4), (10, 5), (11, 5)]
@@ -26,9 +30,11 @@ ADA, BOB = [(9, 4), (8, 4), (7, 4)], [(10, 3), (10, 4), (10, 5), (11, 5)]
 
 @pytest.fixture
 def looks_the_same(snap_compare):
-    def compare(app, keys=(), size=(80, 24)):
+    def compare(app, keys=(), size=(80, 24), once="", until=""):
         async def settle(pilot):
+            await Seat(pilot).see(once)
             await Seat(pilot).press(*keys)
+            await Seat(pilot).see(until)
             # Twice, since the first may change the layout.
             for _ in range(2):
                 app.screen.draw_now()
@@ -79,7 +85,15 @@ def test_ascii_with_health_and_hazards(looks_the_same):
 
 def test_menu(looks_the_same):
     keys = ["right", "tab", "down", "down", "right"]
-    assert looks_the_same(TailchaseApp(preferring(), lambda: MenuScreen(connector())), keys)
+    app = TailchaseApp(preferring(), lambda: MenuScreen(connector()))
+    assert looks_the_same(app, keys, once="new today")
+
+
+def test_puzzle_with_a_hint(looks_the_same):
+    app = TailchaseApp(
+        preferring(), lambda: PuzzleScreen(Wanted(Kind.TRAP), Entry("edge", TRAP_IN_2))
+    )
+    assert looks_the_same(app, ["t"], once="Trap it in 2", until="marked cell")
 
 
 def test_waiting(looks_the_same):

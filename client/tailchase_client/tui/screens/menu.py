@@ -1,24 +1,28 @@
 """The first screen."""
 
-from enum import Enum
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from tailchase_client.drawing.hints import Hints
+from tailchase_client.model.menu import SUBMENUS, Mode
+from tailchase_client.model.puzzle_choice import Wanted
 from tailchase_client.net.connector import Connector
 from tailchase_client.net.join import create_room
 from tailchase_client.storage.menu_choices import MenuChoices
 from tailchase_client.storage.preferences import Preferences
 from tailchase_client.tui.screens.fields import BoardFields, difficulty_field, speed_field
 from tailchase_client.tui.screens.page import Page, card
+from tailchase_client.tui.screens.puzzles.fields import PuzzleFields
 from tailchase_client.tui.widgets.backdrop import Backdrop
-from tailchase_client.tui.widgets.choices import Choices
 from tailchase_client.tui.widgets.form import Field, Form
 from tailchase_client.tui.widgets.lines import Lines
+from tailchase_client.tui.widgets.mode_list import ModeList
 from tailchase_client.tui.widgets.rules_switch import RulesSwitch
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.rules.battlesnake import Battlesnake
@@ -44,20 +48,10 @@ _VARIANTS = {
     for name, rules in RULE_SETS.items()
     if isinstance(rules, Battlesnake)
 }
-
-
-class Mode(Enum):
-    VERSUS = "Play against the AI", "First to three round wins takes the match."
-    ALONE = "Play alone", "Grow for as long as you can."
-    SPEED_UP = "Play alone, speeding up", "The longer you get, the faster you go."
-    HOTSEAT = "Two at one keyboard", "One steers with the arrows, and the other with the letters."
-    ONLINE = "Play online", "Join a game that a friend hosts, or any other server."
-    HOST = "Host a game", "Friends on your network join by a link, or from a terminal."
-    WATCH_ONE = "Watch one AI", "See a bot try to fill the board. E shows how it thinks."
-    WATCH_MANY = "Watch AIs compete", "Match after match. E shows how they think."
-    SCORES = "Scores", "High scores, your record against the AI, and ratings."
-    REPLAYS = "Replays", "Your recent matches, and those you kept."
-    SETTINGS = "Settings", "Name, keys, theme and more."
+_GAMES = Mode.VERSUS, Mode.ALONE, Mode.HOTSEAT, Mode.WATCH_ONE, Mode.WATCH_MANY
+_PACES = {False: "The speed stays the same.", True: "The longer you get, the faster you go."}
+# A new day may begin while the menu is open.
+_BADGE_SECONDS = 60
 
 
 class MenuScreen(Page[None]):
@@ -70,7 +64,7 @@ class MenuScreen(Page[None]):
         self._connector, self._choices = connector, MenuChoices()
 
     def content(self) -> ComposeResult:
-        self._modes = Choices(*(Text(f" {mode.value[0]}") for mode in Mode), id="modes")
+        self._modes = ModeList()
         self._form, self._rules = Form(), RulesSwitch()
         self._reset_fields(self.app.preferences)
         self._logo, self._preview = Lines(id="logo", centred=True), Lines(id="preview")
@@ -81,8 +75,13 @@ class MenuScreen(Page[None]):
         yield self._card
 
     @property
+    def is_first(self) -> bool:
+        """Esc leaves a submenu before it quits."""
+        return super().is_first and self._modes.submenu is None
+
+    @property
     def _mode(self) -> Mode:
-        return list(Mode)[self._modes.highlighted or 0]
+        return self._modes.mode
 
     @property
     def _rule_set(self) -> str:
@@ -94,7 +93,8 @@ class MenuScreen(Page[None]):
             return [("Enter", "start"), ("Tab", "modes"), ("↑↓", "choose"), ("←→", "change")]
         if not self._form.fields:
             return [("Enter", "open"), ("↑↓", "choose")]
-        return [("Enter", "start"), ("Tab", "options"), ("↑↓", "choose"), ("←→", "rules")]
+        rules = [("←→", "rules")] if self._mode in _GAMES else []
+        return [("Enter", "start"), ("Tab", "options"), ("↑↓", "choose"), *rules]
 
     def draw(self) -> None:
         fields, palette, app = self._fields(), self.palette, self.app
@@ -104,21 +104,24 @@ class MenuScreen(Page[None]):
         logo = ("", "T A I L C H A S E") if app.tileset.plain else _LOGO
         self._logo.show(*(Text(line, f"bold {palette.snake(0)}") for line in logo))
         self._rules.draw()
-        size = self._preview.size
-        columns, rows = min(size.width - 1, _PREVIEW_COLUMNS), size.height
-        preview = self._board.preview(self._rule_set, app.terminal, columns, rows, palette)
-        self._preview.show(*(Text(" ") + line for line in preview if fields))
+        self._modes.draw(palette)
+        self._preview.show(*(Text(" ") + line for line in self._preview_lines()))
         field = self._form.current if self._form.has_focus and fields else None
-        note = self._mode.value[1] if field is None else field.note
+        note = self._mode.about if field is None else field.note
         # A problem may need more than the note's one line, and the logo can spare two.
         if (news := self.news) is not None:
             self._logo.show(*news.wrap(self.app.console, max(1, self._logo.size.width)))
         self._note.show(Text(f" {self.awaited or note}", "bold" if self.awaited else palette.muted))
 
+    def on_mount(self) -> None:
+        self.set_interval(_BADGE_SECONDS, self._refresh_badges)
+
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self._start_backdrop)
+        self.call_after_refresh(self._refresh_badges)
 
-    on_resize = on_screen_resume
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._start_backdrop)
 
     def on_screen_suspend(self) -> None:
         self._backdrop.stop()
@@ -141,6 +144,34 @@ class MenuScreen(Page[None]):
     def action_rules(self, step: int) -> None:
         self._rules.turn(step)
 
+    def action_back(self) -> None:
+        if self.awaited or self._modes.submenu is None:
+            super().action_back()
+        else:
+            self._modes.leave()
+            self._modes.focus()
+            self.draw_now()
+
+    def _preview_lines(self) -> Sequence[Text]:
+        """The board that would be played on, or what a submenu holds."""
+        if self._mode not in _GAMES:
+            return [Text(mode.title, self.palette.muted) for mode in SUBMENUS.get(self._mode, ())]
+        size = self._preview.size
+        columns, rows = min(size.width - 1, _PREVIEW_COLUMNS), size.height
+        return self._board.preview(self._rule_set, self.app.terminal, columns, rows, self.palette)
+
+    def _refresh_badges(self) -> None:
+        if self.is_active:
+            self._read_badges()
+
+    @work(group="badges", exclusive=True)
+    async def _read_badges(self) -> None:
+        """This runs once the menu is on screen, so its imports and reading do not delay that."""
+        from tailchase_client.storage.badges import read_badges
+
+        self._modes.badges = await read_badges()
+        self.redraw()
+
     def _start_backdrop(self) -> None:
         if self.is_active and self.app.preferences.motion:
             self._backdrop.play_around(self._card.region)
@@ -150,6 +181,8 @@ class MenuScreen(Page[None]):
         self._rules.field.value = self._rules.field.values[0]
         self._opponent = difficulty_field("Opponent", preferences.difficulty)
         self._speed = speed_field(preferences.speed)
+        self._speed_up = Field("Speed up", list(_PACES), False, _PACES.__getitem__)
+        self._puzzles = PuzzleFields(Wanted())
         self._lone_bot = Field(
             "Bot", list(_LONE_BOTS), None, _LONE_BOTS.__getitem__, lambda bot: bot or "best"
         )
@@ -174,6 +207,9 @@ class MenuScreen(Page[None]):
             self._lone_bot: "bot",
             self._contest: "bots",
             self._speed: "speed",
+            self._speed_up: "speed_up",
+            self._puzzles.kind: "puzzle_kind",
+            self._puzzles.grade: "puzzle_grade",
             board.size: "size",
             board.battlesnake_size: "battlesnake_size",
             board.map: "map",
@@ -189,8 +225,12 @@ class MenuScreen(Page[None]):
         match self._mode:
             case Mode.VERSUS:
                 return self._opponent, *game, self._speed
-            case Mode.ALONE | Mode.SPEED_UP | Mode.HOTSEAT:
+            case Mode.ALONE:
+                return *game, self._speed, self._speed_up
+            case Mode.HOTSEAT:
                 return *game, self._speed
+            case Mode.PUZZLES:
+                return self._puzzles.kind, self._puzzles.grade
             case Mode.WATCH_ONE:
                 return self._lone_bot, *game
             case Mode.WATCH_MANY:
@@ -206,7 +246,8 @@ class MenuScreen(Page[None]):
             bots = (self._opponent.value,) if mode is Mode.VERSUS else ()
             people = 2 if mode is Mode.HOTSEAT else 1
         settings = self._board.settings(self._rule_set, people + len(bots), self.app.terminal)
-        return RoomOptions(settings, people, bots, speed=speed, speed_up=mode is Mode.SPEED_UP)
+        speed_up = mode is Mode.ALONE and self._speed_up.value
+        return RoomOptions(settings, people, bots, speed=speed, speed_up=speed_up)
 
     async def _start(self) -> None:
         """Other screens are imported when they are needed, so that this one appears sooner."""
@@ -220,6 +261,18 @@ class MenuScreen(Page[None]):
                 from tailchase_client.tui.screens.host import host_game
 
                 await host_game(self, self._connector)
+            case Mode.DAILY:
+                from tailchase_client.tui.screens.daily.card import open_daily
+
+                await open_daily(self, self._connector)
+            case Mode.PUZZLES:
+                from tailchase_client.tui.screens.puzzles.solving import PuzzleScreen
+
+                await self.open(PuzzleScreen(self._puzzles.wanted))
+            case Mode.LESSONS:
+                from tailchase_client.tui.screens.lessons.contents import LessonsScreen
+
+                await self.open(LessonsScreen())
             case Mode.SCORES:
                 from tailchase_client.tui.screens.scores import ScoresScreen
 
@@ -238,7 +291,7 @@ class MenuScreen(Page[None]):
                 if app.preferences != before:
                     self._reset_fields(app.preferences)
                     self.draw_now()
-            case _:
+            case mode if mode in _GAMES:
                 from tailchase_client.tui.screens.room import RoomScreen
 
                 options = self._room_options()

@@ -15,7 +15,7 @@ from tests.screens import in_menu
 from tests.wire import ENDLESS, is_alive, until
 
 pytestmark = pytest.mark.usefixtures("data_dir")
-HOST = [*["down"] * 5, "enter"]
+HOST = ["down", "down", "enter", "down", "enter"]
 FAREWELL = m.Error("host_left", "ada has stopped hosting.", fatal=True)
 
 

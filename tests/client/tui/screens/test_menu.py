@@ -5,10 +5,12 @@ import socket
 import pytest
 
 from tailchase_client.storage.preferences import load_preferences, preferences_file
+from tailchase_client.storage.puzzle_progress import save_blunder
 from tailchase_shared.files import data_folder
+from tests.boards import make_board
 from tests.screens import in_menu
 
-ONLINE = ["down"] * 4
+ONLINE = ["down", "down", "enter", "down", "down"]
 
 
 async def test_the_mouse_works_in_the_menu():
@@ -65,6 +67,8 @@ async def test_escape_gives_up_on_a_server_that_does_not_answer():
             await ada.press("enter")
             await ada.see("Esc cancel")
             await ada.press("escape")
+            await ada.see("Esc back")
+            await ada.press("escape")
             await ada.see("Esc quit")
             await ada.press("end", "enter")
             await ada.see("Theme")
@@ -108,7 +112,7 @@ async def test_food_grows_with_the_snakes_unless_it_is_chosen():
     async with in_menu() as ada:
         menu = ada.app.screen
         assert menu._room_options().settings.food == 1
-        await ada.press(*["down"] * 7, "tab", "left")
+        await ada.press("end", "up", "up", "enter", "down", "tab", "left")
         assert (menu._room_options().snakes, menu._room_options().settings.food) == (8, 4)
         await ada.press("end", "right", "right")
         assert menu._room_options().settings.food == 2
@@ -121,6 +125,46 @@ async def test_battlesnake_brings_its_own_size_and_only_the_options_that_it_heed
         settings = ada.app.screen._room_options().settings
         assert (settings.rules, settings.size) == ("battlesnake-constrictor", "11x11")
         assert "Food" not in ada.text
+
+
+async def test_a_submenu_shows_its_modes_in_advance_and_leads_back():
+    async with in_menu() as ada:
+        await ada.press("down", "down")
+        await ada.see("Host a game")
+        await ada.press("enter", "tab")
+        await ada.see("‹ Back")
+        assert ada.app.screen._room_options().people == 2
+        await ada.press("escape")
+        await ada.see("At one keyboard, on your network")
+        await ada.click("Watch…")
+        await ada.click("‹ Back")
+        await ada.see("See bots play")
+
+
+async def test_only_a_game_alone_speeds_up():
+    async with in_menu() as ada:
+        await ada.press("down", "tab", "end", "right")
+        assert ada.app.screen._room_options().speed_up
+        await ada.press("tab", "home")
+        assert not ada.app.screen._room_options().speed_up
+
+
+async def test_puzzles_open_as_chosen_and_their_badge_follows(data_dir):
+    await save_blunder(make_board([(0, 0), (0, 1), (0, 2)]).snapshot(), 0, pytest.fail)
+    async with in_menu() as ada:
+        await ada.see("1 new blunder")
+        await ada.press(*["down"] * 4, "tab", "left")
+        await ada.see("‹ Your blunders ›")
+        await ada.press("enter")
+        await ada.see("Find a move")
+        await ada.press("right")
+        await ada.see("1 of 1 solved")
+        await ada.press("escape")
+        await ada.see(" 1 solved")
+        await ada.press("tab", "down", "enter")
+        await ada.see("How snake bots think")
+        await ada.press("escape", "up", "up", "enter")
+        await ada.see("Par")
 
 
 async def test_the_help_explains_the_hunters_figures():
