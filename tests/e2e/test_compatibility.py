@@ -129,7 +129,7 @@ def test_a_released_server_is_sent_nothing_that_it_does_not_know(trees, tmp_path
             terminal.press("\r")
             terminal.expect("Waiting for players")
             assert "Hello!" not in terminal.text
-            assert "change match" not in terminal.text
+            assert "M change" not in terminal.text
             # The server would close the connection on an emote, and never start the match.
             terminal.press(*"123456m\tt\r")
             terminal.expect("YOU")

@@ -55,7 +55,7 @@ async def play(order: OpenSession) -> None:
     if order.relay.secret is None:
         session.tell("You are a guest, so your scores are not kept. An ssh key would keep them.")
     try:
-        await run_app(store, lambda: LobbyScreen(session))
+        await run_app(store, lambda: LobbyScreen(session), has_coach=False)
     finally:
         await session.close()
 

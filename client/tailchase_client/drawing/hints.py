@@ -32,7 +32,7 @@ def hint_line(hints: Hints, last: Hints, width: int, palette: Palette) -> Text:
 
 
 def room_hints(
-    room: ClientRoom, scene: RoomScene, layout: str, emotes: Hints, *, practice: bool
+    room: ClientRoom, scene: RoomScene, layout: str, emotes: Hints, *, practice: bool, coach: bool
 ) -> Hints:
     bots, explaining = len(scene.explainable), scene.explaining and not scene.looking_back
     # An owner has the most keys, and needs shorter words for all of them to fit 80 columns.
@@ -40,6 +40,8 @@ def room_hints(
     if room.ended is None:
         yield from _playing(room, layout) if room.options.people else _watching(room)
         yield from emotes
+    if coach and room.state.phase is Phase.FINISHED:
+        yield "A", "analyse"
     if any(seat.fault for seat in room.state.seats):
         yield "X", "bot's error"
     if room.ended is None:
@@ -52,7 +54,7 @@ def room_hints(
         if room.is_owner and not practice and "o" not in taken:
             yield "O", "manage" if brief else "manage room"
     if room.state.phase is Phase.FINISHED:
-        yield "R", "last 5 s" if brief else "last 5 seconds"
+        yield "R", "recap" if brief else "last 5 s"
         yield "F", "keep" if brief else "keep replay"
     if room.ended is None and not practice and not room.is_steering:
         yield "I", "invite"
@@ -80,7 +82,7 @@ def _playing(room: ClientRoom, layout: str) -> Hints:
     elif next_match.has_queue(room) and not room.own_seats:
         yield "T", "leave queue" if next_match.queue_place(room) else "join queue"
     if next_match.can_change(room):
-        yield "M", "change match"
+        yield "M", "change" if phase is Phase.FINISHED else "change match"
 
 
 def _next_match(room: ClientRoom) -> str:

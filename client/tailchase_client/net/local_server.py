@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder
 from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
+from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.process import Child
 from tailchase_shared.protocol.local import SERVER_MODULE, Answer, Failed, Start, Started
 
@@ -22,10 +23,15 @@ class LocalServer:
     """A server for this client alone. It starts when it is first needed, starts again if it has
     died, and cannot outlive the client."""
 
-    def __init__(self, bots: Sequence[str] = (), timeout_ms: int | None = None) -> None:
-        """`bots` are names, files or URLs."""
+    def __init__(
+        self,
+        bots: Sequence[str] = (),
+        timeout_ms: int | None = None,
+        opening: Snapshot | None = None,
+    ) -> None:
+        """`bots` are names, files or URLs. Games start from `opening`, if there is one."""
         self.password = secrets.token_urlsafe()
-        self._request = Start(self.password, tuple(bots), timeout_ms or DEFAULT_TIMEOUT_MS)
+        self._request = Start(self.password, tuple(bots), timeout_ms or DEFAULT_TIMEOUT_MS, opening)
         self._child: Child[Answer] | None = None
         self._starting = asyncio.Lock()
 

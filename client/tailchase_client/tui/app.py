@@ -7,15 +7,15 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from tailchase_client.storage.preferences import PreferenceStore
-from tailchase_client.tui.base_app import BaseApp
+from tailchase_client.tui.base_app import AnalysisWanted, BaseApp
 
 if TYPE_CHECKING:
     from tailchase_client.tui.screens.room import RoomScreen
 
 
 class TailchaseApp(BaseApp):
-    """Shows the first screen, the help from any screen, and the lobby when a room is lost. The
-    last two are imported on first use, so that the first appears sooner."""
+    """Shows the first screen, the help or an analysis from any screen, and the lobby when a room is
+    lost. Those are imported on first use, so that the first appears sooner."""
 
     CSS_PATH = "app.tcss"
     TITLE = "Tailchase"
@@ -34,6 +34,13 @@ class TailchaseApp(BaseApp):
         from tailchase_client.tui.screens.help import help_screen
 
         self.push_screen(help_screen(self.tileset, self.preferences.keys))
+
+    def on_analysis_wanted(self, event: AnalysisWanted) -> None:
+        from tailchase_client.tui.screens.analysis.screen import AnalysisScreen
+
+        if self.has_coach and event.screen is self.screen:
+            round_ = event.round or len(event.replay.games)
+            self.push_screen(AnalysisScreen(event.replay.data, round_))
 
     def on_room_screen_lost(self, event: "RoomScreen.Lost") -> None:
         from tailchase_client.tui.screens.lobby import LobbyScreen

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from rich.color import Color
 from rich.console import RenderableType
@@ -12,6 +13,7 @@ from textual.app import App
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.geometry import Size
+from textual.message import Message
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.widget import Widget
 
@@ -22,6 +24,19 @@ from tailchase_client.model.terminal import TerminalSize
 from tailchase_client.storage.preferences import Preferences, PreferenceStore
 from tailchase_client.tui.ascii_filter import AsciiFilter
 from tailchase_shared.protocol.ssh import LARGEST_WINDOW
+
+if TYPE_CHECKING:
+    from tailchase_shared.formats.replay import Replay
+
+
+@dataclass
+class AnalysisWanted(Message):
+    """Asks the app for an analysis, which can lead to a room, and so no screen can import."""
+
+    screen: Widget
+    replay: "Replay"
+    # The round to open on, if not the last.
+    round: int | None = None
 
 
 class BaseApp(App[None]):
@@ -43,6 +58,8 @@ class BaseApp(App[None]):
         self.last_write = 0.0
         # While this is set, the keys that quit call it, and it may ask first. Signals never ask.
         self.instead_of_quitting: Callable[[], None] | None = None
+        # Whether it may start processes for the engine. An ssh session may not.
+        self.has_coach = True
         self._ascii = AsciiFilter()
         for palette in THEMES.values():
             self.register_theme(_theme(palette))

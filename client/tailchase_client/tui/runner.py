@@ -25,7 +25,9 @@ _STOP_SIGNALS = _signals("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 _EXIT_SECONDS = 10
 
 
-async def run_app(store: PreferenceStore, first_screen: Callable[[], Screen[Any]]) -> None:
+async def run_app(
+    store: PreferenceStore, first_screen: Callable[[], Screen[Any]], *, has_coach: bool = True
+) -> None:
     """Raises TailchaseError if the interface ended because of one."""
     check_terminal()
     # What has been imported so far lives until the end, so the collector need not visit it.
@@ -40,6 +42,7 @@ async def run_app(store: PreferenceStore, first_screen: Callable[[], Screen[Any]
         return first_screen()
 
     app, loop = TailchaseApp(store, start), asyncio.get_running_loop()
+    app.has_coach = has_coach
 
     def stop(*_: object) -> None:
         loop.call_soon_threadsafe(app.exit)

@@ -105,7 +105,7 @@ def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
         parts = stack.enter_context(joined_trace(batch.trace)) if batch.trace else None
         bar = stack.enter_context(_progress_bar())
         task = bar.add_task("", total=len(batch.schedule))
-        stack.enter_context(reported_to(_CompileLog(bar.console).show))
+        stack.enter_context(reported_to(CompileLog(bar.console).show))
         faults = _FaultLog(bar.console, batch.names)
 
         def keep(fixture: Fixture, result: GameResult) -> None:
@@ -159,8 +159,8 @@ class _FaultLog:
                         self._console.print(line, soft_wrap=True)
 
 
-class _CompileLog:
-    """Says that the games wait for a compiler, and then a line for each quarter that is done."""
+class CompileLog:
+    """Says that the work waits for a compiler, and then a line for each quarter that is done."""
 
     def __init__(self, console: Console) -> None:
         self._console, self._quarter = console, -1

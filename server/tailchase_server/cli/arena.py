@@ -14,6 +14,7 @@ from tailchase_server.arena.summary import Summary
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.specs import resolve
 from tailchase_server.cli import arena_options as options
+from tailchase_server.cli.analyse import analyse
 from tailchase_server.cli.authors import new, serve
 from tailchase_server.controllers.factory import probe
 from tailchase_shared.cli import flags
@@ -89,6 +90,7 @@ def _play_and_show(batch: Batch, jobs: int, rated: bool, show: Callable[[Summary
 
 app.command("run", help="Play one bot alone, or several against each other.")(play)
 app.command("tournament", help="Play a round robin of duels, and rate the bots.")(play)
+app.command()(analyse)
 app.command()(new)
 app.command()(serve)
 

@@ -155,11 +155,14 @@ async def open_host_store(
 
 
 @asynccontextmanager
-async def open_local_store(options: Options, roster: Roster) -> AsyncIterator[Scorekeeper]:
+async def open_local_store(
+    options: Options, roster: Roster, *, resumed: bool = False
+) -> AsyncIterator[Scorekeeper]:
     file = _data_folder(options) / LOCAL_FILE
     store = StoreClient(Setup(str(file)))
     own_bots = frozenset(kind.name.lower() for kind in roster if kind.external)
-    scores = LocalScorekeeper(store, spool_beside(file), CountingRules(own_bots, LOCAL_IDENTITY))
+    rules = CountingRules(own_bots, LOCAL_IDENTITY, resumed=resumed)
+    scores = LocalScorekeeper(store, spool_beside(file), rules)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(store.close)
         stack.push_async_callback(scores.close)

@@ -11,14 +11,14 @@ from tailchase_server.search.progress import reported_to
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.process import Parent
 from tailchase_shared.protocol.coach import Answer, Ask, Compiling, Done, Reply, Request
-from tailchase_shared.protocol.coach.advice import Advise
+from tailchase_shared.protocol.coach.analysis import Analyse
 from tailchase_shared.protocol.coach.lessons import ShowStep
 from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MakePuzzle
 
 # A handler is a generator of answers. It can be cancelled wherever it yields, so long work also
 # yields None now and then. It is imported on first use, since some load numba.
 HANDLERS: dict[type, str] = {
-    Advise: "tailchase_server.coach.advice:advise",
+    Analyse: "tailchase_server.coach.analysis.analyst:analyse",
     ShowStep: "tailchase_server.coach.lessons:show_step",
     JudgeMoves: "tailchase_server.coach.puzzles.handlers:judge_moves",
     MakePuzzle: "tailchase_server.coach.puzzles.handlers:make_puzzle",

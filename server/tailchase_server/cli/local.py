@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from msgspec.structs import replace
 from rich.cells import set_cell_size
 
 from tailchase_server import event_loop
@@ -55,9 +56,10 @@ async def _serve(order: Start, parent: Parent, messages: Iterator[Start]) -> Non
         max_ai_moves=MAX_SPEED * MAX_SNAKES,
     )
     roster = Roster(options.bot, options.timeout_ms)
+    rooms = replace(ROOM_POLICY, opening=order.opening)
     async with (
-        open_local_store(options, roster) as scores,
-        run_server(options, roster, scores, None, ROOM_POLICY, SESSION_POLICY) as server,
+        open_local_store(options, roster, resumed=order.opening is not None) as scores,
+        run_server(options, roster, scores, None, rooms, SESSION_POLICY) as server,
     ):
         parent.send(Started(server.port, tuple(names[spec] for spec in order.bots)))
         await asyncio.to_thread(next, messages, None)

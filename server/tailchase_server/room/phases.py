@@ -197,12 +197,20 @@ def _set_up_round(room: Room) -> None:
     else:
         seed = options.seed + room.rounds_played
     room.rounds_played += 1
-    room.game = Game(
-        options.settings, len(match.seats), seed, bots_only=not options.people, fits=options.snakes
-    )
+    room.game = _new_game(room, len(match.seats), seed)
     if options.people:
         room.speed = options.speed
     room.phase, room.phase_ends = Phase.PREPARING, None
+
+
+def _new_game(room: Room, snakes: int, seed: int) -> Game:
+    options, opening = room.options, room.policy.opening
+    if opening is not None and (opening.settings, len(opening.snakes)) == (
+        options.settings,
+        snakes,
+    ):
+        return Game.resume(opening, seed)
+    return Game(options.settings, snakes, seed, bots_only=not options.people, fits=options.snakes)
 
 
 def _begin_round(room: Room, now: float) -> None:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS
 
 
@@ -21,3 +22,5 @@ class RoomPolicy(Struct, frozen=True):
     show_plans: bool = False
     # Whether they may see why a bot failed. A traceback shows the host's paths and code.
     show_faults: bool = False
+    # Rounds with its settings and its number of snakes start from this position.
+    opening: Snapshot | None = None

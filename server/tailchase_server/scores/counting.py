@@ -37,9 +37,13 @@ class CountingRules(Struct, frozen=True):
     identity: bytes | None = None
     # The built-in bots' names that the host's own bots have here.
     replaced: frozenset[str] = frozenset()
+    # Whether the server's games go on from a replay's position. None of them is stored.
+    resumed: bool = False
 
     def why_not_counted(self, match: FinishedMatch) -> str:
         """Empty if it counts."""
+        if self.resumed:
+            return "Playing on from a replay does not count."
         if match.options.is_daily:
             return _why_unranked(match)
         if match.options.seed is not None:

@@ -70,7 +70,7 @@ class Scorekeeper:
 
     def send_best(self, client: Client, room: Room) -> None:
         answer = Best(room.code, 0 if room.match is None else room.match.number)
-        if (category := high_score_category(room)) is None:
+        if self._rules.resumed or (category := high_score_category(room)) is None:
             client.send(answer)
         else:
             _start(self._lookups, self._send_best(client, category, answer))
@@ -92,7 +92,7 @@ class Scorekeeper:
         note = _VOID if void else self._rules.why_not_counted(match)
         report = Result(match.code, match.number, note=note)
         # A daily run is tried many times over, so only those that can be ranked are stored.
-        if void or (note and match.options.is_daily):
+        if void or self._rules.resumed or (note and match.options.is_daily):
             for client in seats:
                 client.report(report)
             return

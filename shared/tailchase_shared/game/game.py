@@ -60,6 +60,11 @@ class Game:
         game._rng.setstate(saved.random_state)
         return game
 
+    @classmethod
+    def resume(cls, snapshot: Snapshot, seed: int) -> Self:
+        """A game with a person in it that goes on from a position, with new food to come."""
+        return cls.restore(SavedGame(snapshot, seed, Random(seed).getstate(), False, snapshot.tick))
+
     def save(self) -> SavedGame:
         snapshot, random_state = self.board.snapshot(), self._rng.getstate()
         return SavedGame(snapshot, self.seed, random_state, self._may_stall, self._last_meal)

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from tailchase_shared.game.snapshot import Snapshot
+
 # The modules that the client runs as child processes: for local play, and to host a game.
 SERVER_MODULE = "tailchase_server.cli.local"
 LAN_SERVER_MODULE = "tailchase_server.cli.lan"
@@ -14,6 +16,8 @@ class Start(Struct, frozen=True):
     # Names of built-in bots, Python files or URLs.
     bots: tuple[str, ...]
     timeout_ms: int
+    # A position to play on from. It comes by the pipe, so no socket can give a server a board.
+    opening: Snapshot | None = None
 
 
 class Started(Struct, frozen=True, tag=True):

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from tailchase_client.net.coach import Coach
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.game.game import Game
-from tailchase_shared.game.settings import GameSettings
-from tailchase_shared.protocol.coach import Advise
+from tailchase_shared.protocol.coach.analysis import Analyse, Verdict
+from tailchase_shared.protocol.coach.lessons import ShowStep
+from tests.boards import make_board
+from tests.recordings import line, recording
 
-BOARD = Game(GameSettings(), 1, seed=0).board
-REQUEST = Advise("greedy", BOARD.snapshot(), 0)
+REQUEST = Analyse(recording((make_board(line(5, 5, 3)), "R")), first_round=1)
 
 
 @pytest.fixture
@@ -29,19 +29,19 @@ async def collect(answers):
 async def test_a_new_request_ends_the_one_before(coach):
     await coach.start()
     first, second = await asyncio.gather(*(collect(coach.stream(REQUEST)) for _ in range(2)))
-    assert (len(first), len(second)) == (0, 1)
-    assert not BOARD.is_reversal(0, second[0].move)
+    assert first == []
+    assert [one.is_deep for one in second if isinstance(one, Verdict)] == [False, True]
 
 
 async def test_a_refusal_and_a_crash_are_errors_after_which_the_coach_works(coach):
-    with pytest.raises(TailchaseError, match="impossible tick"):
-        await coach.ask(replace(REQUEST, snapshot=replace(REQUEST.snapshot, tick=-1)))
+    with pytest.raises(TailchaseError, match="not a Tailchase replay"):
+        await coach.ask(replace(REQUEST, replay=b"no"))
     with pytest.raises(TailchaseError, match="failed with"):
-        await coach.ask(replace(REQUEST, seat=7))
+        await coach.ask(ShowStep("no such lesson", 0))
     os.kill((await coach.start()).pid, signal.SIGKILL)
     with pytest.raises(TailchaseError, match="stopped unexpectedly"):
         await coach.ask(REQUEST)
-    assert (await coach.ask(REQUEST)).reason
+    assert (await coach.ask(REQUEST)).escape
 
 
 async def test_stopping_ends_the_process(coach):

@@ -18,6 +18,7 @@ from tailchase_shared.protocol.rooms import EMOTES, MAX_DRAWS
 _PLAYING = (
     ("P Space", "pause, if nobody else plays"),
     ("Enter", "start, or rematch"),
+    ("A", "analyse the match"),
     ("R", "see the last five seconds"),
     ("F", "keep the replay for good"),
     ("M", "change the next match"),
@@ -35,6 +36,14 @@ _WATCHING = (
     ("← →", "step through a replay"),
     ("↑ ↓ 0-9", "jump about in a replay"),
     ("N", "next death in a replay"),
+    ("A", "analyse a replay"),
+)
+_ANALYSIS = (
+    ("N B", "next or previous mark: ▼ turning point, ! last way out, × death"),
+    ("[ ]", "previous or next round; a replay's keys and the mouse also seek"),
+    ("Enter", "play on from this board against the AI, unrated"),
+    ("→ → ○", "the way out, over the cells that it keeps"),
+    ("proven", "it was safe whatever the rivals did, and no later move was"),
 )
 _FRIENDS = (
     ("M", "as the owner, change the rules, board, seats and bots"),
@@ -116,6 +125,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         Text("   ").join(legend),
         Text(),
         Columns([keys("Playing", _PLAYING), keys("Watching and replays", _WATCHING)], (1, 3)),
+        Text(),
+        keys("Analysis", _ANALYSIS, width=7),
         Text(),
         keys("With other people", [*_FRIENDS, *emotes], width=7),
         Text(),

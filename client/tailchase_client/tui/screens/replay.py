@@ -1,6 +1,5 @@
 """Watching a replay."""
 
-import time
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,44 +10,31 @@ from textual.geometry import Region
 
 from tailchase_client.drawing.captions import DOT, banner
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.outcomes import OutcomeText
-from tailchase_client.drawing.scene import Scene, fallen
-from tailchase_client.model.playback import Playback
-from tailchase_client.model.speeds import next_speed
-from tailchase_client.tui.screens.page import Page
+from tailchase_client.drawing.scene import Scene
+from tailchase_client.tui.base_app import AnalysisWanted
+from tailchase_client.tui.screens.playback_page import PlaybackPage
 from tailchase_client.tui.widgets.game_view import GameView
 from tailchase_shared.formats.replay import Replay, ReplayError
-from tailchase_shared.protocol.rooms import SeatView
 
-_JUMP_SECONDS = 5
 _STATUS_WIDTH = 78
 _LABEL_WIDTH = 38
 _RECAP_MAX_SPEED = 15
 _NO_REASONING = "No reasoning was recorded. Press E while a game runs, or use --explain."
 
 
-class ReplayScreen(Page[None]):
+class ReplayScreen(PlaybackPage):
     """Plays a replay, with keys and a bar for seeking. `last_seconds` starts it near the end."""
 
     BINDINGS: ClassVar = [
-        Binding("p,P,space,enter", "play"),
-        Binding("right,full_stop", "step(1)"),
-        Binding("left,comma", "step(-1)"),
-        Binding("up,pagedown", "jump(1)"),
-        Binding("down,pageup", "jump(-1)"),
-        Binding("home", "seek(0)"),
-        Binding("end", "seek(10)"),
-        *(Binding(str(tenths), f"seek({tenths})") for tenths in range(10)),
-        Binding("plus,equals_sign", "speed(1)"),
-        Binding("minus,underscore", "speed(-1)"),
+        Binding("enter", "play"),
+        Binding("a,A", "analyse"),
         Binding("n,N", "next_death"),
         Binding("e,E", "explain"),
         Binding("c,C", "next_bot"),
     ]
 
     def __init__(self, replay: Replay, *, last_seconds: int = 0, explain: bool = False) -> None:
-        super().__init__()
-        self._replay, self._playback = replay, Playback(replay, time.monotonic)
+        super().__init__(replay)
         self._view = GameView()
         self._explaining, self._bot_number = explain, 0
         self._bar = Region()
@@ -61,7 +47,6 @@ class ReplayScreen(Page[None]):
         yield self._view
 
     def on_screen_resume(self) -> None:
-        self._playback.seek(self._replay.position)
         if self._replay.cut_short:
             self.say("This replay was cut short. It plays up to the cut.")
         elif self._explaining and not self._replay.game.reasoning:
@@ -70,6 +55,8 @@ class ReplayScreen(Page[None]):
     def hints(self) -> Hints:
         yield "P", "pause" if self._playback.playing else "play"
         yield "←→", "step"
+        if self.app.has_coach:
+            yield "A", "analyse"
         if self._replay.game.reasoning:
             yield "E", "hide AI" if self._explaining else "explain AI"
             if self._explaining and sum(one.bot for one in self._replay.game.info.players) > 1:
@@ -77,34 +64,28 @@ class ReplayScreen(Page[None]):
         yield from (("N", "next death"), ("+ -", "speed"), ("0-9", "seek"))
 
     def draw(self) -> None:
-        if (wait := self._playback.advance()) is not None:
-            self.redraw(wait)
+        self._advance()
         scene, self._bar = self._scene(), Region()
         self._view.show(scene, self.news or self._message(scene), self._status, self._bar_in_frame)
 
     def _scene(self) -> Scene:
-        replay, info = self._replay, self._replay.game.info
+        replay = self._replay
         explaining = self._explaining and bool(replay.game.reasoning)
         history = self._playback.history() if explaining else None
-        board, seats = replay.board, [SeatView(one.name, one.colour) for one in info.players]
-        own = [seat for seat in range(len(seats)) if seat == info.own_seat]
-        scene = Scene(
-            board, seats, own, fallen=fallen(board, self._playback.deaths, board.tick, ())
-        )
+        scene = self._plain_scene()
         if history is not None:
             try:
                 thoughts = {one.seat: one for one in replay.explanations()}
             except ReplayError as error:
                 self._playback.problem, thoughts = str(error), {}
-            recorded = [seat for seat in range(len(seats)) if seat in thoughts] or [0]
+            recorded = [seat for seat in range(len(scene.seats)) if seat in thoughts] or [0]
             scene.explained, scene.history = recorded[self._bot_number % len(recorded)], history
             scene.explanation = thoughts.get(scene.explained)
         return scene
 
     def _message(self, scene: Scene) -> Text:
         replay, palette, deaths = self._replay, self.palette, self._playback.deaths
-        you = scene.own[0] if scene.own else None
-        wording = OutcomeText(scene.board, [seat.name for seat in scene.seats], you)
+        wording = self._wording(scene)
         if self._playback.problem is not None:
             return banner("Stopped", palette.bad, self._playback.problem)
         if scene.board.outcome is not None:
@@ -153,23 +134,8 @@ class ReplayScreen(Page[None]):
 
     on_mouse_move = on_mouse_down
 
-    def action_play(self) -> None:
-        self._playback.toggle()
-        self.redraw()
-
-    def action_step(self, step: int) -> None:
-        self._playback.playing = False
-        self._seek(self._replay.position + step)
-
-    def action_jump(self, step: int) -> None:
-        self._seek(self._replay.position + step * _JUMP_SECONDS * self._playback.speed)
-
-    def action_seek(self, tenths: int) -> None:
-        self._seek(self._replay.last * tenths // 10)
-
-    def action_speed(self, step: int) -> None:
-        self._playback.speed = next_speed(self._playback.speed, step)
-        self._seek(self._replay.position)
+    def action_analyse(self) -> None:
+        self.post_message(AnalysisWanted(self, self._replay, self._replay.game.number))
 
     def action_next_death(self) -> None:
         self._playback.next_death()
@@ -182,7 +148,3 @@ class ReplayScreen(Page[None]):
     def action_next_bot(self) -> None:
         self._bot_number += 1
         self.redraw()
-
-    def _seek(self, position: int) -> None:
-        self._playback.seek(position)
-        self.say("")

@@ -15,6 +15,7 @@ from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.replay_text import COLUMNS, ORDERS, ReplayRow, replay_row
 from tailchase_client.drawing.tables import Table
 from tailchase_client.storage import replay_library
+from tailchase_client.tui.base_app import AnalysisWanted
 from tailchase_client.tui.screens.page import Page, card
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_client.tui.widgets.choices import Choices
@@ -29,7 +30,7 @@ class ReplayListScreen(Page[None]):
     """Lists the stored replays as it reads them, since finding a winner means playing each round
     through. A file that cannot be played is listed as such."""
 
-    BINDINGS: ClassVar = [Binding("f,F", "keep"), Binding("s,S", "sort")]
+    BINDINGS: ClassVar = [Binding("a,A", "analyse"), Binding("f,F", "keep"), Binding("s,S", "sort")]
 
     def __init__(self, *, explain: bool = False) -> None:
         super().__init__()
@@ -46,7 +47,7 @@ class ReplayListScreen(Page[None]):
 
     def hints(self) -> Hints:
         if self._rows:
-            yield "Enter", "watch"
+            yield from (("Enter", "watch"), ("A", "analyse"))
             yield "S", f"sort (by {self._order})"
             yield from (("F", "keep for good"), ("↑↓", "choose"))
 
@@ -72,6 +73,13 @@ class ReplayListScreen(Page[None]):
             await self.open(ReplayScreen(open_replay(path), explain=self._explain))
 
         self.attempt(watch)
+
+    def action_analyse(self) -> None:
+        async def analyse() -> None:
+            if (path := self._chosen) is not None:
+                self.post_message(AnalysisWanted(self, open_replay(path)))
+
+        self.attempt(analyse)
 
     def action_keep(self) -> None:
         async def keep() -> None:

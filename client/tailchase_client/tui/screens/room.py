@@ -27,6 +27,7 @@ from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.connection import Status
 from tailchase_client.net.invitation import invitation
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
+from tailchase_client.tui.base_app import AnalysisWanted
 from tailchase_client.tui.frame_timing import FrameTiming
 from tailchase_client.tui.screens.page import FRAME_SECONDS, card
 from tailchase_client.tui.screens.replay import ReplayScreen
@@ -36,7 +37,7 @@ from tailchase_client.tui.widgets.game_view import Extras, GameView
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.match_card import MatchCardView
 from tailchase_client.tui.widgets.waiting_room import WaitingRoom
-from tailchase_shared.formats.replay import ReplayError
+from tailchase_shared.formats.replay import Replay, ReplayError
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import Phase
 
@@ -59,6 +60,7 @@ class RoomScreen(RoomPage):
         Binding("minus,underscore", "speed(-1)"),
         Binding("e,E", "explain"),
         Binding("c,C", "next_bot"),
+        Binding("a,A", "analyse"),
         Binding("r,R", "recap"),
         Binding("f,F", "keep"),
         Binding("x,X", "traceback"),
@@ -94,7 +96,14 @@ class RoomScreen(RoomPage):
         # At other times the legend names these keys.
         steering = self.has_emotes and self._room.is_steering
         emotes = emote_hints(layout, muted=muted) if steering else ()
-        return room_hints(self._room, self._scene, layout, emotes, practice=self._practice)
+        return room_hints(
+            self._room,
+            self._scene,
+            layout,
+            emotes,
+            practice=self._practice,
+            coach=self.app.has_coach,
+        )
 
     def draw(self) -> None:
         room, board = self._room, self._room.board
@@ -279,15 +288,21 @@ class RoomScreen(RoomPage):
     def action_recap(self) -> None:
         self._recap(explain=self._scene.explaining)
 
+    def action_analyse(self) -> None:
+        if (replay := self._last_match()) is not None:
+            self.post_message(AnalysisWanted(self, replay))
+
     def _recap(self, *, explain: bool) -> None:
+        if (replay := self._last_match()) is not None:
+            self.app.push_screen(ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain))
+
+    def _last_match(self) -> Replay | None:
         if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
             try:
-                replay = self.session.recorder.last_match()
+                return self.session.recorder.last_match()
             except ReplayError as error:
                 self.say(str(error))
-            else:
-                recap = ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain)
-                self.app.push_screen(recap)
+        return None
 
     def action_keep(self) -> None:
         if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:

@@ -3,20 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
-from random import Random
-
-from msgspec.structs import replace
 
 from tailchase_server.bots.safety import is_open
+from tailchase_server.coach.stepping import step_without_chance
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import DIRECTIONS, Direction
 from tailchase_shared.game.puzzle import PLAYER
-from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.base import Moves
-
-# The rules need a generator, but whatever they draw from it is thrown away.
-_UNUSED_CHANCE = Random(0)
 
 
 class Node:
@@ -58,21 +52,10 @@ class Node:
         """The position after the player's move and each reply that the rivals can make."""
         for moves in product([move], *self.moves[PLAYER + 1 :]):
             if moves not in self._children:
-                self._children[moves] = Node(self.board, _step(self.board, moves), self.depth + 1)
+                self._children[moves] = Node(
+                    self.board, step_without_chance(self.board, moves), self.depth + 1
+                )
             yield self._children[moves]
-
-
-def _step(board: Board, moves: Moves) -> Diff:
-    diff = rule_set(board.settings.rules).step(board, moves, _UNUSED_CHANCE)
-    if not diff.food_gone and not diff.food_new and diff.hazards is None:
-        return diff
-    entered = {
-        board.grid.step(board.snakes[seat].head, move)
-        for seat in board.living()
-        if (move := moves[seat]) is not None
-    }
-    eaten = tuple(cell for cell in diff.food_gone if cell in entered)
-    return replace(diff, food_gone=eaten, food_new=(), hazards=None)
 
 
 def _ordered_moves(board: Board, seat: int) -> list[Direction]:

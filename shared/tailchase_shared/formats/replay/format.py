@@ -52,6 +52,15 @@ class GameInfo(Struct, frozen=True, omit_defaults=True):
     # The seat of the person who recorded it.
     own_seat: int | None = None
 
+    @property
+    def distinct_names(self) -> list[str]:
+        """The players' names, numbered where several share one."""
+        names = [player.name for player in self.players]
+        return [
+            f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name
+            for seat, name in enumerate(names)
+        ]
+
 
 class Kind(IntEnum):
     """What a block holds."""

@@ -57,6 +57,7 @@ class Replay:
     """
 
     def __init__(self, data: bytes) -> None:
+        self.data = data
         self.games: list[RecordedGame] = []
         # The positions that show a death or an ending.
         self.marks: list[int] = []

@@ -2,15 +2,15 @@
 
 from msgspec import Struct
 
-from tailchase_shared.protocol.coach.advice import Advice, Advise
+from tailchase_shared.protocol.coach.analysis import Analyse, Finding
 from tailchase_shared.protocol.coach.lessons import ShowStep, Step
 from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MadePuzzle, MakePuzzle, Verdicts
 
 # The module that the client runs as a child process.
 COACH_MODULE = "tailchase_server.cli.coach"
 
-Request = ShowStep | Advise | JudgeMoves | MakePuzzle
-Answer = Step | Advice | Verdicts | MadePuzzle
+Request = Analyse | JudgeMoves | MakePuzzle | ShowStep
+Answer = Finding | Verdicts | MadePuzzle | Step
 
 
 class Ask(Struct, frozen=True):

@@ -38,13 +38,13 @@ async def test_explaining_a_result_looks_back_and_lets_the_rematch_count(net):
     async with in_room(server.port, **options) as ada:
         await ada.see("E explain AI")
         await ada.press("e")
-        await ada.see("R last 5 s")
+        await ada.see("R recap")
         await ada.press("e")
         await ada.see("explored")
         assert isinstance(ada.app.screen, ReplayScreen)
         await ada.press("escape", "enter")
         await until(lambda: ada.room.state.match == 2)
-        await ada.see("R last 5 s")
+        await ada.see("R recap")
         assert not server.lobby.rooms[0].match.explained
 
 
@@ -52,7 +52,7 @@ async def test_a_match_played_without_the_overlay_is_explained_afterwards(net):
     server = await net.serve(practice=True)
     options = {"settings": SMALL, "bots": ("greedy",), "speed": 4, "rounds": 1}
     async with in_room(server.port, **options) as ada:
-        await ada.see("R last 5 s")
+        await ada.see("R recap")
         await ada.press("e")
         await ada.see("explored")
         assert not server.lobby.rooms[0].match.explained

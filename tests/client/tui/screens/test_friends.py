@@ -33,7 +33,7 @@ async def test_the_owner_changes_the_match_and_the_others_see_it(net):
         await bob.phase("finished")
         await bob.send(m.Ready())
         await ada.see("bob wants a rematch · rated only if you accept")
-        await ada.see("M change match")
+        await ada.see("M change")
         await ada.press("m")
         await bob.phase("finished", wait_ms=None)
         for label in ("Rules", "Map", "Bots"):
@@ -67,7 +67,7 @@ async def test_a_guest_sees_the_next_match_whenever_they_came(net, came):
             await ada.see("needs a terminal of at least 102x56")
         await ada.see(f"Survival {changed.options.settings.size}")
         assert "Next match" in ada.text
-        assert "change match" not in ada.text
+        assert "M change" not in ada.text
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,7 @@ async def test_a_refused_change_stays_in_the_form(net):
 async def test_a_local_match_is_changed_and_starts_with_a_second_player(net):
     server = await net.serve(practice=True)
     async with in_room(server.port, bots=("greedy",), **SHORT) as ada:
-        await ada.see("M change match")
-        assert "F keep" in ada.text
+        await ada.see("M change  A analyse")
         assert "Hello!" not in ada.text
         await ada.press("m")
         await change(ada, "People", "right", "enter")

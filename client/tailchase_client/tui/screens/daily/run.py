@@ -64,6 +64,7 @@ class DailyRunScreen(RoomScreen):
         room, layout = self._room, self.app.preferences.keys
         if room.state.phase is Phase.FINISHED:
             yield from [("Enter", "run again")] * (room.ended is None)
+            yield "A", "analyse"
             yield from [("C", "copy line")] * (self._standing.best is not None)
             yield from (("V", "last 5 s"), ("G", "ghost"))
         elif room.ended is None:

@@ -1,0 +1,1 @@
+"""Analysing a replay. docs/playing/analysis.md defines a way out, and what is proven."""

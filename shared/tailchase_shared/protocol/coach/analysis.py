@@ -1,0 +1,98 @@
+"""Analysing a replay. A position is a place on its timeline, and rounds count from 1."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.protocol.coach.base import Question
+
+
+class Escape(Struct, frozen=True):
+    """The last way out before a death: `move`, from the board at `tick`."""
+
+    seat: int
+    tick: int
+    move: Direction
+    proven: bool
+
+
+class Fault(StrEnum):
+    """What a death is put down to."""
+
+    BLUNDER = "Blunder"
+    LOST_GUESS = "Lost guess"
+    BAD_LUCK = "Bad luck"
+    NO_WAY_OUT = "No way out"
+    LEFT = "Left"
+
+
+class Verdict(Struct, frozen=True, tag=True):
+    """Why one snake died. It replaces any earlier verdict on that death."""
+
+    round: int
+    seat: int
+    # Of the way out if there is one, and otherwise of the death.
+    position: int
+    died_at: int
+    fault: Fault
+    sentence: str
+    # Whether it is the last that will be given.
+    is_deep: bool
+    escape: Escape | None = None
+    # The board that had the way out, its route, and the cells that it keeps.
+    board: Snapshot | None = None
+    route: tuple[Cell, ...] = ()
+    kept: tuple[Cell, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        if self.escape is None:
+            return self.fault.value
+        return f"{self.fault.value}, {'proven' if self.escape.proven else 'estimate'}"
+
+
+class TurningPoint(Struct, frozen=True):
+    """The board after which a snake's chances fell."""
+
+    seat: int
+    position: int
+    sentence: str
+    # The cell that the AI would have entered, if that is not the one that was.
+    better: Cell | None = None
+
+
+class Graph(Struct, frozen=True, tag=True):
+    """Each snake's chances through one round. It replaces any earlier graph of that round."""
+
+    round: int
+    # What the percentages are of: "chances", or "room" for a snake alone.
+    measure: str
+    positions: tuple[int, ...]
+    ticks: tuple[int, ...]
+    # For each seat, a percentage at each of those.
+    percents: tuple[tuple[int, ...], ...]
+    turning_points: tuple[TurningPoint, ...]
+
+
+class Damage(Struct, frozen=True, tag=True):
+    """A round can be read only up to the position `last`."""
+
+    round: int
+    last: int
+    message: str
+
+
+class Progress(Struct, frozen=True, tag=True):
+    percent: int
+
+
+Finding = Verdict | Graph | Damage | Progress
+
+
+class Analyse(Question[Finding], frozen=True):
+    """It is answered with quick findings, and then with deeper ones."""
+
+    replay: bytes
+    first_round: int

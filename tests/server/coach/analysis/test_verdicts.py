@@ -1,0 +1,117 @@
+"""One position for each kind of death."""
+
+import pytest
+from msgspec.structs import replace
+
+from tailchase_server.coach.analysis.analyst import DEEP, Analyst, analyse, finished, read_round
+from tailchase_shared.formats.replay import Replay
+from tailchase_shared.game.board import Board
+from tailchase_shared.game.geometry import Direction
+from tailchase_shared.protocol.coach.analysis import Analyse, Escape, Graph, Progress, Verdict
+from tests.boards import make_board
+from tests.recordings import line, recording
+
+UP, RIGHT, DOWN, LEFT = Direction
+
+
+def analyst_of(*round_, **options):
+    replay = Replay(recording(round_, **options))
+    return Analyst(read_round(replay, replay.game)[0], you=0)
+
+
+def verdict_on(*round_, **options):
+    analyst = analyst_of(*round_, **options)
+    return finished(analyst.verdict(*analyst.deaths[0], DEEP))
+
+
+def said(verdict):
+    return f"{verdict.headline}: {verdict.sentence}"
+
+
+def with_health(board, *health):
+    snapshot = board.snapshot()
+    snakes = (replace(one, health=hp) for one, hp in zip(snapshot.snakes, health, strict=True))
+    return Board(replace(snapshot, snakes=tuple(snakes)))
+
+
+@pytest.mark.parametrize("rules", ["survival", "race", "battlesnake", "battlesnake-constrictor"])
+def test_a_needless_crash_had_a_way_out_on_its_last_tick(rules):
+    board = make_board(line(16, 0, 3), line(3, 17, 3), size=(20, 20), rules=rules)
+    verdict = verdict_on(with_health(board, 90, 90) if "battle" in rules else board, "R", "R")
+    assert verdict.escape == Escape(0, 3, DOWN, proven=True)
+    assert said(verdict).startswith("Blunder, proven: You hit the wall at tick 4. Down at tick 3")
+    assert verdict.route[0] == board.grid.cell(19, 1)
+
+
+def test_a_snake_alone_is_traced_back_to_where_it_entered_a_pocket():
+    # Its body lies across the board, and it turns into the 16 cells above that.
+    body = [(7, 2), *line(6, 2, 7), *line(0, 3, 6, dx=0, dy=1), *line(1, 8, 7, dx=1)]
+    board = make_board([*body, *line(7, 9, 8)], size=(8, 12))
+    verdict = verdict_on(board, "ULLLU")
+    assert verdict.escape == Escape(0, 0, DOWN, proven=True)
+    assert verdict.sentence == "You sealed yourself in at tick 1. Down at tick 0 kept 35 cells."
+
+
+def test_a_pin_along_a_wall_is_traced_back_past_the_horizon():
+    board = make_board(line(6, 1, 3), line(6, 3, 5, dx=0, dy=1), size=(38, 18))
+    verdict = verdict_on(board, "UR", "URUR")
+    assert (verdict.escape.tick, verdict.died_at) == (0, 33)
+
+
+def test_food_in_the_only_gap_is_bad_luck():
+    # It follows its tail round a pillar with one cell to spare.
+    ring = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1)]
+    walls = (7, 3, 9, 15, 18, 19)
+    board = make_board(ring[2::-1] + ring[:3:-1], size=(6, 6), walls=walls)
+    food = {2: (1, 2), 3: (0, 2)}
+    verdict = verdict_on(board, "DDLLUU", food=food)
+    assert verdict.headline.startswith("Bad luck")
+    assert verdict.sentence.startswith("New food trapped you at tick 3.")
+
+
+def test_a_head_on_that_was_a_guess_is_told_from_one_that_was_needless():
+    needless = verdict_on(make_board(line(4, 7, 3), line(8, 7, 4, dx=1), size=(15, 15)), "R", "L")
+    assert needless.sentence.startswith("You met Brutal head-on at tick 2.")
+    assert needless.escape.tick == 1
+    # Both of its moves along the wall can be met by the longer head.
+    board = make_board(line(6, 1, 3), line(9, 2, 5, dx=0, dy=1), size=(15, 15))
+    guess = verdict_on(board, "URR", "ULU")
+    assert said(guess).startswith("Lost guess, proven: Brutal outguessed you at tick 3.")
+    assert guess.escape.tick < 2
+
+
+def test_starving_is_traced_to_the_last_tick_with_food_in_reach():
+    board = make_board(line(3, 5, 3), food=[(4, 1)], size=(20, 11), rules="battlesnake")
+    verdict = verdict_on(with_health(board, 10), "R")
+    assert said(verdict) == "Blunder, proven: You starved at tick 10. Up at tick 3 reached food."
+
+
+def test_leaving_and_being_lost_from_the_start_have_no_way_out():
+    left = verdict_on(make_board(line(4, 2, 3), line(4, 7, 3)), "RR-", "R")
+    assert (left.escape, said(left)) == (None, "Left: You left the match at tick 3.")
+    lost = verdict_on(make_board(line(7, 0, 6), walls=(17, 18, 19)), "R")
+    assert (lost.escape, lost.headline) == (None, "No way out")
+
+
+def test_the_last_food_wins_even_in_a_dead_end():
+    walls = 0, 2, 10, 12, 22, 31
+    snakes = [(1, 2), (0, 2), (0, 3)], line(8, 8, 3, dx=0, dy=-1)[::-1]
+    board = make_board(*snakes, food=[(1, 0)], scores=(19, 0), walls=walls, rules="race")
+    assert verdict_on(board, "R", "U").escape == Escape(0, 0, UP, proven=True)
+
+
+def test_chances_add_up_and_follow_the_score_in_a_race():
+    board = make_board(line(3, 2, 3), line(3, 7, 3), scores=(15, 5), rules="race")
+    graph = finished(analyst_of(board, "R", "RRDL").graph(DEEP))
+    assert graph.percents[0][0] > 95 and graph.percents[0][-1] == 0
+    assert all(99 <= sum(both) <= 101 for both in zip(*graph.percents, strict=True))
+
+
+def test_findings_start_with_the_round_asked_for_and_end_with_deep_ones_for_all():
+    duel = make_board(line(6, 1, 3), line(3, 8, 3)), "R", "R"
+    found = list(filter(None, analyse(Analyse(recording(duel, duel), first_round=2))))
+    verdicts = [(one.round, one.is_deep) for one in found if isinstance(one, Verdict)]
+    assert verdicts == [(2, False), (1, False), (2, True), (1, True)]
+    assert isinstance(found[0], Verdict) and isinstance(found[-1], Graph)
+    percents = [one.percent for one in found if isinstance(one, Progress)]
+    assert percents == sorted(percents) and percents[-1] == 100
