@@ -196,7 +196,7 @@ def learn(
 def puzzles(
     context: typer.Context,
     puzzle_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="The puzzle to start with.")
+        str | None, typer.Argument(metavar="ID", help="The puzzle to start with.")
     ] = None,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Only these.")] = None,
     grade: Annotated[

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.captions import banner, rules_title
 from tailchase_client.drawing.outcomes import OutcomeText
+from tailchase_client.drawing.overlay import ARROWS
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.model.puzzle_attempt import Hint, PuzzleAttempt, Stage
@@ -37,8 +38,8 @@ def puzzle_message(attempt: PuzzleAttempt, palette: Palette, *, own: bool) -> Te
         return banner(f"Not {attempt.sequel.move.word}", palette.bad, _failure(attempt))
     if attempt.stage is Stage.REVEALED:
         ways = (diff.moves[PLAYER] for diff in attempt.line)
-        words = ", ".join(way.word for way in ways if way is not None)
-        return banner("Solution", palette.accent, f"{words.capitalize()}. {_success(attempt)}")
+        arrows = " ".join(ARROWS[way] for way in ways if way is not None)
+        return banner("Solution", palette.accent, f"{arrows}  {_success(attempt)}")
     if attempt.hint is Hint.CELL:
         return banner("Hint", palette.accent, "A solution passes through the marked cell.")
     if attempt.hint is Hint.MOVE:
@@ -59,10 +60,10 @@ def puzzle_message(attempt: PuzzleAttempt, palette: Palette, *, own: bool) -> Te
 
 def rules_notes(board: Board) -> Iterator[str]:
     """The rules, and whatever matters about them that the board does not show."""
-    yield rules_title(board.settings.rules)
     if isinstance(rule_set(board.settings.rules), Constrictor):
-        yield "tails never move"
+        yield "Constrictor: tails never move"
     else:
+        yield rules_title(board.settings.rules)
         for seat in board.living():
             if len(board.covered[seat]) < board.snakes[seat].length:
                 whose = "your" if seat == PLAYER else f"{_names(board)[seat]}'s"

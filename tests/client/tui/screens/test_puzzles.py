@@ -81,7 +81,7 @@ async def test_hints_and_the_solution_have_other_keys_where_their_letters_steer(
         await ada.press("space")
         await ada.see("Go up.")
         await ada.press("v")
-        await ada.see("Solution  Up, right. Rival ")
+        await ada.see("Solution  ↑ →  Rival ")
     assert await results() == {"edge": Result.TRIED}
 
 
