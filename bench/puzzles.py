@@ -1,7 +1,6 @@
 """Whether puzzles get harder by grade, and how long judging takes: `python -m bench.puzzles`.
 
-The grades know nothing of these solvers. Target: each solves fewer of the last grade than of the
-first.
+Target: each solver does worse on the last grade than on the first.
 """
 
 import time

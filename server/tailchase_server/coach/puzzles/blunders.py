@@ -1,5 +1,6 @@
 """Making a puzzle of a position from a player's own game."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -13,10 +14,14 @@ from tailchase_shared.game.puzzle import PLAYER, Goal, Puzzle
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.snapshot import Snapshot
 
-# The moves and ticks of each puzzle that is tried, shortest first.
-_LENGTHS = ((1, 1), (1, 3), (1, 5), (2, 6), (3, 7), (4, 8), (5, 10), (6, 12), (6, 18))
-# Positions that may be looked at for all of them together.
-_BUDGET = 4000
+# The moves and ticks of the puzzles that are tried, shortest first, and the positions that may be
+# looked at for them. One series follows a fight closely. The other looks far ahead for a dead end.
+_SERIES = {
+    ((1, 1), (1, 3), (1, 5), (2, 6), (3, 7), (4, 8), (5, 10), (6, 12)): 2000,
+    ((1, 16), (1, 24), (1, 40)): 600,
+}
+# Playing a puzzle out has a budget too, so that no answer is slow later.
+_PLAYING_BUDGET = 6000
 # Each rival triples the replies to every move, so only those nearby stay on the board.
 _MAX_RIVALS = 3
 _NEARBY = 6
@@ -28,22 +33,30 @@ def puzzle_from(snapshot: Snapshot, seat: int) -> Puzzle | None:
     None if none of them has both a move that works and one that fails.
     """
     start = _without_bystanders(snapshot, seat)
-    budget: float = _BUDGET
     best, fewest = None, len(Node(Board(start)).moves[PLAYER])
-    with suppress(OutOfBudgetError):
-        for moves, ticks in _LENGTHS:
-            root, solver = Node(Board(start)), Solver(Goal.GET_OUT, moves, budget)
-            working = len(solver.working_moves(root, ticks))
-            budget = solver.budget
-            if 0 < working < fewest:
-                puzzle = Puzzle(Goal.GET_OUT, start, moves, ticks, fails_if_sealed=True)
-                # Playing it out has a budget of its own, so that no answer is slow later.
-                solver.budget = _BUDGET
-                best = replace(puzzle, grade=grade(choices(BestPlay(puzzle, solver), root)))
-                fewest = working
-            if working <= 1:
-                break
+    for lengths, budget in _SERIES.items():
+        for working, play, root in _proofs(start, lengths, budget):
+            if working < fewest:
+                play.solver.budget = _PLAYING_BUDGET
+                with suppress(OutOfBudgetError):
+                    best, fewest = replace(play.puzzle, grade=grade(choices(play, root))), working
+            if fewest == 1:
+                return best
     return best
+
+
+def _proofs(
+    start: Snapshot, lengths: Iterable[tuple[int, int]], budget: float
+) -> Iterator[tuple[int, BestPlay, Node]]:
+    """How many first moves work at each length, until none does or the budget is spent."""
+    with suppress(OutOfBudgetError):
+        for moves, ticks in lengths:
+            root, solver = Node(Board(start)), Solver(Goal.GET_OUT, moves, budget)
+            if not (working := solver.working_moves(root, ticks)):
+                return
+            budget = solver.budget
+            puzzle = Puzzle(Goal.GET_OUT, start, moves, ticks, fails_if_sealed=True)
+            yield len(working), BestPlay(puzzle, solver), root
 
 
 def _without_bystanders(snapshot: Snapshot, seat: int) -> Snapshot:

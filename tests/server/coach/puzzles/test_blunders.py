@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 from msgspec.structs import replace
 
-from tailchase_server.coach.puzzles import blunders
+from tailchase_server.bots.safety import open_moves
 from tailchase_server.coach.puzzles.best_play import resume
 from tailchase_server.coach.puzzles.blunders import puzzle_from
 from tailchase_server.coach.puzzles.handlers import make_puzzle
@@ -27,11 +27,6 @@ CURTAIN = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def small_budget(monkeypatch):
-    monkeypatch.setattr(blunders, "_BUDGET", 800)
-
-
 def verdicts(puzzle):
     play, root = resume(puzzle)
     return {verdict.move: verdict for verdict in play.verdicts(root)}
@@ -43,6 +38,19 @@ def test_a_pocket_too_deep_to_search_is_a_wrong_move_all_the_same(rivals):
     found = verdicts(puzzle_from(board.snapshot(), len(rivals)))
     assert [move for move in found if found[move].works] == [RIGHT]
     assert len(found[LEFT].pocket) == 29
+
+
+def test_a_dead_end_that_seems_to_open_in_time_is_found_by_looking_far_ahead():
+    body = [
+        *((x, 1) for x in range(13, 2, -1)),
+        (3, 2),
+        *((x, 3) for x in range(3, 20)),
+        *((19, y) for y in (2, 1)),
+        *((x, 0) for x in range(19, 3, -1)),
+    ]
+    found = verdicts(puzzle_from(make_board(body, size=(20, 12)).snapshot(), 0))
+    assert [move for move in found if found[move].works] == [DOWN]
+    assert len(found[RIGHT].line) > 20
 
 
 def test_a_pocket_is_no_loss_if_the_game_may_end_first():
@@ -84,7 +92,8 @@ def test_an_impossible_position_is_refused(changes):
     ],
 )
 def test_other_rules_make_puzzles_whose_wrong_moves_end_badly(settings):
-    positions = (board.snapshot() for board, _ in boards(settings, 2, games=9) if board.tick > 2)
+    played = (board for board, _ in boards(settings, 2, games=9))
+    positions = (board.snapshot() for board in played if len(open_moves(board, 1)) < 3)
     puzzles = list(islice(filter(None, (puzzle_from(one, 1) for one in positions)), 2))
     assert puzzles
     for puzzle in puzzles:

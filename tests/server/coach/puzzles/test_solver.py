@@ -1,5 +1,7 @@
 """The solver and its shortcuts, against brute force on positions from careless play."""
 
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -57,6 +59,12 @@ def test_a_path_is_not_sure_behind_a_tail_that_a_meal_can_stop():
     player, rival = [(0, 0), (0, 1), (0, 2)], [(3, 1), (2, 1), (2, 0), (1, 0)]
     assert has_sure_path(make_board(player, rival), PLAYER, 1)
     assert not has_sure_path(make_board(player, rival, food=[(4, 1)]), PLAYER, 1)
+
+
+def test_judging_loads_no_compiler():
+    modules = "tailchase_server.cli.coach, tailchase_server.coach.puzzles.handlers"
+    program = f"import sys, {modules}; sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_budget_ends_a_search():
