@@ -30,10 +30,6 @@ class Attempts(Struct, frozen=True):
     best: Result
     played: float
 
-    @property
-    def solved(self) -> bool:
-        return self.best > Result.TRIED
-
 
 class Blunder(Struct, frozen=True):
     """The last board on which the player in that seat had a way out, and when it was saved."""

@@ -1,6 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from tailchase_client.storage.progress import progress_file
 from tailchase_client.storage.puzzle_progress import (
+    Attempts,
+    Blunder,
     Result,
     blunders,
     puzzle_attempts,
@@ -25,3 +31,22 @@ async def test_a_worse_result_does_not_replace_a_better_one_from_another_client(
     record_result(puzzle_attempts(pytest.fail), "a", Result.TRIED)
     await (stored := puzzle_attempts(pytest.fail)).load()
     assert stored.current["a"].best is Result.CLEAN
+
+
+async def test_the_first_stored_form_still_opens():
+    snapshot = (
+        '{"settings": {"rules": "survival", "width": 10, "height": 10}, "food": [[33, 0]],'
+        '"snakes": [{"body": [10, 11, 12], "heading": 3}, {"body": [55, 65], "heading": 0}]}'
+    )
+    rows = [
+        ("puzzles", "a", '{"best": 1, "played": 5.0}'),
+        ("blunders", "b", f'{{"snapshot": {snapshot}, "seat": 1, "saved": 7.0}}'),
+    ]
+    attempts, own = puzzle_attempts(pytest.fail), blunders(pytest.fail)
+    await attempts.load()
+    with closing(sqlite3.connect(progress_file(), isolation_level=None)) as database:
+        database.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
+    await attempts.load()
+    await own.load()
+    assert attempts.current == {"a": Attempts(Result.HELPED, 5)}
+    assert own.current == {"b": Blunder(SNAPSHOT, 1, 7)}
