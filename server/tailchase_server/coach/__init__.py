@@ -1,1 +1,1 @@
-"""The work behind analysis, puzzles, lessons and the daily run."""
+"""The work behind analysis, puzzles and lessons."""
