@@ -23,46 +23,35 @@ from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.prediction import Frame
-from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.connection import Status
 from tailchase_client.net.invitation import invitation
 from tailchase_client.net.session import NODE_LOST, ROOM_GONE, Session
-from tailchase_client.tui.base_app import AnalysisWanted
 from tailchase_client.tui.frame_timing import FrameTiming
 from tailchase_client.tui.screens.page import FRAME_SECONDS, card
-from tailchase_client.tui.screens.replay import ReplayScreen
-from tailchase_client.tui.screens.room_page import RoomPage
+from tailchase_client.tui.screens.room_recording import RecordingPage
 from tailchase_client.tui.screens.text import TextScreen
 from tailchase_client.tui.widgets.game_view import Extras, GameView
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.match_card import MatchCardView
 from tailchase_client.tui.widgets.waiting_room import WaitingRoom
-from tailchase_shared.formats.replay import Replay, ReplayError
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import Phase
 
 _TIMER_SECONDS = 0.1
-_RECAP_SECONDS = 5
 _COMMAND_LETTERS = frozenset("eciox")
 # For this long after a match, a steering key is a turn that came too late.
 _LATE_TURN_SECONDS = 0.6
 _PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
 
 
-class RoomScreen(RoomPage):
-    """Shows a room from its waiting card to its result, and turns keys into requests. It pauses
+class RoomScreen(RecordingPage):
+    """Shows a room from its waiting card to its result, and steers its snakes. It pauses
     for a lone player who cannot see the board."""
 
     BINDINGS: ClassVar = [
-        Binding("p,P,space", "pause"),
-        Binding("full_stop", "step"),
-        Binding("plus,equals_sign", "speed(1)"),
-        Binding("minus,underscore", "speed(-1)"),
         Binding("e,E", "explain"),
         Binding("c,C", "next_bot"),
-        Binding("a,A", "analyse"),
         Binding("r,R", "recap"),
-        Binding("f,F", "keep"),
         Binding("x,X", "traceback"),
     ]
 
@@ -252,27 +241,12 @@ class RoomScreen(RoomPage):
         elif room.own_snakes and room.state_age < _LATE_TURN_SECONDS:
             event.stop()
 
-    def action_back(self) -> None:
-        self.go_back(self._room.ended or None)
-
-    def action_pause(self) -> None:
-        if self._room.can_pause or not self._room.options.people:
-            self._room.send(m.Pause(not self._room.state.paused))
-
-    def action_step(self) -> None:
-        if not self._room.options.people:
-            self._room.send(m.Step())
-
-    def action_speed(self, step: int) -> None:
-        if not self._room.options.people:
-            self._room.set_speed(next_speed(self._room.wanted_speed, step))
-
     def action_explain(self) -> None:
         if not self._scene.explainable:
             if not self._room.is_steering and self._scene.plans_hidden:
                 self.say(_PLANS_HIDDEN)
         elif self._scene.looking_back:
-            self._recap(explain=True)
+            self.show_recap(explain=True)
         else:
             self._scene.explaining = not self._scene.explaining
             spoils = self._scene.explaining and bool(self._room.own_seats)
@@ -286,30 +260,7 @@ class RoomScreen(RoomPage):
             self.action_explain()
 
     def action_recap(self) -> None:
-        self._recap(explain=self._scene.explaining)
-
-    def action_analyse(self) -> None:
-        if (replay := self._last_match()) is not None:
-            self.post_message(AnalysisWanted(self, replay))
-
-    def _recap(self, *, explain: bool) -> None:
-        if (replay := self._last_match()) is not None:
-            self.app.push_screen(ReplayScreen(replay, last_seconds=_RECAP_SECONDS, explain=explain))
-
-    def _last_match(self) -> Replay | None:
-        if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
-            try:
-                return self.session.recorder.last_match()
-            except ReplayError as error:
-                self.say(str(error))
-        return None
-
-    def action_keep(self) -> None:
-        if self._room.state.phase is Phase.FINISHED and self.session.recorder is not None:
-            try:
-                self.say(f"Kept as {self.session.recorder.keep_last_match()}", good=True)
-            except ReplayError as error:
-                self.say(str(error))
+        self.show_recap(explain=self._scene.explaining)
 
     def action_traceback(self) -> None:
         for seat in self._room.state.seats:

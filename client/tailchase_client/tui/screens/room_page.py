@@ -1,4 +1,4 @@
-"""What a member does in a room, apart from playing."""
+"""What a member does in a room, apart from steering."""
 
 from functools import partial
 from typing import ClassVar
@@ -10,6 +10,7 @@ from textual.binding import Binding
 from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.emotes import emote_keys
+from tailchase_client.model.speeds import next_speed
 from tailchase_client.net.join import quick_match
 from tailchase_client.net.session import Session
 from tailchase_client.tui.screens.change_match import ChangeMatchScreen
@@ -22,12 +23,16 @@ from tailchase_shared.protocol.rooms import EMOTES, Phase
 
 
 class RoomPage(SessionPage):
-    """The keys for getting ready, seats and the queue, emotes, offers, invitations and the owner's
-    screens. It sends nothing that the server has not named among its features."""
+    """The keys for getting ready, the room's pace, seats and the queue, emotes, offers, invitations
+    and the owner's screens. It sends nothing that the server has not named among its features."""
 
     BINDINGS: ClassVar = [
         Binding("enter", "ready"),
         Binding("tab", "take_offer"),
+        Binding("p,P,space", "pause"),
+        Binding("full_stop", "step"),
+        Binding("plus,equals_sign", "speed(1)"),
+        Binding("minus,underscore", "speed(-1)"),
         Binding("i,I", "invite"),
         Binding("m,M", "change_match"),
         Binding("n,N", "next_level"),
@@ -69,6 +74,21 @@ class RoomPage(SessionPage):
             # For a rematch, an owner who plays asks like anyone else.
             starts = room.is_owner and (phase is Phase.WAITING or not room.own_seats)
             room.send(m.Start() if starts else m.Ready())
+
+    def action_back(self) -> None:
+        self.go_back(self._room.ended or None)
+
+    def action_pause(self) -> None:
+        if self._room.can_pause or not self._room.options.people:
+            self._room.send(m.Pause(not self._room.state.paused))
+
+    def action_step(self) -> None:
+        if not self._room.options.people:
+            self._room.send(m.Step())
+
+    def action_speed(self, step: int) -> None:
+        if not self._room.options.people:
+            self._room.set_speed(next_speed(self._room.wanted_speed, step))
 
     def action_take_offer(self) -> None:
         async def move() -> None:
