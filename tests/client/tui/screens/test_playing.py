@@ -325,7 +325,7 @@ async def test_a_pause_on_the_result_of_an_ai_match_says_how_to_go_on(net):
     server = await net.serve(timing={"between_ai_matches": 600})
     options = {"settings": replace(SMALL, max_ticks=2), "people": 0, "bots": ("easy", "easy")}
     async with in_room(server.port, seats=0, **options) as ada:
-        await ada.see("R recap")
+        await ada.see("R last 5 s")
         await ada.press("p")
         await ada.see("P go on")
 
