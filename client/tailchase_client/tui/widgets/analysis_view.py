@@ -78,9 +78,7 @@ class AnalysisView(Blank):
         self._shown, self._board.display = graph, True
         self._board.styles.width, self._board.styles.height = columns, rows
         spare = terminal.rows - rows - _FIXED_ROWS - len(seats)
-        said = Text(" ").join(filter(None, caption)) if spare >= 2 else caption.sentence
-        text = [said] if said.cell_len <= terminal.columns else said.wrap(console, terminal.columns)
-        lines = [*text, Text()][: 2 if spare >= 2 else len(text[:2])]
+        lines = self._caption_lines(caption, with_banner=spare >= 2)
         top = Text.assemble(" ", status(columns - FRAME - 2), " ") if spare < 1 else None
         self._board.show(scene, scale, [caption.banner] * bool(spare < 2 and caption.banner), top)
         lines += [status(terminal.columns)] * (spare >= 1)
@@ -90,6 +88,14 @@ class AnalysisView(Blank):
         each = max(1, min(left // len(seats), _MAX_STRIP_ROWS))
         strips = [line for seat in sorted(seats[:left]) for line in graph.strip(seat, each)]
         self._fill(scores, [*strips, *axis], lines)
+
+    def _caption_lines(self, caption: Caption, *, with_banner: bool) -> list[Text]:
+        """Two rows with the banner, and without it as few as can be."""
+        columns = self.app.terminal.columns
+        if caption.sentence.cell_len <= columns:
+            return list(caption) if with_banner else [caption.sentence]
+        said = Text(" ").join(filter(None, caption)) if with_banner else caption.sentence
+        return list(said.wrap(self.app.console, columns))[:2]
 
     def _fill(self, scores: list[Text], graph: list[Text], text: list[Text]) -> None:
         for widget, lines in ((self._scoreboard, scores), (self._graph, graph), (self._text, text)):

@@ -1,6 +1,7 @@
 """The graph of a round's chances, and its turning points."""
 
 from collections.abc import Generator, Iterator, Sequence
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ from tailchase_shared.protocol.coach.analysis import Graph, TurningPoint
 
 # However long a round is, each of this many ticks before a death is looked at.
 _TICKS_BEFORE_A_DEATH = 20
-# A turning point is a fall of this many points between the means of this many samples.
-_LEAST_FALL = 15
-_WINDOW = 4
+# A turning point is a fall, in points, from one sample to the next, and also between the means of
+# as many samples on each side as one of the windows holds.
+_SUDDEN_FALL, _LASTING_FALL = 5, 12
+_WINDOWS = (4, 20)
 _MAX_TURNING_POINTS = 6
 
 
@@ -74,21 +76,23 @@ def _sample(round_: Round, position: int, engine: Engine | None, effort: float) 
 
 def _falls(samples: Sequence[_Sample]) -> Iterator[tuple[float, int, int]]:
     """The size, the sample and the seat of each fall that is both sudden and lasting."""
-    for index in range(len(samples) - 1):
-        before = samples[max(0, index + 1 - _WINDOW) : index + 1]
+    for index, window in product(range(len(samples) - 1), _WINDOWS):
+        before = samples[max(0, index + 1 - window) : index + 1]
         # A death has a verdict of its own.
-        after = [s for s in samples[index + 1 :][:_WINDOW] if s.living == before[-1].living]
+        after = [
+            s for s in samples[index + 1 : index + 1 + window] if s.living == before[-1].living
+        ]
         for seat in range(len(samples[0].percents) if after else 0):
-            sudden = before[-1].percents[seat] - after[0].percents[seat]
-            was, became = (fmean(s.percents[seat] for s in side) for side in (before, after))
-            if was - became >= _LEAST_FALL and sudden >= _LEAST_FALL / 2:
-                yield was - became + sudden, index, seat
+            if (sudden := before[-1].percents[seat] - after[0].percents[seat]) >= _SUDDEN_FALL:
+                was, became = (fmean(s.percents[seat] for s in side) for side in (before, after))
+                if was - became >= _LASTING_FALL:
+                    yield was - became + sudden, index, seat
 
 
 def _largest_falls(samples: Sequence[_Sample]) -> list[tuple[int, int]]:
     chosen: list[tuple[int, int]] = []
     for _, index, seat in sorted(_falls(samples), reverse=True):
-        if all(abs(index - other) > _WINDOW for other, _ in chosen):
+        if all(abs(index - other) > min(_WINDOWS) for other, _ in chosen):
             chosen.append((index, seat))
     return sorted(chosen[:_MAX_TURNING_POINTS])
 

@@ -44,7 +44,8 @@ async def test_keys_and_clicks_move_between_marks_and_rounds_at_80x24():
         await ada.see("You hit the wall at tick 8. Down at tick 7 kept")
         await ada.see("Brutal  50%")
         rows = ada.text.splitlines()
-        assert "← │" in rows[2] and rows[20].split()[0] == "ada" and "!" in rows[20]
+        assert "▼▼" in rows[1] and "↑ ←" in rows[2]
+        assert rows[20].split()[0] == "ada" and "!" in rows[20]
         await until(lambda: "analysing" not in ada.text)
         await ada.press("n")
         await ada.see("Brutal hit the wall at tick 10.")

@@ -1,5 +1,7 @@
 """Proofs against brute force, which knows nothing but the real rules."""
 
+import io
+import math
 from collections import Counter
 from itertools import product
 from random import Random
@@ -7,12 +9,15 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from tailchase_server.coach.analysis.analyst import analyse
 from tailchase_server.coach.analysis.engine import Engine
 from tailchase_server.coach.analysis.proof import Proof, own_moves
 from tailchase_server.coach.analysis.reach import rivals_of
+from tailchase_shared.formats.replay import GameInfo, Player, ReplayWriter
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Verdict
 from tests.games import wander
 
 TICKS = 3
@@ -111,3 +116,30 @@ def test_whatever_is_proven_holds_under_the_real_rules(name):
     snakes, settings = GAMES[name]
     checked = compare(snakes, settings, range(4 if snakes < 3 else 2), budget=600)
     assert checked[True] and checked[False]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_proven_escape_alone_is_the_last_one_that_brute_force_finds(seed):
+    file, boards = io.BytesIO(), []
+    writer = ReplayWriter(file)
+    for diff, board in wander(1, seed, width=5, height=4):
+        boards.append(board.copy())
+        if diff is None:
+            writer.start_game(GameInfo((Player("ada", 0),), speed=8), board)
+        else:
+            writer.add(diff, board)
+    writer.finish()
+    found = analyse(Analyse(file.getvalue(), first_round=1))
+    verdict = next(one for one in found if isinstance(one, Verdict))
+
+    def ways_out(tick):
+        brute, board = BruteForce(0, budget=math.inf), boards[tick]
+        moves = (way for way in DIRECTIONS if not board.is_reversal(0, way))
+        return [way for way in moves if brute.survives(board, way, FOR_EVER)]
+
+    escape = verdict.escape
+    assert escape.proven and escape.move in ways_out(escape.tick)
+    last = max(tick for tick in range(len(boards) - 1)[escape.tick :] if ways_out(tick))
+    played_a_way_out = boards[last + 1].snakes[0].heading in ways_out(last)
+    assert played_a_way_out == (verdict.fault is Fault.BAD_LUCK)
+    assert played_a_way_out or escape.tick == last

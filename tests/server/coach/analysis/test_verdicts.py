@@ -1,17 +1,30 @@
 """One position for each kind of death."""
 
+from random import Random
+
 import pytest
 from msgspec.structs import replace
 
-from tailchase_server.coach.analysis.analyst import DEEP, Analyst, analyse, finished, read_round
+from tailchase_server.coach.analysis.analyst import (
+    DEEP,
+    QUICK,
+    Analyst,
+    analyse,
+    finished,
+    read_round,
+)
 from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.board import Board
-from tailchase_shared.game.geometry import Direction
+from tailchase_shared.game.geometry import DIRECTIONS, Direction
+from tailchase_shared.game.rules import RULE_SETS
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.game.snapshot import SnakeState, Snapshot
 from tailchase_shared.protocol.coach.analysis import Analyse, Escape, Graph, Progress, Verdict
 from tests.boards import make_board
 from tests.recordings import line, recording
 
 UP, RIGHT, DOWN, LEFT = Direction
+ODD_BOARDS = 6
 
 
 def analyst_of(*round_, **options):
@@ -115,3 +128,31 @@ def test_findings_start_with_the_round_asked_for_and_end_with_deep_ones_for_all(
     assert isinstance(found[0], Verdict) and isinstance(found[-1], Graph)
     percents = [one.percent for one in found if isinstance(one, Progress)]
     assert percents == sorted(percents) and percents[-1] == 100
+
+
+def test_a_turning_point_marks_the_move_that_gave_up_the_room():
+    board = make_board([*line(6, 2, 7), *line(0, 3, 9, dx=0, dy=1)], size=(8, 12))
+    (point,) = finished(analyst_of(board, "RULLLLLLL").graph(DEEP)).turning_points
+    assert (point.position, point.sentence) == (1, "Your room fell from 100% to 19%.")
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_boards_that_no_game_could_reach_are_analysed_like_any_other(rules):
+    """A replay may come from anyone, and only its cells are known to lie on the board."""
+    rng = Random(rules)
+    settings = GameSettings(rules, width=5, height=4)
+
+    def cells(most):
+        return tuple(rng.choices(range(settings.grid.area), k=rng.randint(1, most)))
+
+    for _ in range(ODD_BOARDS):
+        snakes = tuple(
+            SnakeState(cells(5), rng.choice(DIRECTIONS), rng.randrange(9), rng.choice([None, 0, 3]))
+            for _ in range(rng.randint(1, 3))
+        )
+        board = Board(Snapshot(settings, snakes, tuple((c, 0) for c in cells(2)), hazards=cells(3)))
+        analyst = analyst_of(board, *(rng.choice(["UL", "DR", "LLD"]) for _ in snakes))
+        for position, death in analyst.deaths:
+            escape = finished(analyst.verdict(position, death, QUICK)).escape
+            assert escape is None or escape.tick <= position
+        assert len(finished(analyst.graph(QUICK)).percents) == len(snakes)

@@ -15,6 +15,7 @@ from tailchase_client.drawing.chances_graph import ChancesGraph
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.model.findings import Findings, Moment
+from tailchase_client.model.projection import Projection
 from tailchase_client.net.coach import Coach
 from tailchase_client.storage.puzzle_progress import save_blunder
 from tailchase_client.tui.screens.playback_page import PlaybackPage
@@ -26,6 +27,8 @@ from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Finding, Tu
 from tailchase_shared.protocol.reasoning import Explanation, Layer, LayerKind
 
 _MAX_GRAPH_WIDTH = 160
+# Shading more of the board than this would only hide the route.
+_MOST_SHADED = 2 / 3
 
 
 class AnalysisScreen(PlaybackPage):
@@ -69,17 +72,17 @@ class AnalysisScreen(PlaybackPage):
         scene, moment = self._plain_scene(), self._moment
         if moment is not None and moment.position == replay.position:
             _mark(scene, moment)
+        damage = findings.damage.get(game.number)
         graph = ChancesGraph(
             findings.graphs.get(game.number),
             findings.verdicts_in(game.number),
             scene.seats,
             game.first,
-            damage.last if (damage := findings.damage.get(game.number)) else game.last,
+            game.last if damage is None else max(game.first, damage.last),
             replay.position,
             min(self.size.width - 2, _MAX_GRAPH_WIDTH),
             self.app.tileset,
         )
-        graph.last = max(graph.first, graph.last)
         first = None if moment is None else moment.seat
         seats = sorted(range(len(scene.seats)), key=lambda s: (s != first, s not in scene.own))
         self._view.show(scene, graph, seats, self._caption(scene, moment), self._status)
@@ -215,10 +218,13 @@ def _mark(scene: Scene, moment: Moment) -> None:
         route: tuple[Cell, ...] = () if moment.better is None else (moment.better,)
     else:
         route = _until_it_crosses_itself(moment.route)
-        scene.marks = [Layer(LayerKind.AREA, "kept", moment.kept, seat=moment.seat)]
-    board = scene.board
-    move = board.grid.direction(board.snakes[moment.seat].head, route[0]) if route else None
+        if len(moment.kept) <= _MOST_SHADED * scene.board.grid.playable:
+            scene.marks = [Layer(LayerKind.AREA, "kept", moment.kept, seat=moment.seat)]
+    board, snake = scene.board, scene.board.snakes[moment.seat]
+    move = board.grid.direction(snake.head, route[0]) if route else None
     if move is not None:
+        # Each arrow points at the next cell, so only the head can show the first move.
+        scene.projected = {moment.seat: Projection(snake.body, move)}
         scene.explanation = Explanation(moment.seat, board.tick, move, "", route, micros=0)
 
 
