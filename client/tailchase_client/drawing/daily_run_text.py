@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from tailchase_client.drawing.captions import banner, fitting
-from tailchase_client.drawing.daily_text import against_par, count_days
+from tailchase_client.drawing.daily_text import against_par
 from tailchase_client.drawing.match_card import MatchCard
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.room_text import RoomText
@@ -17,6 +17,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.daily.course import FOOD
 from tailchase_shared.game.rules import DAILY
 from tailchase_shared.protocol.rooms import Phase
+from tailchase_shared.words import counted
 
 _SPLIT_WIDTH = 4
 _WIDEST_GAP = 99
@@ -101,7 +102,7 @@ class DailyRunText(RoomText):
             ("This run", f"{run.ticks:,}"),
             ("Your best", f"{now.best.ticks:,}"),
             ("Par", f"{now.par.ticks}"),
-            ("Streak", count_days(now.streak.days)),
+            ("Streak", counted(now.streak.days, "day")),
         ]
         if self._ranked and result is not None and result.rank is not None:
             rows.append(("Your rank", f"{result.rank:,}"))
@@ -112,7 +113,7 @@ class DailyRunText(RoomText):
         if not ticks:
             return f"Level with {self._rival.label}"
         way = "behind" if ticks > 0 else "ahead of"
-        return f"{abs(ticks):,} tick{'s' * (abs(ticks) > 1)} {way} {self._rival.label}"
+        return f"{counted(abs(ticks), 'tick')} {way} {self._rival.label}"
 
     def _style(self, gap: int) -> str:
         return self._palette.bad if gap > 0 else f"bold {self._palette.good}" if gap else ""

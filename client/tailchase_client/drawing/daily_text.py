@@ -11,6 +11,7 @@ from tailchase_client.model.daily.ghosts import Ghost
 from tailchase_client.model.daily.standing import Standing
 from tailchase_shared.game.daily.course import FOOD
 from tailchase_shared.protocol.messages import Ranking
+from tailchase_shared.words import counted
 
 HOW_TO_PLAY = (
     "Everyone has this map and the same food. Par is what the AI takes, and the shaded snake is a "
@@ -30,10 +31,6 @@ def against_par(ticks: int, par: int) -> str:
     if ticks == par:
         return "level with par"
     return f"{abs(ticks - par):,} {'over' if ticks > par else 'under'} par"
-
-
-def count_days(days: int) -> str:
-    return f"{days:,} day{'s' * (days != 1)}"
 
 
 def share_line(standing: Standing) -> str | None:
@@ -58,7 +55,7 @@ def facts(standing: Standing, ghost: Ghost | None, now: float, palette: Palette)
         if best is None
         else f"{best.ticks:,}, {against_par(best.ticks, par)}",
         "Ghost": "none" if ghost is None else f"{ghost.label}, {ghost.run.ticks:,}",
-        "Streak": count_days(streak.days) + longest,
+        "Streak": counted(streak.days, "day") + longest,
     }
     return [
         Text(f"Eat {FOOD} food in the fewest ticks.", "bold"),
@@ -107,7 +104,7 @@ def ranking_lines(
         for run in ranking.runs
     ]
     own = next((run.rank for run in ranking.runs if run.you), None)
-    players = f"{ranking.players:,} player{'s' * (ranking.players != 1)}"
+    players = counted(ranking.players, "player")
     heading = f"This server's ranking: {players}{f', and you are number {own}' * bool(own)}"
     yield Text(heading, f"bold {palette.accent}")
     table = Table(_RANKING_COLUMNS, rows, width)

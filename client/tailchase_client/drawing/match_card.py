@@ -15,6 +15,7 @@ from tailchase_client.model.terminal import FRAME, Scale
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.protocol.rooms import Phase
+from tailchase_shared.words import counted
 
 _MAX_WIDTH = 32
 _ALONE_COLUMNS = (Column(), Column(right=True))
@@ -48,7 +49,7 @@ def match_card(room: ClientRoom, palette: Palette) -> MatchCard | None:
     time = "{}:{:02}".format(*divmod(round(figures.seconds), 60))
     if len(board.snakes) == 1:
         return MatchCard("This game", _alone(board, time))
-    rounds = "1 round" if figures.rounds == 1 else f"{figures.rounds} rounds"
+    rounds = counted(figures.rounds, "round")
     # Someone who came late has seen only the last rounds.
     title = f"{'Last ' * (figures.rounds < room.state.round)}{rounds} in {time}"
     lines = list(_rivals(room, board, palette))
@@ -66,7 +67,7 @@ def _alone(board: Board, time: str) -> list[Text]:
         ("Time", time),
     ]
     if snake.score:
-        rows.append(("Steps per food", f"{board.tick / snake.score:.1f}"))
+        rows.append(("Ticks per food", f"{board.tick / snake.score:.1f}"))
     table = Table(_ALONE_COLUMNS, rows, _MAX_WIDTH)
     return [table.row(row) for row in rows]
 

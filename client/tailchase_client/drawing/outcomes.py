@@ -48,7 +48,7 @@ class OutcomeText:
         ending, winner, first = board.outcome.ending, board.outcome.winner, board.snakes[0]
         own = None if self._you is None else board.snakes[self._you].death
         if ending is Ending.FILLED:
-            return f"All {first.length:,} cells in {board.tick:,} steps."
+            return f"All {first.length:,} cells in {board.tick:,} ticks."
         if ending is Ending.TARGET and len(board.snakes) == 1:
             return f"All {first.score} food in {board.tick:,} ticks."
         if ending is Ending.STALLED:

@@ -1,49 +1,62 @@
 """A player's progress, in one SQLite file of JSON records. Each feature has its own kind of record.
 
 Stored records must open in every later release, so a new field needs a default. An older release
-drops such a field when it changes the record. Where that would matter, raise VERSION.
+drops such a field when it changes the record. Where that would matter, raise the file's VERSION.
 """
 
 import asyncio
-import sqlite3
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from tailchase_shared.errors import TailchaseError
+from tailchase_client.storage.progress_database import (
+    ProgressError,
+    get_value,
+    read_values,
+    set_value,
+    writing,
+)
 from tailchase_shared.files import data_folder
 
 Record = TypeVar("Record")
 
-VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"TcPr")
-_LOCK_SECONDS = 5
-_DAMAGED = "is damaged. Restore it, or delete it to start afresh"
+
+class _Change(NamedTuple):
+    kind: str
+    key: str
+    # From a record's JSON to its next. Raises ProgressError if that is no record of its kind.
+    apply: Callable[[bytes | None], bytes | None]
+
+
 # One thread keeps reads and writes in order, and Python finishes its work before it exits.
 _THREAD = ThreadPoolExecutor(1, "progress")
-
-
-class ProgressError(TailchaseError):
-    """Why the file cannot be used."""
-
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"Progress is not being saved: {path} {reason}.")
+# The changes that each file has yet to take, oldest first. Only that thread touches them.
+_UNSAVED: defaultdict[Path, list[_Change]] = defaultdict(list)
 
 
 def progress_file() -> Path:
     return data_folder() / "progress.db"
 
 
+async def save_unsaved() -> str | None:
+    """Try the changes that could not be written once more. The result is the problem, if any."""
+    return await asyncio.wrap_future(_THREAD.submit(_save, progress_file()))
+
+
 class Records(Generic[Record]):
     """The records of one kind, by key. No method raises, or makes the event loop wait for the disk.
 
-    A change survives a crash once it is written, and two clients lose none of each other's. A file
-    that is damaged or from a newer release is never written to. `report` is then told why, and
-    changes last as long as this object.
+    A change survives a crash once it is written, and two clients lose none of each other's. If it
+    cannot be written, `report` is told why, and it is tried again with the next change of any kind.
+    Until then, loading still shows it.
+
+    A file that is damaged or from a newer release is never written to. In a sound file, a record
+    that is not of this type is left out and left alone.
     """
 
     def __init__(self, kind: str, record_type: type[Record], report: Callable[[str], None]) -> None:
@@ -56,14 +69,16 @@ class Records(Generic[Record]):
         """Bring `current` up to date with the file."""
         changes = self._changes
         try:
-            stored = await asyncio.wrap_future(_THREAD.submit(self._read))
+            stored, problem = await asyncio.wrap_future(_THREAD.submit(self._read))
         except ProgressError as error:
             self._report(str(error))
             return
-        if changes == self._changes:
-            self.current = stored
-        else:
+        if changes != self._changes:
             await self.load()
+            return
+        self.current = stored
+        if problem is not None:
+            self._report(problem)
 
     def update(
         self, key: str, change: Callable[[Record | None], Record | None]
@@ -74,12 +89,18 @@ class Records(Generic[Record]):
         no side effects. The result is the problem, if any. The write goes ahead whether that is
         awaited, ignored or cancelled.
         """
+
+        def apply(value: bytes | None) -> bytes | None:
+            record = change(None if value is None else self._decode(value))
+            return None if record is None else msgspec.json.encode(record)
+
         self._changes += 1
         if (record := change(self.current.get(key))) is None:
             self.current.pop(key, None)
         else:
             self.current[key] = record
-        written = asyncio.wrap_future(_THREAD.submit(self._write, key, change))
+        saving = _THREAD.submit(_save, self._path, _Change(self._kind, key, apply))
+        written = asyncio.wrap_future(saving)
         written.add_done_callback(self._report_failure)
         return asyncio.shield(written)
 
@@ -87,63 +108,42 @@ class Records(Generic[Record]):
         if problem := written.result():
             self._report(problem)
 
-    def _read(self) -> dict[str, Record]:
-        with _transaction(self._path) as database:
-            return self._select(database)
+    def _read(self) -> tuple[dict[str, Record], str | None]:
+        values, problem = read_values(self._path, self._kind)
+        records = {}
+        for key, value in values.items():
+            with suppress(ProgressError):
+                records[key] = self._decode(value)
+        for kind, key, apply in _UNSAVED[self._path]:
+            if kind == self._kind:
+                old = msgspec.json.encode(records.pop(key)) if key in records else None
+                if (new := apply(old)) is not None:
+                    records[key] = self._decode(new)
+        return records, problem
 
-    def _write(self, key: str, change: Callable[[Record | None], Record | None]) -> str | None:
+    def _decode(self, value: bytes) -> Record:
         try:
-            with _transaction(self._path) as database:
-                record = change(self._select(database).get(key))
-                row = self._kind, key
-                database.execute("DELETE FROM records WHERE kind = ? AND key = ?", row)
-                if record is not None:
-                    value = msgspec.json.encode(record).decode()
-                    database.execute("INSERT INTO records VALUES (?, ?, ?)", (*row, value))
-        except ProgressError as error:
-            return str(error)
+            return self._decoder.decode(value)
+        except (ValueError, RecursionError):
+            raise ProgressError(self._path, "has a record that this release cannot read") from None
+
+
+def _save(path: Path, *changes: _Change) -> str | None:
+    """Write these after those that are waiting. One that is refused holds up no other."""
+    _UNSAVED[path] += changes
+    if not _UNSAVED[path]:
         return None
-
-    def _select(self, database: sqlite3.Connection) -> dict[str, Record]:
-        rows = database.execute("SELECT key, value FROM records WHERE kind = ?", (self._kind,))
-        try:
-            return {key: self._decoder.decode(value) for key, value in rows}
-        except (ValueError, TypeError, RecursionError):
-            raise ProgressError(self._path, _DAMAGED) from None
-
-
-@contextmanager
-def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """Hold the write lock on a file that has been checked. Raises ProgressError."""
+    refused, problem = [], None
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as database:
-            # EXTRA also syncs the folder, without which a power cut could undo a commit.
-            database.execute("PRAGMA synchronous = EXTRA")
-            database.execute("BEGIN IMMEDIATE")
-            _prepare(database, path)
-            yield database
-            database.commit()
-    except OSError as error:
-        raise ProgressError(path, f"cannot be used ({error.strerror})") from None
-    except sqlite3.OperationalError as error:
-        raise ProgressError(path, f"cannot be used ({error})") from None
-    except (sqlite3.Error, UnicodeDecodeError):
-        raise ProgressError(path, _DAMAGED) from None
-
-
-def _prepare(database: sqlite3.Connection, path: Path) -> None:
-    def pragma(name: str) -> object:
-        return database.execute(f"PRAGMA {name}").fetchone()[0]
-
-    if pragma("schema_version") == 0:
-        database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        database.execute(f"PRAGMA user_version = {VERSION}")
-        database.execute(
-            "CREATE TABLE records (kind TEXT, key TEXT, value TEXT NOT NULL, "
-            "PRIMARY KEY (kind, key)) WITHOUT ROWID"
-        )
-    if pragma("application_id") != _APPLICATION_ID or pragma("integrity_check") != "ok":
-        raise ProgressError(path, _DAMAGED)
-    if pragma("user_version") != VERSION:
-        raise ProgressError(path, "is from a newer release. Upgrade Tailchase")
+        with writing(path) as database:
+            for change in _UNSAVED[path]:
+                kind, key, apply = change
+                try:
+                    set_value(database, kind, key, apply(get_value(database, kind, key)))
+                except ProgressError as error:
+                    refused.append(change)
+                    problem = str(error)
+    except ProgressError as error:
+        return str(error)
+    _UNSAVED[path] = refused
+    return problem

@@ -39,6 +39,13 @@ class AnalysisWanted(Message):
     round: int | None = None
 
 
+@dataclass
+class Unsaved(Message):
+    """Tells a screen why some of the player's progress is not on disk."""
+
+    problem: str
+
+
 class BaseApp(App[None]):
     """Keeps the theme and the tileset in line with the player's settings and with what the terminal
     can show. It knows no screen, so that every screen and widget can import it."""
@@ -90,6 +97,12 @@ class BaseApp(App[None]):
         for screen in self.screen_stack:
             for widget in screen.walk_children(Widget, with_self=True):
                 widget.refresh()
+
+    def report_unsaved(self, problem: str) -> None:
+        """Where every store of progress reports its faults. The screen in view shows them, as the
+        one that made the change may be covered or closed by then."""
+        for screen in self.screen_stack[-1:]:
+            screen.post_message(Unsaved(problem))
 
     def post_display_hook(self) -> None:
         self.last_write = get_time()

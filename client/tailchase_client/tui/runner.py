@@ -57,6 +57,7 @@ async def run_app(
     # Closing sessions takes a moment, and a second Ctrl+C must not lose a result or a replay.
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
+    await _save_progress()
     if app.parting_words is not None:
         print(app.parting_words)
     for line in app.traceback:
@@ -66,6 +67,14 @@ async def run_app(
     if app.return_code:
         # Textual's own report goes nowhere in an ssh session, which logs the cause instead.
         raise SystemExit(app.return_code) from app.crash
+
+
+async def _save_progress() -> None:
+    """It is imported here so that the first screen does not wait for SQLite."""
+    from tailchase_client.storage.progress import save_unsaved
+
+    if (problem := await save_unsaved()) is not None:
+        print(problem, file=sys.stderr)
 
 
 def check_terminal() -> None:

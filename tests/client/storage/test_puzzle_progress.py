@@ -1,9 +1,7 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from tailchase_client.storage.progress import progress_file
+from tailchase_client.storage.progress_database import writing
 from tailchase_client.storage.puzzle_progress import (
     Attempts,
     Blunder,
@@ -43,8 +41,7 @@ async def test_the_first_stored_form_still_opens():
         ("blunders", "b", f'{{"snapshot": {snapshot}, "seat": 1, "saved": 7.0}}'),
     ]
     attempts, own = puzzle_attempts(pytest.fail), blunders(pytest.fail)
-    await attempts.load()
-    with closing(sqlite3.connect(progress_file(), isolation_level=None)) as database:
+    with writing(progress_file()) as database:
         database.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
     await attempts.load()
     await own.load()

@@ -167,7 +167,7 @@ class MenuScreen(Page[None]):
     @work(group="badges", exclusive=True)
     async def _read_badges(self) -> None:
         """This runs once the menu is on screen, so its imports and reading do not delay that."""
-        from tailchase_client.storage.badges import read_badges
+        from tailchase_client.tui.screens.menu_badges import read_badges
 
         self._modes.badges = await read_badges()
         self.redraw()

@@ -16,7 +16,7 @@ from textual.worker import Worker
 
 from tailchase_client.drawing.hints import Hint, Hints, hint_line
 from tailchase_client.drawing.palettes import Palette
-from tailchase_client.tui.base_app import BaseApp
+from tailchase_client.tui.base_app import BaseApp, Unsaved
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rows import Blank
 from tailchase_shared.errors import TailchaseError
@@ -100,6 +100,9 @@ class Page(Screen[Result], Blank):
 
     def on_lines_resized(self) -> None:
         self.redraw()
+
+    def on_unsaved(self, event: Unsaved) -> None:
+        self.say(event.problem)
 
     def on_unmount(self) -> None:
         self._cancel_draw()

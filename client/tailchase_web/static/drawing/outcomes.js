@@ -61,7 +61,7 @@ export class OutcomeText {
     if (snakes.length === 1) {
       const [{ body, score, death }] = snakes;
       const length = grouped(body.length);
-      if (ending === Ending.FILLED) return `All ${length} cells in ${grouped(tick)} steps.`;
+      if (ending === Ending.FILLED) return `All ${length} cells in ${grouped(tick)} ticks.`;
       if (!death) return this.#sentence(0, `circled without eating, at length ${length}`);
       return `${this.death(death)} Food ${grouped(score)}, length ${length}.`;
     }

@@ -78,7 +78,7 @@ class DailyScreen(SessionPage):
         super().__init__(session)
         welcome = session.connection.welcome
         self._ghosts, self._ranked = ghosts or GhostChoice(), not welcome.practice
-        self._progress = DailyProgress(welcome.name, self._report)
+        self._progress = DailyProgress(welcome.name, self.app.report_unsaved)
         self._standing = self._progress.standing(day or day_at(time.time()))
         self._map, self._facts, self._below = BoardView(), Lines(id="facts"), Static()
         self._note, self._scroll = Lines(id="note"), VerticalScroll(self._below)
@@ -194,10 +194,6 @@ class DailyScreen(SessionPage):
 
     def _ask_ranking(self) -> None:
         self.session.connection.send(m.AskRanking(str(self._day)))
-
-    def _report(self, problem: str) -> None:
-        """A run's screen may be on top of this one."""
-        self.session.tell(problem)
 
     def _read_friend(self, text: str) -> Run:
         # A terminal quotes the path of a file that is dropped on it, or escapes its spaces.

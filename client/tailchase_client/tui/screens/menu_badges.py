@@ -6,6 +6,7 @@ from tailchase_client.storage.daily_progress import DailyProgress
 from tailchase_client.storage.lessons import lesson_progress
 from tailchase_client.storage.puzzle_library import PuzzleLibrary
 from tailchase_shared.protocol.coach.lessons import LESSONS
+from tailchase_shared.words import counted
 
 
 async def read_badges() -> dict[Mode, Badge]:
@@ -31,7 +32,7 @@ async def _daily() -> Badge:
 async def _puzzles() -> Badge:
     await (library := PuzzleLibrary(_ignore)).load()
     if new := sum(library.result(one) is None for one in library.entries(Wanted(Kind.BLUNDERS))):
-        return Badge(f"{new} new blunder{'s' * (new > 1)}", fresh=True)
+        return Badge(counted(new, "new blunder"), fresh=True)
     solved, _ = library.tally(Wanted())
     return Badge(f"{solved} solved" if solved else "")
 

@@ -5,12 +5,13 @@ import pytest
 
 from tailchase_client.model.daily.run import par_run
 from tailchase_client.model.menu import Badge, Mode
-from tailchase_client.storage.badges import read_badges
 from tailchase_client.storage.daily_progress import DailyProgress
 from tailchase_client.storage.lessons import lesson_progress, record_done, record_step
 from tailchase_client.storage.progress import progress_file
+from tailchase_client.tui.screens.menu_badges import read_badges
 from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.protocol.coach.lessons import LESSONS
+from tests.screens import in_menu
 
 NOON = 1_800_014_400
 FRESH_START = {
@@ -47,3 +48,10 @@ async def test_a_damaged_file_reads_as_a_fresh_start():
     progress_file().parent.mkdir()
     progress_file().write_bytes(b"not a database" * 100)
     assert await read_badges() == FRESH_START
+
+
+async def test_a_fault_in_saving_shows_on_the_screen_in_view():
+    progress_file().parent.write_text("a file")
+    async with in_menu() as seat:
+        record_done(lesson_progress(seat.app.report_unsaved), LESSONS[0].name)
+        await seat.see("Progress is not being saved")
