@@ -98,10 +98,11 @@ class Filler(Bot):
             return ()
         if plan.loop is None:
             length = len(plan.body) + (plan.route[-1] == plan.food)
-            # The last meal of an odd board puts the snake on both twins, and no loop holds both.
-            length = min(length, plan.streets.size)
-            body = np.concatenate((plan.body, np.array(plan.route, np.uint16)))[-length:]
-            plan.loop = tuple(self.planner.loop(plan.streets, body).tolist())
+            cells = np.concatenate((plan.body, np.array(plan.route, np.uint16)))
+            if length > plan.streets.size:
+                # No loop holds the whole of an odd board, so this is the one before the last step.
+                cells, length = cells[:-1], length - 1
+            plan.loop = tuple(self.planner.loop(plan.streets, cells[-length:]).tolist())
         return plan.loop
 
 

@@ -167,7 +167,10 @@ def test_explaining_shows_the_real_plan_and_changes_nothing(width, height):
         assert cycle.kind is LayerKind.CYCLE
         assert len(set(cycle.cells)) == len(cycle.cells)
         assert all(board.grid.distance(*pair) == 1 for pair in pairwise(cycle.cells * 2))
-        assert cycle.cells[-1] == decision.path[-1]
+        if width * height % 2 and board.snakes[0].length == width * height - 1:
+            assert set(cycle.cells) == set(board.snakes[0].body)
+        else:
+            assert cycle.cells[-1] == decision.path[-1]
         assert facts["filled"].startswith(f"{board.snakes[0].length} of {width * height}")
         assert facts["steps"] == str(board.tick)
         game.advance([move])

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailchase_server.search.filler.compiling import inlined, inner
-from tailchase_server.search.filler.hole import Crossings, steer_hole
+from tailchase_server.search.filler.forecast import reaches_the_end
+from tailchase_server.search.filler.hole import HoleTables, new_hole_tables, steer_hole
 from tailchase_server.search.filler.reach import Flood, Origin, Prices, mean_reach, new_flood
 from tailchase_server.search.filler.shape import (
     SHAPE_MEASURES,
@@ -32,6 +33,9 @@ FIRST_REACH = len(SHAPE_MEASURES)
 _OPEN_REACH = 0.9
 _KEPT_OF_OPEN, _KEPT_OF_REST = 0.95, 0.7
 
+# A step of waiting for the hole counts only in part, as later routes can make up for some of it.
+_WAIT_WEIGHT = 0.65
+
 # In the order of MEASURES.
 Weights = NDArray[np.float64]
 
@@ -41,7 +45,7 @@ class CostTables(NamedTuple):
 
     shape: ShapeTables
     flood: Flood
-    crossings: Crossings
+    hole: HoleTables
     measures: NDArray[np.float64]
     # By origin: what its reach cost for the last route, and the least that is hoped for.
     reaches: NDArray[np.float64]
@@ -53,7 +57,7 @@ def new_cost_tables(streets: Streets) -> CostTables:
     return CostTables(
         shape,
         new_flood(shape.cells.times),
-        np.zeros(len(streets.twins), np.int32),
+        new_hole_tables(streets),
         np.zeros(len(SHAPE_MEASURES)),
         np.zeros(REACH_COUNT),
         np.zeros(REACH_COUNT),
@@ -67,12 +71,15 @@ def route_cost(
     """The cost of a route that ends in a meal. Above `limit`, only the least it is hoped to be."""
     grown = goal.length + 1
     fill_clear_times(tables.flood.clears, trail, grown)
+    cost = float(trail.tip[0] + 1 - goal.length)
     if len(streets.twins):
         # Or else it would count as a gap in the body.
         tables.flood.clears[streets.spare] = tables.flood.clears[streets.twins[1]]
+        # Any earlier, a detour for the hole's sake does not pay.
+        if reaches_the_end(streets, tables.hole.forecast, grown):
+            _, waits = steer_hole(streets, tables.flood.clears, trail, goal, tables.hole)
+            cost += _WAIT_WEIGHT * waits
     measure_shape(tables.shape, grown, tables.measures)
-    _, cost = steer_hole(streets, tables.flood.clears, trail, goal, tables.crossings)
-    cost += trail.tip[0] + 1 - goal.length
     for index in range(FIRST_REACH):
         cost += weights[index] * tables.measures[index]
     for index in range(REACH_COUNT):

@@ -11,13 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailchase_server.search.filler.compiling import inlined, inner, outer
-from tailchase_server.search.filler.hole_cost import hole_cost
+from tailchase_server.search.filler.forecast import Forecast, forecast_waits, new_forecast
 from tailchase_server.search.filler.streets import STAY, Cells, Streets, steps_on_streets
 from tailchase_server.search.filler.trail import Goal, Times, Trail, fill_clear_times
 from tailchase_shared.game.geometry import Cell
 
-# By bend: the index in the trail by which the hole can have crossed it.
-Crossings = NDArray[np.int32]
+
+class HoleTables(NamedTuple):
+    """Working arrays for `steer_hole`."""
+
+    forecast: Forecast
+    # By bend: the index in the trail by which the hole can have crossed it.
+    crossings: NDArray[np.int32]
 
 
 class Body(NamedTuple):
@@ -27,6 +32,10 @@ class Body(NamedTuple):
     # The hole may be taken to be at any twin from this one to that one.
     first_hole: int
     last_hole: int
+
+
+def new_hole_tables(streets: Streets) -> HoleTables:
+    return HoleTables(new_forecast(streets), np.zeros(len(streets.twins), np.int32))
 
 
 def lay_along(streets: Streets, body: Cells) -> Body | None:
@@ -60,8 +69,8 @@ def food_goals(streets: Streets, body: Body, food: Cell) -> list[Goal]:
     """The ways to eat: one, or for food in the hole, by the bend on either side of it."""
     twins: list[Cell] = streets.twins.tolist()
     length, end = len(body.cells), max(len(twins) - 1, 0)
-    # The tail stays when the snake eats, so it must be off the bend, unless the board is then full.
-    rest = length if length == streets.size else length + 1
+    # The tail stays when the snake eats, so it must be off the bend by then.
+    rest = length + 1
     if food not in twins:
         return [Goal(length, food, rest, body.first_hole, 0, end)]
     twin = twins.index(food)
@@ -73,6 +82,15 @@ def food_goals(streets: Streets, body: Body, food: Cell) -> list[Goal]:
     return goals
 
 
+def last_route(streets: Streets, body: Cells, food: Cell) -> Cells:
+    """The way to the hole once the body covers every street: after the tail, until the food is a
+    step away. The game ends there, so that step need not be along a street."""
+    cells = np.roll(body, 1)
+    y, x = np.divmod(cells.astype(np.int64), streets.width)
+    beside = abs(y - food // streets.width) + abs(x - food % streets.width) == 1
+    return np.append(cells[1 : beside.argmax() + 1], np.uint16(food))
+
+
 def real_cells(streets: Streets, cells: Cells, hole: int) -> Cells:
     """The cells that these streets pass through while the hole stays at that twin."""
     earlier = np.isin(cells, streets.twins[1 : hole + 1])
@@ -81,32 +99,34 @@ def real_cells(streets: Streets, cells: Cells, hole: int) -> Cells:
 
 @outer
 def write_route(
-    streets: Streets, clears: Times, trail: Trail, goal: Goal, crossings: Crossings, route: Cells
+    streets: Streets, clears: Times, trail: Trail, goal: Goal, tables: HoleTables, route: Cells
 ) -> None:
     """Write the trail's route in real cells, moving the hole to the best place on the way."""
     for step in range(len(route)):
         route[step] = trail.cells[goal.length + step]
+    if len(streets.twins) == 0:
+        return
     fill_clear_times(clears, trail, goal.length + 1)
-    target, _ = steer_hole(streets, clears, trail, goal, crossings)
+    target, _ = steer_hole(streets, clears, trail, goal, tables)
     for bend in range(len(streets.twins) - 1):
         for step in range(len(route)):
             if trail.cells[goal.length + step] == streets.twins[bend + 1]:
-                hole = target if goal.length + step >= crossings[bend] else goal.hole
+                hole = target if goal.length + step >= tables.crossings[bend] else goal.hole
                 route[step] = streets.twins[bend + (bend >= hole)]
 
 
 @inner
 def steer_hole(
-    streets: Streets, clears: Times, trail: Trail, goal: Goal, crossings: Crossings
+    streets: Streets, clears: Times, trail: Trail, goal: Goal, tables: HoleTables
 ) -> tuple[int, float]:
-    """The best twin that the hole can reach by the end of the route, and what it costs there."""
-    if len(streets.twins) == 0:
-        return 0, 0.0
+    """The best twin that the hole can reach by the end of the route, and the waits from there."""
+    forecast_waits(streets, tables.forecast, clears, goal.length + 1)
+    waits, crossings = tables.forecast.waits, tables.crossings
     start, earliest = min(max(goal.hole, goal.first_hole), goal.last_hole), goal.length
     if start != goal.hole:
         # The food is in the hole, which moves on only as it is eaten.
         earliest = crossings[min(start, goal.hole)] = trail.tip[0]
-    best, lowest = start, hole_cost(streets, clears, goal.length + 1, start)
+    best = start
     for way in (-1, 1):
         hole, when = start, earliest
         while goal.first_hole <= hole + way <= goal.last_hole:
@@ -116,10 +136,9 @@ def steer_hole(
                 break
             hole, when = hole + way, max(when, vacated)
             crossings[bend] = when
-            cost = hole_cost(streets, clears, goal.length + 1, hole)
-            if cost < lowest:
-                best, lowest = hole, cost
-    return best, lowest
+            if waits[hole] < waits[best]:
+                best = hole
+    return best, waits[best]
 
 
 @inlined

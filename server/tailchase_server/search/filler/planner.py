@@ -7,7 +7,14 @@ import numpy as np
 from tailchase_server.search.filler.annealing import Effort, anneal, new_annealing
 from tailchase_server.search.filler.cost import new_cost_tables
 from tailchase_server.search.filler.distance_maps import fill_distance_maps, new_distance_maps
-from tailchase_server.search.filler.hole import Body, food_goals, lay_along, real_cells, write_route
+from tailchase_server.search.filler.hole import (
+    Body,
+    food_goals,
+    last_route,
+    lay_along,
+    real_cells,
+    write_route,
+)
 from tailchase_server.search.filler.loops import follow_loop, new_loops
 from tailchase_server.search.filler.streets import Cells, Streets, layouts_for
 from tailchase_server.search.filler.trail import Goal, load_body
@@ -48,6 +55,9 @@ class Planner:
 
     def route(self, streets: Streets, body: Cells, food: Cell) -> tuple[Cells, int]:
         """A good way to the food, from the cell after the head, and a bound on the shortest."""
+        if len(body) == streets.size:
+            route = last_route(streets, body, food)
+            return route, len(route)
         laid = _laid(streets, body)
         options = [self._search(streets, laid, goal) for goal in food_goals(streets, laid, food)]
         cheapest = min(options, key=lambda option: option.cost)
@@ -70,7 +80,7 @@ class Planner:
         weights, effort = self._weights[goal.length], _effort(streets.area, goal.length)
         cost = anneal(streets, tables, annealing, self._maps.distances, goal, weights, effort)
         route = np.empty(best.tip[0] + 1 - goal.length, np.uint16)
-        write_route(streets, tables.flood.clears, best, goal, tables.crossings, route)
+        write_route(streets, tables.flood.clears, best, goal, tables.hole, route)
         return _Option(cost, route, fewest_steps)
 
 

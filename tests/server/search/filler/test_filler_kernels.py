@@ -1,6 +1,7 @@
 """The filler's kernels against the real rules, and against plain versions of themselves."""
 
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, product
 from random import Random
 
 import numba
@@ -17,6 +18,7 @@ from tailchase_server.search.filler.cost import (
     new_cost_tables,
     origin_of,
 )
+from tailchase_server.search.filler.forecast import forecast_waits, new_forecast
 from tailchase_server.search.filler.hole import food_goals, lay_along, real_cells
 from tailchase_server.search.filler.planner import Planner
 from tailchase_server.search.filler.reach import Prices, mean_reach
@@ -220,3 +222,72 @@ def test_food_that_keeps_to_the_diagonal_is_eaten_safely(width, height, seed):
             assert cell not in body
             body.append(cell)
     assert len(holes) > 1
+
+
+@pytest.mark.parametrize(("width", "height"), ODD_BOARDS)
+def test_the_last_food_is_eaten_from_the_first_cell_beside_it(width, height):
+    planner, grid = Planner(width, height, 0), Grid(width, height)
+    streets = planner.layouts[0]
+    names = planner.loop(streets, np.zeros(1, np.uint16))
+    for (hole, food), turn in product(enumerate(streets.twins.tolist()), range(len(names))):
+        body = np.roll(real_cells(streets, names, hole), turn)
+        *way, last = body[-1], *planner.route(streets, body, food)[0].tolist()
+        assert (way[1:], last) == (body[: len(way) - 1].tolist(), food)
+        assert [grid.distance(int(cell), food) for cell in way].index(1) == len(way) - 1
+
+
+@numba.njit
+def kernel_waits(streets, forecast, clears, length):
+    forecast_waits(streets, forecast, clears, length)
+
+
+def plain_waits(forecast, times, length, foods):
+    """The same model as a recursion, forwards through the moments when the tail leaves a bend."""
+    duration, usual, bends = forecast.duration, forecast.usual, len(times)
+    moments = sorted(
+        (lap * length + times[bend], bend) for lap, bend in product(range(3), range(bends))
+    )
+
+    def next_beside(twin, index):
+        return next(i for i in range(index, len(moments)) if twin - moments[i][1] in (0, 1))
+
+    @cache
+    def waits(twin, index, now, left):
+        if left == 0:
+            return 0
+        index = next_beside(twin, index)
+        due, bend = moments[index]
+
+        def ending_with(rest):
+            empty = usual[rest]
+            if index < 2 * bends:
+                empty = min(waits(side, index + 1, due, rest) for side in (bend, bend + 1))
+            in_hole = [
+                due - now - (duration[left] - duration[food]) + filled(twin, index, food)
+                for food in range(rest + 1, left + 1)
+            ]
+            return (rest * empty + sum(in_hole)) / left
+
+        rest = np.interp(duration[left] - (due - now), duration, range(len(duration)))
+        return np.interp(rest, range(left + 1), [ending_with(n) for n in range(left + 1)])
+
+    def filled(twin, index, left):
+        if index >= 2 * bends:
+            return usual[left - 1]
+        (now, bend), later = moments[index], next_beside(twin, index + 1)
+        at_once = waits(2 * bend + 1 - twin, index + 1, now, left - 1) if left > 2 else 0
+        return min(at_once, moments[later][0] - now + filled(twin, later, left))
+
+    return [waits(twin, 0, 0, foods) for twin in range(bends + 1)]
+
+
+def test_the_forecast_agrees_with_a_plain_recursion():
+    rng, streets = Random(0), layouts_for(9, 9)[0]
+    forecast, clears = new_forecast(streets), np.zeros(82, np.int16)
+    for foods in (0, 1, 2, 3, 5, 8, 12):
+        times = [max(time, 0) for time in rng.sample(range(-foods, 82 - foods), 7)]
+        clears[streets.twins[1:]] = times
+        # The same times twice, since a remembered result must not serve another length.
+        for left in (foods, foods + 1):
+            kernel_waits(streets, forecast, clears, 81 - left)
+            assert forecast.waits == pytest.approx(plain_waits(forecast, times, 81 - left, left))
