@@ -91,6 +91,8 @@ async def test_playing_from_here_takes_over_any_snake_and_stores_no_result(data_
         await ada.see("Playing on from a replay does not count")
         await ada.press("escape")
         await ada.see("tick 6")
+        # Its server files any result before it stops.
+        await until(lambda: ada.app.screen._attempt.is_finished)
     with closing(sqlite3.connect(data_dir / "scores.db")) as database:
         assert database.execute("SELECT count(*) FROM matches").fetchone() == (0,)
 
