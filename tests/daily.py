@@ -3,11 +3,11 @@
 import time
 from datetime import date
 
+from tailchase_server.room import phases
 from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol import rooms
 
 DAY = date(2026, 3, 14)
@@ -41,7 +41,11 @@ def slow_moves(day=DAY):
     raise AssertionError(f"There is no room for a loop on {day}.")
 
 
-def turns(moves):
-    """The stamped turns that make these moves."""
-    steps = enumerate(zip([Direction.RIGHT, *moves], moves, strict=False), 1)
-    return [m.Turn(move, tick=tick) for tick, (last, move) in steps if move != last]
+def steer(monkeypatch, *runs):
+    """In this process, a room's first match makes the first run's moves, and so on."""
+    tick = phases.tick
+
+    def steered(room, moves):
+        return tick(room, [runs[room.match.number - 1][room.board.tick]])
+
+    monkeypatch.setattr(phases, "tick", steered)

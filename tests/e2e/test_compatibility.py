@@ -5,15 +5,16 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import tomllib
 from contextlib import contextmanager
-from datetime import date
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from tailchase_shared.formats.replay import open_replay
+from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import known_rules
@@ -163,7 +164,7 @@ async def test_a_released_client_lists_a_daily_room_and_is_told_why_it_cannot_en
     client = Command(trees["released"], "tailchase", tmp_path / "client")
     server = await net.serve()
     ada = await net.client(rules=known_rules())
-    await ada.send(m.Create(replace(daily_options(date(2025, 1, 1)), private=False), seats=0))
+    await ada.send(m.Create(replace(daily_options(day_at(time.time())), private=False), seats=0))
     code = (await ada.next(m.Joined)).code
 
     def browse():

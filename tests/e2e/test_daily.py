@@ -1,15 +1,17 @@
 """`tailchase daily`, as a person runs it."""
 
 import asyncio
-import subprocess
 
 import pytest
 
+from tailchase_client.cli import start
+from tailchase_client.cli.flags import CommonFlags
 from tailchase_client.model.daily.run import par_run
 from tailchase_client.storage.daily_progress import DailyProgress, best_file
+from tailchase_shared.errors import TailchaseError
 from tests.daily import DAY, NOON
 from tests.screens import REPLAYS
-from tests.terminal import CTRL_C, ENTER, Terminal, script
+from tests.terminal import CTRL_C, ENTER, Terminal
 
 
 def test_a_past_day_is_played_offline_and_its_line_is_printed_on_exit():
@@ -30,12 +32,12 @@ def test_a_past_day_is_played_offline_and_its_line_is_printed_on_exit():
 
 
 @pytest.mark.parametrize(
-    ("flags", "why"),
+    ("date", "ghost", "why"),
     [
-        (("--date", "9999-12-31"), "not out yet"),
-        (("--ghost", REPLAYS / "greedy.tailchase"), "not a daily run"),
+        ("9999-12-31", "best", "not out yet"),
+        (None, str(REPLAYS / "greedy.tailchase"), "not a daily run"),
     ],
 )
-def test_what_cannot_be_played_is_explained(flags, why):
-    done = subprocess.run([script("tailchase"), "daily", *flags], capture_output=True, text=True)
-    assert (done.returncode, why in done.stderr) == (1, True), done.stderr
+async def test_what_cannot_be_played_is_explained(date, ghost, why):
+    with pytest.raises(TailchaseError, match=why):
+        await start.daily(CommonFlags(), date, ghost)

@@ -1,12 +1,13 @@
 """Getting in: passwords, identities, proxies, TLS and sites."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager, suppress
-from datetime import date
 
 import trustme
 from msgspec.structs import replace
 
+from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions, daily_options
@@ -222,7 +223,7 @@ async def test_a_room_opens_on_a_node_that_is_newer_than_the_page(net, browser, 
 async def test_a_daily_room_is_listed_and_its_link_is_explained(net, browser):
     server = await net.serve()
     ada = await net.client(rules=known_rules())
-    await ada.send(m.Create(replace(daily_options(date(2025, 1, 1)), private=False), seats=0))
+    await ada.send(m.Create(replace(daily_options(day_at(time.time())), private=False), seats=0))
     code = (await ada.next(m.Joined)).code
     bob = await browser.visit(link(server))
     await bob.sees("Daily 35×16")

@@ -9,8 +9,8 @@ from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.room_text import RoomText
 from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.model.client_room import ClientRoom
-from tailchase_client.model.daily.attempt import Attempt
 from tailchase_client.model.daily.ghosts import Ghost
+from tailchase_client.model.daily.live_run import LiveRun
 from tailchase_client.model.daily.standing import Standing
 from tailchase_client.model.prediction import Frame
 from tailchase_shared.game.board import Board
@@ -33,25 +33,25 @@ class DailyRunText(RoomText):
         self,
         room: ClientRoom,
         palette: Palette,
-        attempt: Attempt,
+        live: LiveRun,
         ghost: Ghost | None,
         *,
         ranked: bool,
     ) -> None:
         super().__init__(room, palette)
-        self._attempt, self._ghost, self._ranked = attempt, ghost, ranked
+        self._live, self._ghost, self._ranked = live, ghost, ranked
         # Without a ghost, the splits are against par.
-        self._rival = ghost or Ghost("par", attempt.before.par)
-        self._gaps = attempt.gaps(self._rival.run)
+        self._rival = ghost or Ghost("par", live.before.par)
+        self._gaps = live.gaps(self._rival.run)
 
     def message(self, frame: Frame) -> Text | None:
-        board, palette, before = frame.board, self._palette, self._attempt.before
+        board, palette, before = frame.board, self._palette, self._live.before
         if frame.counting_down or self._state.phase is Phase.PREPARING:
             if before.day != before.today:
                 return banner("Practice", palette.accent, f"{before.day} is over. {DAILY.summary}")
             return banner("Get ready", palette.accent, DAILY.summary)
         if board.outcome is not None and board.snakes[0].alive:
-            headline = "New best" if self._attempt.is_best and before.best else "Finished"
+            headline = "New best" if self._live.is_best and before.best else "Finished"
             result = f"{board.tick:,} ticks, {against_par(board.tick, before.par.ticks)}."
             if self._ghost is not None and self._ghost.run != before.par:
                 result += f" {self._gap(board.tick - self._ghost.run.ticks)}."
@@ -63,11 +63,11 @@ class DailyRunText(RoomText):
         return Text.assemble(f"Food {food}: ", (self._gap(gap), self._style(gap)))
 
     def status(self, board: Board, connection: str | None, width: int) -> Text:
-        before, result, palette = self._attempt.before, self._room.result, self._palette
+        before, result, palette = self._live.before, self._room.result, self._palette
         note = ""
         if self._ranked and result is not None and board.snakes[0].alive:
             note = result.note.rstrip(".")
-        elif self._ranked and self._attempt.paused and board.outcome is None:
+        elif self._ranked and self._live.paused and board.outcome is None:
             note = "A paused run is not ranked"
         parts = [
             f"Daily {before.day}",
@@ -95,12 +95,12 @@ class DailyRunText(RoomText):
 
     def card(self, now: Standing) -> MatchCard | None:
         """`now` includes this run."""
-        run, result = self._attempt.run, self._room.result
-        if run is None or now.best is None:
+        ticks, result = self._live.ticks, self._room.result
+        if ticks is None:
             return None
         rows = [
-            ("This run", f"{run.ticks:,}"),
-            ("Your best", f"{now.best.ticks:,}"),
+            ("This run", f"{ticks:,}"),
+            ("Your best", "none yet" if now.best is None else f"{now.best.ticks:,}"),
             ("Par", f"{now.par.ticks}"),
             ("Streak", counted(now.streak.days, "day")),
         ]

@@ -14,7 +14,7 @@ from tailchase_shared.protocol.messages import Ranking
 from tailchase_shared.words import counted
 
 HOW_TO_PLAY = (
-    "Everyone has this map and the same food. Par is what the AI takes, and the shaded snake is a "
+    "Everyone has this map and the same food. Par is what the AI takes, and the thin snake is a "
     "ghost that you pass through. A ring shows where the next food will be, so plan ahead. Try as "
     "often as you like: your best counts."
 )
@@ -74,7 +74,7 @@ def _about_the_day(standing: Standing, now: float, palette: Palette) -> Iterator
         yield Text("A past day is practice.", palette.accent)
         yield Text("T goes to today's run.", palette.muted)
         return
-    if standing.best is not None:
+    if standing.counted:
         yield Text("Today's run is done.", palette.good)
     else:
         verb = "keep your" if standing.streak.days else "start a"

@@ -10,7 +10,7 @@ from tailchase_client.drawing.scene import Scene
 from tailchase_client.drawing.shapes import Label, filled
 from tailchase_client.drawing.tiles import Tile, Tileset, sides_along
 from tailchase_client.model.terminal import Scale
-from tailchase_shared.game.geometry import Grid
+from tailchase_shared.game.geometry import Cell, Grid
 
 Rows = list[list[Tile]]
 
@@ -47,6 +47,8 @@ def _ground(scene: Scene, tileset: Tileset, scale: Scale) -> list[Tile]:
     cells = [tileset.empty] * grid.area
     for cell in scene.board.hazards:
         cells[cell] = tileset.hazard
+    if scene.ghost:
+        _paint_ghost(cells, grid, scene.ghost, tileset)
     if scene.explanation is not None or scene.marks:
         Overlay(scene, scene.explanation, tileset).paint(cells)
     for cell in grid.walls:
@@ -54,6 +56,13 @@ def _ground(scene: Scene, tileset: Tileset, scale: Scale) -> list[Tile]:
     if scene.countdown is not None and scene.countdown in _DIGITS:
         _paint_digit(cells, grid, scene.countdown, tileset, zoom=2 if scale is Scale.HALF else 1)
     return cells
+
+
+def _paint_ghost(cells: list[Tile], grid: Grid, body: Sequence[Cell], tileset: Tileset) -> None:
+    sides = sides_along(grid, body)
+    for cell, side in zip(body, sides, strict=True):
+        cells[cell] = tileset.ghost_body[side]
+    cells[body[0]] = tileset.ghost_heads[sides[0]]
 
 
 def _paint_digit(cells: list[Tile], grid: Grid, digit: int, tileset: Tileset, zoom: int) -> None:

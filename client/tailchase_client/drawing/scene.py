@@ -38,6 +38,8 @@ class Scene:
     explanation: Explanation | None = None
     # Layers that are no bot's reasoning, such as a hint. They are drawn beneath it.
     marks: Sequence[Layer] = ()
+    # An earlier run's snake, head first, which is not on the board.
+    ghost: Sequence[Cell] = ()
     # Up to four characters to write on a cell, over whatever is there.
     labels: Mapping[Cell, str] = field(default_factory=dict)
     history: LengthHistory = field(default_factory=LengthHistory)

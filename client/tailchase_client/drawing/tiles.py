@@ -10,6 +10,7 @@ from rich.text import Text
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.shapes import (
     RIGHT,
+    Line,
     Outline,
     Shape,
     Sides,
@@ -35,6 +36,8 @@ class Tile(NamedTuple):
 
 HEAVY, DOUBLE, THIN = "━┃┏┓┗┛", "═║╔╗╚╝", "─│╭╮╰╯"
 _HEADS = ("▲▲", "►►", "▼▼", "◄◄")
+_GHOST_HEADS = ("^ ", "› ", "v ", "‹─")
+_GHOST_COLOUR = 2
 # Rivals have different spines too, for when there is no colour.
 _RIVAL_LINES = (DOUBLE, THIN, HEAVY, "oooooo", "######", "~~~~~~", "xxxxxx")
 
@@ -97,6 +100,18 @@ class Tileset:
         )
         fatal = self.style(palette.bad, reverse=True, bold=True)
         self.fatal = Tile("><", fatal, palette.bad, "X", filled)
+        # The ghost is a thin line, so that even without colour it looks like no obstacle.
+        pixel = palette.snake(_GHOST_COLOUR) if palette.basic else palette.shade(_GHOST_COLOUR)
+        ghost = self.style(palette.snake(_GHOST_COLOUR))
+        self.ghost_body = [
+            Tile(text, ghost, pixel, "·", Line(THIN, sides))
+            for sides, text in enumerate(THIN_LINES)
+        ]
+        # By the side on which the neck lies.
+        self.ghost_heads = {
+            1 << way.opposite: Tile(text, ghost + Style(bold=True), pixel, "·")
+            for way, text in zip(Direction, _GHOST_HEADS, strict=True)
+        }
         self.snake = lru_cache(maxsize=64)(self._snake)
         self.fallen = lru_cache(maxsize=16)(self._fallen)
 

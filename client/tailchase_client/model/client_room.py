@@ -65,6 +65,8 @@ class ClientRoom:
         self.deaths_tick = 0
         self.explanations: dict[int, Explanation] = {}
         self.history = LengthHistory()
+        # It is called after every tick, even one that is never drawn.
+        self.on_tick: Callable[[], None] = lambda: None
         self._latency, self._stamps = latency or Latency(), stamps
         # There is one whenever there is a board.
         self.predictor: Predictor | None = None
@@ -307,7 +309,10 @@ class ClientRoom:
             self._recorder.start_game(info, board)
 
     def _ask_best(self) -> None:
-        if m.Feature.BEST in self.features and self.you is not None and not self.options.is_daily:
+        """Only a match with one person in it has high scores."""
+        seats = self.state.seats[: len(self.board.snakes)] if self.board else ()
+        alone = self.you is not None and sum(seat.member is not None for seat in seats) == 1
+        if m.Feature.BEST in self.features and alone and not self.options.is_daily:
             self.send(m.AskBest())
 
     def _note_figures(self, board: Board) -> None:
@@ -342,6 +347,7 @@ class ClientRoom:
         self.history.note(board)
         self._note_figures(board)
         self._recorder.add(diff, board)
+        self.on_tick()
 
     def _explain(self, explanation: Explanation) -> None:
         board, seat = self.board, explanation.seat

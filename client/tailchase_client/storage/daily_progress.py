@@ -1,6 +1,7 @@
 """A player's best daily runs: as records of progress, and as replays to send to friends."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,8 +26,8 @@ _LETTERS = "URDL"
 
 class _Day(Struct, frozen=True):
     day: date
-    # The best run's moves.
-    moves: Annotated[str, Meta(pattern=rf"\A[{_LETTERS}]+\Z")]
+    # The best run's moves, if any run was seen whole.
+    moves: Annotated[str, Meta(pattern=rf"\A[{_LETTERS}]*\Z")] = ""
     # The ticks of the best run that began on the day itself, if there was one.
     on_the_day: int | None = None
 
@@ -49,7 +50,7 @@ class DailyProgress:
     raises, and tells `report` what could not be saved."""
 
     def __init__(self, name: str, report: Callable[[str], None]) -> None:
-        self._name, self._report = name, report
+        self.name, self._report = name, report
         self._days = Records("daily", _Day, report)
 
     async def load(self) -> None:
@@ -64,25 +65,21 @@ class DailyProgress:
         return day_at(time.time()) in self._counted_days()
 
     def standing(self, day: date) -> Standing:
-        days, today, streak = self._days.current, day_at(time.time()), self.streak
-        if (record := days.get(day.isoformat())) is None:
-            return Standing(today, par_run(day), None, False, streak)
-        moves = (DIRECTIONS[_LETTERS.index(letter)] for letter in record.moves)
-        best = play_run(self._name, day, moves)
-        return Standing(today, par_run(day), best, record.on_the_day != len(record.moves), streak)
+        record, best = self._days.current.get(day.isoformat(), _Day(day)), None
+        if record.moves:
+            moves = (DIRECTIONS[_LETTERS.index(letter)] for letter in record.moves)
+            best = play_run(self.name, day, moves)
+        counted = record.on_the_day is not None
+        practice = best is not None and (record.on_the_day or math.inf) > best.ticks
+        return Standing(day_at(time.time()), par_run(day), best, practice, self.streak, counted)
+
+    def count(self, day: date, ticks: int, began: float) -> None:
+        """A finished run whose moves are not known keeps the streak, but cannot be the best."""
+        self._merge(day, ticks, began, moves="")
 
     def add(self, run: Run, began: float) -> asyncio.Future[None]:
-        """A run belongs to the day on which it `began`, even if midnight passes before its end.
-        The result is done once the best run's replay is written, and may be ignored."""
-        moves = "".join(_LETTERS[move] for move in run.moves)
-        counted = run.ticks if day_at(began) == run.day else None
-
-        def merged(old: _Day | None) -> _Day:
-            old = old or _Day(run.day, moves)
-            on_the_day = min(filter(None, (old.on_the_day, counted)), default=None)
-            return _Day(run.day, min(old.moves, moves, key=len), on_the_day)
-
-        self._days.update(run.day.isoformat(), merged)
+        """The result is done once the best run's replay is written, and may be ignored."""
+        self._merge(run.day, run.ticks, began, "".join(_LETTERS[move] for move in run.moves))
         loop, best = asyncio.get_running_loop(), self.standing(run.day).best or run
 
         def write() -> None:
@@ -93,6 +90,17 @@ class DailyProgress:
                 loop.call_soon_threadsafe(self._report, problem)
 
         return loop.run_in_executor(None, write)
+
+    def _merge(self, day: date, ticks: int, began: float, moves: str) -> None:
+        """A run belongs to the day on which it `began`, even if midnight passes before its end."""
+        counted = ticks if day_at(began) == day else None
+
+        def merged(old: _Day | None) -> _Day:
+            old = old or _Day(day)
+            best = min(filter(None, (old.moves, moves)), key=len, default="")
+            return _Day(day, best, min(filter(None, (old.on_the_day, counted)), default=None))
+
+        self._days.update(day.isoformat(), merged)
 
     def _counted_days(self) -> list[date]:
         return [one.day for one in self._days.current.values() if one.on_the_day]

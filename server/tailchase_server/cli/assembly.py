@@ -25,6 +25,7 @@ from tailchase_server.net.page import Page
 from tailchase_server.net.routes import Routes
 from tailchase_server.net.session import SessionPolicy, Sessions
 from tailchase_server.net.tls import certificate_names, tls_context
+from tailchase_server.play.daily_courses import drawing_ahead
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.quotas import Quotas, RoomLimits
 from tailchase_server.play.seat_controllers import SeatControllers
@@ -42,7 +43,7 @@ from tailchase_server.workers.pool import WorkerPool
 from tailchase_server.workers.precompile import precompiling
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.files import data_folder
-from tailchase_shared.protocol.messages import Notice
+from tailchase_shared.protocol.messages import Feature, Notice
 from tailchase_shared.protocol.sites import node_url
 
 log = logging.getLogger(__name__)
@@ -97,8 +98,10 @@ async def run_server(
     pool = WorkerPool(options.workers, favour_live=shared)
     async with AsyncExitStack() as stack:
         controllers = SeatControllers(roster, await stack.enter_async_context(BotFactory(pool)))
+        if shared:
+            await stack.enter_async_context(drawing_ahead())
         quotas, budget = (
-            Quotas(options.part(RoomLimits), roster, pool if shared else None),
+            Quotas(options.part(RoomLimits), roster, pool, shared=shared),
             AiBudget(options.max_ai_moves),
         )
         if site is None:
@@ -108,7 +111,8 @@ async def run_server(
                 room_policy, quotas, controllers, budget, scores, site.mark, site.room_changed
             )
             site.attach(lobby, options.max_rooms)
-        policy = replace(session_policy, bots=roster.describe(), page=not options.no_web)
+        features = _features(options, room_policy)
+        policy = replace(session_policy, bots=roster.describe(), features=features)
         sessions = Sessions(policy, admission, lobby, scores, site)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
         # It closes after the listener, so that ssh players too see how their matches ended.
@@ -167,6 +171,11 @@ async def open_local_store(
         stack.push_async_callback(store.close)
         stack.push_async_callback(scores.close)
         yield scores
+
+
+def _features(options: Options, rooms: RoomPolicy) -> tuple[Feature, ...]:
+    lacking = {Feature.PAGE: options.no_web, Feature.CONFIGURE: rooms.opening is not None}
+    return tuple(feature for feature in Feature if not lacking.get(feature))
 
 
 def _web(options: Options, site: Site | None) -> tuple[Origins, Page | None]:

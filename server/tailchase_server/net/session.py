@@ -33,7 +33,7 @@ class SessionPolicy(Struct, frozen=True):
     # What the welcome says.
     bots: tuple[BotInfo, ...] = ()
     practice: bool = False
-    page: bool = False
+    features: tuple[m.Feature, ...] = ()
     # Seconds of silence after which a connection counts as lost. For a player it is short, so
     # that a stand-in takes over.
     player_silence: float = 6.0
@@ -125,8 +125,7 @@ class Sessions:
         self._admission.admit(connection, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, connection) if hello.resume else None
         client, policy = resumed or self._newcomer(connection, hello), self._policy
-        name = client.member.name
-        features = tuple(one for one in m.Feature if policy.page or one is not m.Feature.PAGE)
+        name, features = client.member.name, policy.features
         client.send(m.Welcome(m.PROTOCOL_VERSION, name, policy.bots, policy.practice, features))
         self._lobby.show_room(client)
         if hello.resume and resumed is None:

@@ -150,6 +150,7 @@ class Lobby:
     def create(self, client: Client, options: RoomOptions, seats: int) -> Room:
         self.check_open()
         self._quotas.check_options(options)
+        self._policy.check_options(options)
         self._quotas.check_capacity(self.rooms, client.member, options)
         member = client.member
         room = Room.open(self._new_code(), options, self._policy, ROOM_RNG.getrandbits(63), member)
@@ -206,6 +207,7 @@ class Lobby:
         options = replace(options, private=room.options.private)
         room.check_configure(owner.id, options)
         self._quotas.check_options(options)
+        self._policy.check_options(options)
         self._quotas.check_bots([other for other in self.rooms if other is not room], options)
         room.configure(owner.id, options, time.monotonic())
         frame = encode(Configured(options))

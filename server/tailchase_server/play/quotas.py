@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.roster import Roster
+from tailchase_server.play.daily_courses import check_recent
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
 from tailchase_server.workers.capacity import Demand
@@ -36,15 +37,22 @@ class RoomLimits(Struct, frozen=True):
 class Quotas:
     """Refuses a room that cannot be played, or that would take the server past a limit."""
 
-    def __init__(self, limits: RoomLimits, roster: Roster, pool: WorkerPool | None) -> None:
-        """With a `pool`, it also refuses a room whose bots those workers have no time for."""
-        self._limits, self._roster, self._pool = limits, roster, pool
+    def __init__(
+        self, limits: RoomLimits, roster: Roster, pool: WorkerPool, *, shared: bool
+    ) -> None:
+        """A server that is `shared` protects its rooms from each other. It refuses bots that the
+        pool has no time for, and daily courses that it would have to draw."""
+        self._limits, self._roster, self._pool, self._shared = limits, roster, pool, shared
 
     def check_options(self, options: RoomOptions) -> None:
         """Raise SettingsError unless every line-up these options allow can be played."""
+        # The day comes first, because checking the options draws its course.
+        if options.is_daily and options.settings.day:
+            day, now = parse_day(options.settings.day), time.time()
+            check_begun(day, now)
+            if self._shared:
+                check_recent(day, now)
         options.check()
-        if options.is_daily:
-            check_begun(parse_day(options.settings.day), time.time())
         for name in options.bots:
             for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
                 self._roster[name].check(options.settings, snakes)
@@ -76,7 +84,7 @@ class Quotas:
         if sum(map(self._bots, rooms)) > limit or ai_only > limit // 2:
             raise _full("The server has no AI time to spare for another room.")
         held = [demand for room in others for demand in self._demands(room.options)]
-        if self._pool is not None and not self._pool.has_time_for(self._demands(wanted), held):
+        if self._shared and not self._pool.has_time_for(self._demands(wanted), held):
             raise RefusedError(
                 Reason.FULL,
                 "The server is too busy to play those bots at their full strength. "

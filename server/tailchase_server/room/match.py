@@ -32,7 +32,9 @@ class Match(Struct):
     starved: bool = False
     # Whether it was paused after its countdown.
     was_paused: bool = False
-    # None before the first tick, and for good if too few were left to play by then.
+    # The player of a daily run has asked to start again.
+    restart_ordered: bool = False
+    # When its first countdown ended. None for good if too few were left to play by then.
     began_at: float | None = None
     # An index into `seats`, once the match is finished.
     champion: int | None = None
@@ -45,6 +47,10 @@ class Match(Struct):
     @property
     def contenders(self) -> list[Seat]:
         return [seat for seat in self.seats if not seat.left]
+
+    @property
+    def restarts(self) -> bool:
+        return self.restart_ordered and bool(self.contenders)
 
     @property
     def over(self) -> bool:

@@ -69,7 +69,7 @@ def bots_ready(room: Room, now: float) -> None:
 
 def round_goes_on(room: Room) -> bool:
     assert room.board is not None
-    return room.board.outcome is None and not room.start_ordered
+    return room.board.outcome is None and not _match(room).restarts
 
 
 def may_tick(room: Room) -> bool:
@@ -124,9 +124,12 @@ def hurry(room: Room, limit: int) -> None:
 
 
 def end_round(room: Room, now: float) -> None:
-    if _match(room).over:
+    match = _match(room)
+    if match.over:
         _finish_match(room, now)
-    elif room.start_ordered:
+        # A run can end on the very tick after its player asked for the next.
+        room.start_ordered = match.restarts
+    elif match.restarts:
         _start_match(room)
     else:
         room.phase, room.phase_ends = Phase.ROUND_OVER, now + room.policy.between_rounds
@@ -205,10 +208,7 @@ def _set_up_round(room: Room) -> None:
 
 def _new_game(room: Room, snakes: int, seed: int) -> Game:
     options, opening = room.options, room.policy.opening
-    if opening is not None and (opening.settings, len(opening.snakes)) == (
-        options.settings,
-        snakes,
-    ):
+    if opening is not None:
         return Game.resume(opening, seed)
     return Game(options.settings, snakes, seed, bots_only=not options.people, fits=options.snakes)
 

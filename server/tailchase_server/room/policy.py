@@ -2,8 +2,10 @@
 
 from msgspec import Struct
 
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS
+from tailchase_shared.protocol.rooms import RoomOptions
 
 
 class RoomPolicy(Struct, frozen=True):
@@ -22,5 +24,13 @@ class RoomPolicy(Struct, frozen=True):
     show_plans: bool = False
     # Whether they may see why a bot failed. A traceback shows the host's paths and code.
     show_faults: bool = False
-    # Rounds with its settings and its number of snakes start from this position.
+    # If set, every round starts from this position, with a person as its first snake.
     opening: Snapshot | None = None
+
+    def check_options(self, options: RoomOptions) -> None:
+        """Raise SettingsError if these options do not fit the opening."""
+        if (opening := self.opening) is None:
+            return
+        fits = options.settings == opening.settings and options.snakes == len(opening.snakes)
+        if not fits or options.people != 1:
+            raise SettingsError("To play on from a replay, the board and the seats must stay.")

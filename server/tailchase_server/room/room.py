@@ -58,7 +58,6 @@ class Room(Struct, eq=False):
     quick: bool = False
     locked: bool = False
     paused: bool = False
-    # During a round, it means that a daily run is to start again.
     start_ordered: bool = False
     # The owner has stopped the start timer, so the queue alone does not run it.
     timer_stopped: bool = False
@@ -153,8 +152,6 @@ class Room(Struct, eq=False):
             self.match.give_up(member)
         for seat in self.seats_of(member):
             seat.left = True
-            if not self.between_matches:
-                self.start_ordered = False
         self.waiting = [seat for seat in self.waiting if not seat.left]
         self.leave_queue(member, now)
         self.fill_from_queue()
@@ -287,8 +284,10 @@ class Room(Struct, eq=False):
         """Start a daily run afresh. One that is under way is dropped, and has no result."""
         if not self.options.is_daily or not self.seats_of(member):
             raise _not_allowed("Only the player of a daily run can restart it.")
-        if self.between_matches or (self.phase is Phase.PLAYING and member in self._playing()):
+        if self.between_matches:
             self.start_ordered = True
+        elif self.match is not None and self.phase is Phase.PLAYING and member in self._playing():
+            self.match.restart_ordered = True
         self.paused = False
 
     def set_locked(self, member: int, locked: bool) -> None:

@@ -45,7 +45,8 @@ class CountingRules(Struct, frozen=True):
         if self.resumed:
             return "Playing on from a replay does not count."
         if match.options.is_daily:
-            return _why_unranked(match)
+            is_local = self.identity == LOCAL_IDENTITY
+            return "Not ranked: the run was offline." if is_local else _why_unranked(match)
         if match.options.seed is not None:
             return "A match with a chosen seed does not count."
         if self.own_bots.intersection(match.bots):
@@ -99,11 +100,14 @@ def _why_unranked(run: FinishedMatch) -> str:
         return "Not ranked: the run was not finished."
     if replace(run.options, private=True) != daily_options(day):
         return "Not ranked: the room's options are not those of a daily run."
-    if day_at(time.time() - run.seconds) != day:
+    if run.was_paused:
+        return "Not ranked: the run was paused."
+    # A pause can hold a run at tick 0 for days, so its first tick is dated from its last.
+    if day_at(time.time() - run.run_ticks / run.options.speed) != day:
         return "Not ranked: a past day's run is practice."
     if run.placings[0].performance.stand_in_seconds:
         return "Not ranked: a stand-in steered."
-    return "Not ranked: the run was paused." if run.was_paused else ""
+    return ""
 
 
 def _why_unrated(own: Performance) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Collection, Coroutine, Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -54,7 +54,8 @@ class Scorekeeper:
         voids: Callable[[FinishedMatch], bool] = lambda match: False,
     ) -> None:
         self._store, self._spool, self._rules, self._voids = store, spool, rules, voids
-        self._recordings: Tasks = set()
+        # Each with the clients who wait to hear of it.
+        self._recordings: dict[asyncio.Task[None], Collection[Client]] = {}
         self._lookups: Tasks = set()
         self._writes: set[asyncio.Future[None]] = set()
         self._readers: set[Client] = set()
@@ -100,7 +101,9 @@ class Scorekeeper:
         write = asyncio.get_running_loop().run_in_executor(None, self._spool.add, result)
         self._writes.add(write)
         write.add_done_callback(self._writes.discard)
-        _start(self._recordings, self._record(result, write, seats, report))
+        recording = asyncio.create_task(self._record(result, write, seats, report))
+        self._recordings[recording] = seats
+        recording.add_done_callback(self._recordings.pop)
 
     async def settle(self) -> None:
         """Wait until every result so far is on disk, and has had its chance to be filed."""
@@ -111,7 +114,7 @@ class Scorekeeper:
 
     async def close(self) -> None:
         await self.settle()
-        for task in self._recordings | self._lookups:
+        for task in (*self._recordings, *self._lookups):
             task.cancel()
 
     async def _record(
@@ -163,8 +166,10 @@ class Scorekeeper:
     async def _send_best(self, client: Client, category: Category, answer: Best) -> None:
         member = client.member
         request = ReadBest(member.name, self._rules.identity or member.identity, category)
-        # Their last match may have set it.
-        await self.settle()
+        # Their last match may have set it, and nobody else's can have.
+        own = [task for task, players in self._recordings.items() if client in players]
+        if own and self._store.reached:
+            await asyncio.wait(own)
         with suppress(StoreError):
             score = await self._store.ask(request, int, _READING_SECONDS)
             answer = replace(answer, score=score or None)

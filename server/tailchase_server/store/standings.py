@@ -56,8 +56,7 @@ def name_is_taken(database: Database, name: str, identity: bytes | None) -> bool
 def read_best(database: Database, name: str, identity: bytes | None, category: Category) -> int:
     """This person's high score, or 0. Raises StoreError."""
     with database.reading() as db:
-        me = _person(db, name)
-        if me is None or me.owner != identity:
+        if (me := own_row(db, name, identity)) is None:
             return 0
         game = sa.select(games.c.id).filter_by(**asdict(category)).scalar_subquery()
         return db.scalar(sa.select(bests.c.score).filter_by(player_id=me.id, game_id=game)) or 0

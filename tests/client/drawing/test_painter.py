@@ -182,3 +182,13 @@ def test_without_colour_at_half_scale_the_ground_never_hides_your_body():
 def test_a_tail_that_looks_as_the_body_did_needs_no_redrawing():
     rows = paint(Scene(BOARD, SEATS), Tileset(DARK, plain=False), Scale.FULL)
     assert rows[2][1] == rows[2][2]
+
+
+@pytest.mark.parametrize(
+    ("scale", "plain", "expected"),
+    [(Scale.FULL, False, "────› "), (Scale.FULL, True, "----> "), (Scale.HALF, False, "···")],
+)
+def test_a_ghost_is_no_block_like_a_wall(scale, plain, expected):
+    scene = Scene(BOARD, SEATS, [0], ghost=[BOARD.grid.cell(x, 0) for x in (2, 1, 0)])
+    row = paint(scene, Tileset(COLOURLESS, plain=plain), scale)[0]
+    assert "".join(without_colour(tile, plain)[0] for tile in row[:3]) == expected

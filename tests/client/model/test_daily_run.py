@@ -1,5 +1,6 @@
 import io
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -39,6 +40,11 @@ def test_a_ghost_is_where_its_snake_was_on_every_tick():
     for tick in range(SLOW.ticks + 3):
         replay.seek(tick)
         assert list(SLOW.body_at(tick)) == list(replay.board.snakes[0].body)
+
+
+def test_a_released_replay_can_still_be_raced():
+    stored = Path(__file__).with_name("daily-2026-03-14.tailchase")
+    assert run_in(Replay(stored.read_bytes()), DAY) == SLOW
 
 
 def test_the_best_finished_run_of_a_recording_is_taken():

@@ -52,3 +52,15 @@ async def test_play_goes_on_without_the_progress_file_and_spoils_no_replay():
     assert progress.standing(DAY).best == SLOW
     assert read_run(best_file(DAY), DAY).ticks == PAR.ticks
     assert "is damaged" in problems[0]
+
+
+async def test_a_run_without_its_moves_counts_but_displaces_no_best(monkeypatch):
+    set_clock(monkeypatch, NOON)
+    progress = await loaded()
+    progress.count(DAY, PAR.ticks, NOON)
+    standing = (await loaded()).standing(DAY)
+    assert (standing.best, standing.counted, standing.streak.days) == (None, True, 1)
+    await progress.add(SLOW, NOON)
+    progress.count(DAY, PAR.ticks, NOON)
+    standing = (await loaded()).standing(DAY)
+    assert (standing.best, standing.practice) == (SLOW, False)

@@ -8,16 +8,18 @@ from msgspec.structs import replace
 
 from tailchase_server.room import phases
 from tailchase_server.room.result import take_result
-from tailchase_server.scores.counting import CountingRules
+from tailchase_server.scores.counting import LOCAL_IDENTITY, CountingRules
 from tailchase_shared.game.daily.course import course_of
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol import messages as m
-from tailchase_shared.protocol.rooms import Phase, daily_options
+from tailchase_shared.protocol.rooms import DAILY_SPEED, Phase, daily_options
 from tests import rooms
-from tests.daily import DAY, HOUR, NOON, hurry, set_clock, slow_moves, turns
+from tests.daily import DAY, HOUR, NOON, hurry, set_clock, steer
 from tests.stores import free_port, scores
 
 PAR = course_of(DAY).par
+HOSTED = CountingRules()
 
 
 @pytest.fixture(autouse=True)
@@ -31,19 +33,35 @@ def daily_room(**changes):
     return room, rooms.begin_round(room)
 
 
-def verdict(room, began, moves=PAR):
+def verdict(room, began, moves=PAR, rules=HOSTED):
     for move in moves:
         phases.tick(room, [move])
     phases.end_round(room, began + 50)
-    return CountingRules().why_not_counted(take_result(room, began + 50))
+    return rules.why_not_counted(take_result(room, began + 50))
 
 
-@pytest.mark.parametrize(("after_midnight", "note"), [(49, ""), (51, "practice")])
-def test_a_run_belongs_to_the_day_on_which_it_began(monkeypatch, after_midnight, note):
-    set_clock(monkeypatch, NOON + 12 * HOUR + after_midnight)
+@pytest.mark.parametrize(("after_midnight", "note"), [(-1, ""), (1, "practice")])
+def test_a_run_belongs_to_the_day_of_its_first_tick(monkeypatch, after_midnight, note):
+    set_clock(monkeypatch, NOON + 12 * HOUR + after_midnight + len(PAR) / DAILY_SPEED)
     said = verdict(*daily_room())
     assert note in said
     assert bool(said) == bool(note)
+
+
+def test_a_pause_in_the_countdown_does_not_keep_a_day_open(monkeypatch):
+    options = daily_options(DAY)
+    room = rooms.open_room(rooms.ADA, settings=options.settings, private=True)
+    phases.advance(room, 0)
+    phases.bots_ready(room, 0)
+    room.set_paused(rooms.ADA.id, True)
+    assert phases.advance(room, 3)
+    room.set_paused(rooms.ADA.id, False)
+    set_clock(monkeypatch, NOON + 30 * HOUR)
+    assert "practice" in verdict(room, 30 * HOUR)
+
+
+def test_the_local_server_ranks_no_run():
+    assert "offline" in verdict(*daily_room(), rules=CountingRules(identity=LOCAL_IDENTITY))
 
 
 def test_a_run_with_any_help_is_not_ranked():
@@ -74,11 +92,21 @@ def test_a_restart_drops_the_run_and_its_pause():
     assert verdict(room, now + 1) == ""
 
 
+def test_a_restart_just_before_the_last_tick_is_not_lost():
+    room, now = daily_room()
+    room.restart(rooms.ADA.id)
+    rooms.play_out(room, now)
+    assert take_result(room, now) is not None
+    assert phases.advance(room, now)
+    assert room.match.number == 2
+
+
 def test_a_restart_is_forgotten_if_its_player_leaves():
     room, now = daily_room()
     room.join(rooms.BOB, 0, now)
     room.restart(rooms.ADA.id)
     room.leave(rooms.ADA.id, now)
+    assert phases.round_goes_on(room)
     rooms.play_out(room, now)
     assert room.phase is Phase.FINISHED
 
@@ -87,42 +115,59 @@ async def player(net, name, port=None):
     return await net.client(name, port, secret=name.encode() * 16, rules=known_rules())
 
 
-async def play(client, moves):
-    """A pause in the countdown costs nothing, and gives the time to send every turn."""
-    await client.send(m.Create(daily_options(DAY), stay=True))
-    await client.phase("countdown")
-    await client.send(m.Pause(True))
-    await client.phase("playing")
-    await client.send(*turns(moves), m.Pause(False))
-    return await client.next(m.Result)
-
-
 async def test_the_nodes_of_a_site_share_a_ranking(net, data_dir, monkeypatch):
     hurry(monkeypatch)
-    ports, timing = (free_port(), free_port()), {"first_countdown": 0.5}
+    steer(monkeypatch, PAR, [Direction.UP] * 20)
+    ports = free_port(), free_port()
     await asyncio.gather(
-        *(
-            net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}", timing=timing)
-            for port in ports
-        )
+        *(net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}") for port in ports)
     )
     ada, bob = await player(net, "ada", ports[0]), await player(net, "bob", ports[1])
-    assert (await play(bob, PAR)).rank == 1
-    result = await play(ada, slow_moves())
-    assert (result.saved, result.rank, result.note) == (True, 2, "")
+    await bob.send(m.Create(daily_options(DAY), stay=True))
+    result = await bob.next(m.Result)
+    assert (result.saved, result.rank, result.note) == (True, 1, "")
+    await bob.send(m.Restart())
+    assert "not finished" in (await bob.next(m.Result)).note
 
-    await ada.send(m.Restart())
-    assert "not finished" in (await ada.next(m.Result)).note
     await ada.send(m.AskRanking(str(DAY)))
     runs = [(one.name, one.score, one.you) for one in (await ada.next(m.Ranking)).runs]
-    assert runs == [("bob", len(PAR), False), ("ada", len(PAR) + 4, True)]
+    assert runs == [("bob", len(PAR), False)]
     assert (await scores(ada)).recent == ()
+
+
+async def test_no_date_makes_a_shared_server_draw_a_course(net, monkeypatch):
+    course_of.cache_clear()
+    options, ada = daily_options(DAY), await player(net, "ada")
+    drawn = course_of.cache_info().misses
+
+    def dated(day):
+        return replace(options, settings=replace(options.settings, day=str(day)))
+
+    await ada.create(people=2)
+    await ada.phase("waiting")
+    for request in (m.Create, m.Configure):
+        for day, why in (("1999-01-01", "daily --date 1999-01-01"), ("2999-01-01", "not out yet")):
+            assert why in (await ada.refused(request(dated(day)))).message
+    assert "--date" in (await ada.refused(m.Create(dated(DAY - timedelta(2))))).message
+    assert "day's map" in (await ada.refused(m.Create(dated(DAY - timedelta(1))))).message
+    set_clock(monkeypatch, NOON + 12 * HOUR)
+    assert "day's map" in (await ada.refused(m.Create(dated(DAY + timedelta(1))))).message
+    assert course_of.cache_info().misses == drawn
+
+
+async def test_a_run_is_finished_however_many_midnights_pass(net, monkeypatch):
+    hurry(monkeypatch)
+    steer(monkeypatch, PAR)
+    ada = await player(net, "ada")
+    await ada.send(m.Create(daily_options(DAY)))
+    await ada.next(m.Joined)
+    set_clock(monkeypatch, NOON + 72 * HOUR)
+    await ada.phase("finished")
+    assert ada.board.snakes[0].score == 20
 
 
 async def test_restarting_and_what_is_refused(net):
     ada, old = await player(net, "ada"), await net.client("old")
-    tomorrow = daily_options(DAY + timedelta(1))
-    assert "not out yet" in (await ada.refused(m.Create(tomorrow))).message
     assert "not a date" in (await ada.refused(m.AskRanking("today"))).message
     await ada.send(m.Create(daily_options(DAY)))
     await ada.ticks(1)

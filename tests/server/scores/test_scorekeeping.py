@@ -225,6 +225,19 @@ async def test_ticks_go_on_while_the_database_is_locked(net, data_dir):
     assert (await scores(cy)).tables[0].scores[0].you
 
 
+async def test_a_best_waits_for_nobody_elses_result(net, data_dir):
+    await net.serve(store=True)
+    ada, cy = await net.client("ada", secret=ADA), await net.client("cy", secret=b"cy" * 8)
+    alone = await feast(ada)
+    with closing(sqlite3.connect(data_dir / "server.db", timeout=PATIENCE)) as other_program:
+        other_program.execute("BEGIN IMMEDIATE")
+        await cy.create(settings=FEAST, speed=60)
+        await cy.phase("finished")
+        assert (await best(ada)).score == alone.score
+        await cy.settle()
+        assert not any(isinstance(one, m.Result) for one in cy.heard)
+
+
 async def test_a_saved_result_survives_kill_9(net):
     async with Node(public=False) as node:
         told = await feast(await net.client("ada", node.port, secret=ADA))

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 from random import Random
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.course import FOOD, course_of
@@ -11,10 +11,11 @@ from tailchase_shared.game.daily.days import check_begun, parse_day
 from tailchase_shared.game.daily.par import _shortest_way
 from tailchase_shared.game.diff import Ending, Outcome
 from tailchase_shared.game.game import Game
-from tailchase_shared.game.geometry import Grid
+from tailchase_shared.game.geometry import Direction, Grid
 from tailchase_shared.game.reach import walled_off
-from tailchase_shared.game.rules import check_playable
+from tailchase_shared.game.rules import RULE_SETS, check_playable
 from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.protocol.rooms import daily_options
 from tests.daily import DAY, HOUR, NOON
 
 DAYS = [DAY + timedelta(days) for days in range(25)]
@@ -40,6 +41,16 @@ def fingerprint(course):
 def test_a_days_course_and_par_never_change(day, par, expected):
     course = course_of(parse_day(day))
     assert (len(course.par), fingerprint(course)) == (par, expected)
+
+
+def test_nor_do_its_settings_and_speed():
+    options, opening = daily_options(DAY), course_of(DAY).opening
+    assert asdict(options.settings) | {"walls": ()} == {
+        **{"rules": "daily", "day": "2026-03-14", "width": 35, "height": 16, "walls": ()},
+        **{"start_length": 3, "food": 1, "max_ticks": 1500, "wrap": False},
+        **{"hazard_damage": 14, "food_chance": 15, "shrink_every": 25},
+    }
+    assert (options.speed, opening.tick, opening.snakes[0].heading) == (8, 0, Direction.RIGHT)
 
 
 def test_nor_does_any_in_a_longer_stretch():
@@ -99,6 +110,12 @@ def test_the_ai_gives_up_when_it_is_shut_in():
 def test_the_daily_rules_take_no_other_board(settings, snakes):
     with pytest.raises(SettingsError, match="tailchase daily"):
         check_playable(settings, snakes)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_no_other_rules_take_a_day(rules):
+    with pytest.raises(SettingsError, match="Only a daily run"):
+        check_playable(GameSettings(rules, day="2026-03-14"), 2)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from tailchase_shared.formats.replay import GameInfo, Player, Replay, ReplayError, ReplayWriter
@@ -57,6 +58,7 @@ def play_run(name: str, day: date, moves: Iterable[Direction]) -> Run | None:
     )
 
 
+@lru_cache(maxsize=8)
 def par_run(day: date) -> Run:
     run = play_run(_AI_NAME, day, course_of(day).par)
     assert run is not None

@@ -19,6 +19,8 @@ class Standing(NamedTuple):
     # Whether the best was set after its day was over.
     practice: bool
     streak: Streak
+    # Whether a run was finished on the day itself.
+    counted: bool = False
 
     @property
     def day(self) -> date:

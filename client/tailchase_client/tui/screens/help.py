@@ -67,10 +67,11 @@ _LESSONS = (
     ("Arrows", "move the food, as a click does too, or guess the bot's move"),
 )
 _DAILY = (
-    ("Enter R", "restart at once"),
+    ("Enter", "restart at once"),
     ("G", "change the ghost: a friend, your best, the AI or none"),
-    ("F", "on the day's card, race a friend's replay file"),
+    ("O", "on the day's card, open a friend's replay file to race it"),
     ("C", "copy a line to paste to friends"),
+    ("╭──›", "the ghost, which you pass through"),
     ("○", "where the next food will be"),
     ("+4 -2", "ticks behind or ahead of the ghost at each food"),
     ("par", "the ticks that the AI takes"),

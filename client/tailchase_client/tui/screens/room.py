@@ -46,7 +46,11 @@ _PLANS_HIDDEN = "A bot's plans stay hidden while people play against it."
 
 class RoomScreen(RecordingPage):
     """Shows a room from its waiting card to its result, and steers its snakes. It pauses
-    for a lone player who cannot see the board."""
+    for a lone player who cannot see the board.
+
+    A subclass changes what a round shows through `compose_scene`, `wording`, `extras` and
+    `closing_card`, which are called for each frame.
+    """
 
     BINDINGS: ClassVar = [
         Binding("e,E", "explain"),
@@ -124,10 +128,11 @@ class RoomScreen(RecordingPage):
         self._waiting.border_title = self._seats.title
         ways_in = invitation(self.session.connection, self._room.code)
         self._seats.draw(ways_in, self.trouble or self.news)
-        if (extras := self._extras()) is not None:
+        if (extras := self.extras()) is not None:
             self._emotes.show(extras.emotes(self.size.width) or extras.legend(self.size.width))
 
-    def _extras(self) -> Extras | None:
+    def extras(self) -> Extras | None:
+        """The lines around the board, apart from the scoreboard and the message."""
         if self._practice:
             return None
         room, palette, preferences = self._room, self.palette, self.app.preferences
@@ -141,10 +146,10 @@ class RoomScreen(RecordingPage):
         )
 
     def _draw_round(self) -> None:
-        room, text = self._room, self._wording()
+        room, text = self._room, self.wording()
         now, frame = get_time(), room.frame()
         self._timing.drawing(frame.tick, now, self.app.last_write)
-        scene = self._compose_scene(frame)
+        scene = self.compose_scene(frame)
         board = frame.board
         self._next_frame_at = frame.next_at
         if frame.next_at is not None:
@@ -166,22 +171,22 @@ class RoomScreen(RecordingPage):
             lambda width: (
                 ended if ended and board.outcome else text.status(board, connection, width)
             ),
-            extras=self._extras(),
+            extras=self.extras(),
         )
-        figures = self._closing_card() if self._view.fits else None
+        figures = self.closing_card() if self._view.fits else None
         self._figures.show(figures, scene, self._view.frame)
         if not (self._view.fits and self.app.app_focus):
             self._pause_for_player()
         self.app.traceback = self._fault() or self.app.traceback
 
-    def _wording(self) -> RoomText:
+    def wording(self) -> RoomText:
         return RoomText(self._room, self.palette)
 
-    def _compose_scene(self, frame: Frame) -> Scene:
+    def compose_scene(self, frame: Frame) -> Scene:
         preferences = self.app.preferences
         return self._scene.compose(frame, preferences.keys, motion=preferences.motion)
 
-    def _closing_card(self) -> MatchCard | None:
+    def closing_card(self) -> MatchCard | None:
         return match_card(self._room, self.palette)
 
     def _fault(self) -> tuple[str, ...]:

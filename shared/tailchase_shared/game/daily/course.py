@@ -44,14 +44,19 @@ def _draw_course(day: date, draws: Draws) -> Course | None:
     food = _draw_food(draws, grid, start.body[0])
     if food is None or (route := par_route(grid, start.body, food)) is None:
         return None
+    # Every setting is written out, so that a change of defaults changes no course.
     settings = GameSettings(
         RULES,
         grid.width,
         grid.height,
         _START_LENGTH,
         food=1,
+        max_ticks=1500,
         wrap=False,
         walls=tuple(sorted(grid.walls)),
+        hazard_damage=14,
+        food_chance=15,
+        shrink_every=25,
         day=day.isoformat(),
     )
     steps = (grid.direction(*pair) for pair in pairwise([start.body[0], *route]))

@@ -35,6 +35,8 @@ def check_playable(settings: GameSettings, snakes: int) -> None:
     """Raise SettingsError unless this many snakes can start a game with these settings."""
     settings.check()
     check_range("The number of snakes", snakes, 1, MAX_SNAKES)
+    if settings.day and settings.rules != DAILY.name:
+        raise SettingsError("Only a daily run has a day.")
     opening = rule_set(settings.rules).start(settings, snakes, Random(0))
     # The rules may wrap the edges, which joins what walls would part.
     check_reachable(opening.settings.grid)

@@ -91,6 +91,13 @@ def test_totals_follow_a_player_whose_seat_moves_up():
     assert (room.figures.rounds, room.figures.totals(ADA).food) == (1, 0)
 
 
+def test_no_best_is_asked_for_with_another_person_in_the_match():
+    show(joined(sent=(sent := []), people=2), Phase.PLAYING, (ADA, BOB))
+    assert sent == []
+    show(joined(sent=sent, people=2), Phase.PLAYING, (ADA, BOT))
+    assert sent == [m.AskBest()]
+
+
 def test_a_best_belongs_to_one_match():
     room = joined(sent=(sent := []))
     show(room, Phase.PLAYING, (ADA,))

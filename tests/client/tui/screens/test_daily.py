@@ -5,17 +5,20 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tailchase_client.model.address import Address
+from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.daily.run import play_run, replay_of
 from tailchase_client.storage.daily_progress import best_file
 from tailchase_client.storage.replay_library import all_replays
 from tailchase_client.tui.screens import page
+from tailchase_client.tui.screens.daily import card
 from tailchase_client.tui.screens.daily.card import DailyScreen
 from tailchase_client.tui.screens.daily.run import DailyRunScreen
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.protocol import messages as m
-from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, turns
+from tailchase_shared.protocol import rooms
+from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, steer
 from tests.relay import Relay
 from tests.screens import REPLAYS, connector, in_lobby, opened
 from tests.wire import until
@@ -26,6 +29,7 @@ PAR = course_of(DAY).par
 @pytest.fixture(autouse=True)
 def at_noon(monkeypatch):
     set_clock(monkeypatch, NOON)
+    monkeypatch.setattr(card, "_ASKING_DELAY_SECONDS", 0.01)
 
 
 @asynccontextmanager
@@ -40,36 +44,21 @@ async def at_card(net, size=(80, 24), delay=0, **timing):
         yield seat
 
 
-async def run(seat, moves, food=20):
-    """The session pauses each countdown, which gives the time to send every turn."""
-
-    def hold(news):
-        if seat.room and seat.room.state.phase == "countdown" and not seat.room.state.paused:
-            seat.room.send(m.Pause(True))
-
-    seat.session.listeners.append(hold)
-    await seat.press("enter")
-    await until(lambda: seat.room and seat.room.state.phase == "playing")
-    seat.session.listeners.remove(hold)
-    for message in (*turns(moves), m.Pause(False)):
-        seat.room.send(message)
-    await until(lambda: seat.room.board.snakes[0].score >= food)
-
-
 async def test_two_runs_from_a_lobby_are_kept_shared_and_ranked(net, data_dir, monkeypatch):
     hurry(monkeypatch)
     # The server shares this process, and would wait for every frame.
     monkeypatch.setattr(page, "FRAME_SECONDS", 0.2)
-    server = await net.serve(store=True, timing={"first_countdown": 1, "restart_countdown": 1})
+    steer(monkeypatch, slow_moves(), PAR)
+    server = await net.serve(store=True)
     async with in_lobby(server.port) as seat:
         await seat.see("Daily run")
         await seat.press("d")
         await seat.see("Nobody is ranked")
-        await run(seat, slow_moves())
+        await seat.press("enter")
         await seat.see(f"Finished  {len(PAR) + 4} ticks, 4 over par.")
         await seat.see("Your rank")
         assert seat.text.count("+4") == 20
-        await run(seat, PAR)
+        await seat.press("enter")
         await seat.see(f"New best  {len(PAR)} ticks, level with par. 4 ticks ahead of your best.")
         await seat.press("c", "escape")
         line = f"Tailchase daily 2026-03-14: {len(PAR)} ticks, level with par"
@@ -77,9 +66,30 @@ async def test_two_runs_from_a_lobby_are_kept_shared_and_ranked(net, data_dir, m
         await seat.see("Streak     1 day")
         await until(lambda: seat.app.parting_words.endswith(str(best_file(DAY))))
         assert seat.app.clipboard == seat.app.parting_words.splitlines()[0] == line
+        await seat.press("left", "left", "enter")
+        await seat.see("--date 2026-03-12")
     async with opened(lambda: ReplayScreen(open_replay(best_file(DAY)))) as seat:
         await seat.press("end")
         await seat.see(f"All 20 food in {len(PAR)} ticks.")
+
+
+async def test_a_run_with_lost_ticks_keeps_the_streak(net, monkeypatch):
+    hurry(monkeypatch)
+    steer(monkeypatch, PAR)
+    monkeypatch.setattr(page, "FRAME_SECONDS", 0.2)
+    follow = ClientRoom.follow
+
+    def lossy(room, message):
+        if not (isinstance(message, m.Ticks) and message.tick in (100, 101)):
+            follow(room, message)
+
+    monkeypatch.setattr(ClientRoom, "follow", lossy)
+    async with at_card(net) as seat:
+        await seat.press("enter")
+        await seat.see("Some ticks never arrived")
+        await seat.press("escape")
+        await seat.see("Today's run is done.")
+        assert "Streak     1 day" in seat.text
 
 
 async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
@@ -87,12 +97,13 @@ async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
         await seat.press("enter")
         await until(lambda: seat.room)
         await seat.ticks(1)
-        await seat.press("r")
+        await seat.press("enter")
         await until(lambda: seat.room.state.match == 2)
         await seat.press("up")
         await seat.see("Game over")
-        assert "▒▒" in seat.text
-        await seat.press("escape")
+        await seat.press("r")
+        await until(lambda: isinstance(seat.app.screen, ReplayScreen))
+        await seat.press("escape", "escape")
         await seat.see("Finish it to start a streak.")
     (replay,) = map(open_replay, all_replays())
     replay.seek(replay.last)
@@ -100,17 +111,19 @@ async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
 
 
 async def test_far_from_the_server_the_next_food_shows_as_soon_as_one_is_eaten(net, monkeypatch):
-    shown, compose = [], DailyRunScreen._compose_scene
+    shown, compose = [], DailyRunScreen.compose_scene
 
     def watch(screen, frame):
         scene = compose(screen, frame)
         shown.append((course_of(DAY).food.index(*scene.food), screen.session.room.is_paced))
         return scene
 
-    monkeypatch.setattr(DailyRunScreen, "_compose_scene", watch)
-    async with at_card(net, delay=0.1, first_countdown=1) as seat:
-        await run(seat, PAR, food=0)
-        await until(lambda: shown[-1][0] == 1)
+    monkeypatch.setattr(DailyRunScreen, "compose_scene", watch)
+    steer(monkeypatch, PAR)
+    monkeypatch.setattr(rooms, "DAILY_SPEED", 20)
+    async with at_card(net, delay=0.05, first_countdown=0.3) as seat:
+        await seat.press("enter")
+        await until(lambda: shown and shown[-1][0] >= 1)
         await seat.ticks(4)
     foods = [food for food, _ in shown]
     assert foods == sorted(foods)
@@ -121,7 +134,7 @@ async def test_choosing_a_friend_and_a_day(net, tmp_path):
     file = tmp_path / "from bob.tailchase"
     file.write_bytes(replay_of(play_run("[/]bob", DAY, slow_moves())))
     async with at_card(net, size=(50, 20)) as seat:
-        await seat.press("f")
+        await seat.press("o")
         await seat.see("Race a friend")
         for typed, shown in (
             (REPLAYS / "greedy.tailchase", "daily run"),

@@ -62,7 +62,7 @@ class DailyScreen(SessionPage):
     BINDINGS: ClassVar = [
         Binding("enter", "run"),
         Binding("g,G", "next_ghost"),
-        Binding("f,F", "friend"),
+        Binding("o,O", "friend"),
         Binding("c,C", "copy"),
         Binding("v,V", "watch"),
         Binding("t,T", "today"),
@@ -93,7 +93,7 @@ class DailyScreen(SessionPage):
         yield self._card
 
     def hints(self) -> Hints:
-        yield from (("Enter", "run"), ("G", "ghost"), ("F", "friend"), ("V", "watch"))
+        yield from (("Enter", "run"), ("G", "ghost"), ("O", "open file"), ("V", "watch"))
         yield from [("C", "copy")] * (self._standing.best is not None)
         yield "←→", "day"
 
