@@ -35,6 +35,8 @@ def test_a_past_day_is_played_offline_and_its_line_is_printed_on_exit():
     ("date", "ghost", "why"),
     [
         ("9999-12-31", "best", "not out yet"),
+        (None, "bets", "best, ai, none"),
+        (None, __file__, r"Cannot race .*not a Tailchase replay\.$"),
         (None, str(REPLAYS / "greedy.tailchase"), "not a daily run"),
     ],
 )

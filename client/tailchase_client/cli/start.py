@@ -105,15 +105,11 @@ async def room(
 
 async def daily(flags: CommonFlags, date: str | None, ghost: str) -> None:
     """A day's card. `ghost` is a kind of ghost, or else the path of a replay."""
-    from tailchase_client.model.daily.ghosts import GhostChoice, GhostKind
-    from tailchase_client.storage.daily_progress import read_run
+    from tailchase_client.cli.ghost import chosen_ghost
 
     day = day_at(time.time()) if date is None else parse_day(date.strip())
     check_begun(day, time.time())
-    if ghost.lower() in (GhostKind.BEST, GhostKind.AI, GhostKind.NONE):
-        ghosts = GhostChoice(GhostKind(ghost.lower()))
-    else:
-        (ghosts := GhostChoice()).race(read_run(Path(ghost), day))
+    ghosts = chosen_ghost(ghost, day)
     address, store, local = flags.address(), PreferenceStore(flags.preferences()), LocalServer()
     choose_scale(daily_options(day).settings, terminal_size())
     if address is None:

@@ -46,7 +46,8 @@ class DailyRunText(RoomText):
 
     def message(self, frame: Frame) -> Text | None:
         board, palette, before = frame.board, self._palette, self._live.before
-        if frame.counting_down or self._state.phase is Phase.PREPARING:
+        counting_down = frame.counting_down and not self._state.paused
+        if counting_down or self._state.phase is Phase.PREPARING:
             if before.day != before.today:
                 return banner("Practice", palette.accent, f"{before.day} is over. {DAILY.summary}")
             return banner("Get ready", palette.accent, DAILY.summary)

@@ -25,7 +25,6 @@ _RIVAL_COLUMNS = (
 )
 # How many cells around a crash stay in view.
 _AROUND_CRASH = 2
-_USEFUL_MARGIN = 4
 
 
 class MatchCard(NamedTuple):
@@ -85,14 +84,14 @@ def _rivals(room: ClientRoom, board: Board, palette: Palette) -> Iterator[Text]:
 def place_card(
     span: tuple[int, int], scene: Scene, scale: Scale, margin: int
 ) -> tuple[int, int] | None:
-    """The card's column and row, from the board's first cell. It lies as far as it can in the
-    `margin` of columns on each side of the frame, at the corner where it hides the least of the
-    snakes. None if it does not fit, or would hide the last crash at every corner."""
+    """The card's column and row, from the board's first cell. It lies in the `margin` of columns
+    beside the frame if at least half of it fits there, at the corner where it hides the least of
+    the snakes. None if it does not fit, or would hide the last crash at every corner."""
     board, grid, (width, height) = scene.board, scene.board.grid, span
     columns, rows = (side - FRAME for side in scale.span(grid.width, grid.height))
     if margin >= width and height <= rows + FRAME:
         return columns + 1, -1
-    outside = 1 + margin if margin >= _USEFUL_MARGIN else 0
+    outside = 1 + margin if 2 * margin >= width or width > columns else 0
     if width > columns + outside or height > rows:
         return None
 

@@ -47,7 +47,7 @@ class RoomScene:
         scene.projected, scene.food = frame.snakes, frame.food
         scene.fallen = fallen(board, room.deaths, room.deaths_tick, own)
         if frame.counting_down:
-            scene.countdown = max(1, math.ceil(room.seconds_left or 0))
+            scene.countdown = None if state.paused else max(1, math.ceil(room.seconds_left or 0))
             scene.pointers = ("ARROWS", layout.upper()) if len(own) > 1 else ("YOU",)
         if motion and state.speed <= _MAX_FLASH_SPEED:
             scene.fed = () if board.outcome else frame.fed

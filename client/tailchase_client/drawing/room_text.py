@@ -32,7 +32,7 @@ class RoomText:
             seconds = int(self._room.state_age)
             why = f" {seconds} s. A bot that needs compiling is slow only once."
             return Text(f"Preparing the AI…{why if seconds else ''}")
-        if frame.counting_down:
+        if frame.counting_down and not state.paused:
             round_ = (
                 f"Round {state.round}" if max(state.wins_needed, state.round) > 1 else "Get ready"
             )

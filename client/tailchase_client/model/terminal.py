@@ -44,7 +44,7 @@ def choose_scale(settings: GameSettings, terminal: TerminalSize) -> Scale:
         if columns <= terminal.columns and rows + TEXT_ROWS <= terminal.rows:
             return scale
     raise SettingsError(
-        f"A {settings.size} board needs a terminal of at least {columns}x{rows + TEXT_ROWS}. "
+        f"The {settings.size} board needs a terminal of at least {columns}x{rows + TEXT_ROWS}. "
         f"This one is {terminal.columns}x{terminal.rows}."
     )
 

@@ -17,6 +17,7 @@ from tailchase_client.storage.progress import Records
 from tailchase_client.storage.replay_library import kept_folder
 from tailchase_shared.files import write_atomically
 from tailchase_shared.formats.replay import SUFFIX, ReplayError, open_replay
+from tailchase_shared.formats.replay.format import SIGNATURE
 from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.game.geometry import DIRECTIONS
 
@@ -38,11 +39,22 @@ def best_file(day: date) -> Path:
 
 def read_run(path: Path, day: date) -> Run:
     """Raises ReplayError, naming the file, unless it holds a finished run of that day."""
+    if _is_other_file(path):
+        raise ReplayError(f"Cannot race {path}. It is not a Tailchase replay.")
     replay = open_replay(path)
     try:
         return run_in(replay, day)
     except ReplayError as error:
         raise ReplayError(f"Cannot race {path}. {error}") from None
+
+
+def _is_other_file(path: Path) -> bool:
+    """`open_replay` would also try it as a Battlesnake game, which no daily run is."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(SIGNATURE)) != SIGNATURE
+    return False
 
 
 class DailyProgress:

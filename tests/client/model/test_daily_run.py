@@ -65,6 +65,7 @@ NO_WALLS = replace(COURSE.opening, settings=replace(COURSE.opening.settings, wal
         (lambda: Replay((REPLAYS / "greedy.tailchase").read_bytes()), "not a daily run"),
         (lambda: Replay(replay_of(par_run(DAY - timedelta(1)))), "2026-03-13, not of 2026-03-14"),
         (lambda: recording(COURSE.par[:-1]), "after 19 of the 20 food"),
+        (lambda: Replay(replay_of(SLOW)[:-60]), "cut short"),
         (lambda: recording([Direction.RIGHT] * 40), "of the 20 food"),
         (lambda: recording(COURSE.par, change=no_growth), "by the rules"),
         (lambda: recording(COURSE.par, opening=NO_WALLS), "by the rules"),

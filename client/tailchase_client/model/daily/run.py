@@ -116,5 +116,7 @@ def _checked_run(replay: Replay, recorded: RecordedGame, day: date) -> Run:
             raise ReplayError("It does not follow the day's course by the rules.")
     name = fit_name(recorded.info.players[0].name)
     if (run := play_run(name, day, moves)) is None:
+        if replay.cut_short and replay.board.outcome is None:
+            raise ReplayError("It is cut short.")
         raise ReplayError(f"It ends after {game.board.snakes[0].score} of the {FOOD} food.")
     return run

@@ -56,5 +56,6 @@ def _options(modes: Sequence[Mode | None]) -> list[Option]:
 
 
 def _row(mode: Mode) -> Text:
-    before, after = "‹ " * (mode is Mode.BACK), "…" * (mode in SUBMENUS)
+    # In ASCII, an ellipsis would become a full stop.
+    before, after = "‹ " * (mode is Mode.BACK), "..." * (mode in SUBMENUS)
     return Text(f" {before}{mode.title}{after}")

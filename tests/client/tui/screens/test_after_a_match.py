@@ -124,3 +124,16 @@ def test_the_card_never_hides_the_crash(head):
     assert not (left <= 2 * x < left + 30 and top <= y < top + 7)
     assert place_card((76, 18), scene, Scale.FULL, margin=1) is None
     assert place_card((30, 7), scene, Scale.FULL, margin=30) == (77, -1)
+    assert place_card((30, 7), scene, Scale.FULL, margin=4) == (left, top)
+
+
+async def test_a_card_that_lies_across_the_frame_is_joined_to_it(net):
+    server = await net.serve()
+    small = {"settings": GameSettings(width=16, height=13), "seed": 1, "rounds": 1}
+    async with in_room(server.port, bots=("easy",), speed=60, **small) as ada:
+        await ada.see("┴")
+        lines = ada.text.splitlines()
+        top, bottom = (next(y for y, line in enumerate(lines) if it in line) for it in "┴┬")
+        column = lines[top].index("┴")
+        assert lines[bottom][column] == "┬"
+        assert {lines[top - 1][column], lines[bottom + 1][column]} <= set("│╭╮╰╯")

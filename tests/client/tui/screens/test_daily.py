@@ -92,6 +92,14 @@ async def test_a_run_with_lost_ticks_keeps_the_streak(net, monkeypatch):
         assert "Streak     1 day" in seat.text
 
 
+async def test_a_pause_in_the_countdown_shows_at_once(net):
+    async with at_card(net, first_countdown=60) as seat:
+        await seat.press("enter")
+        await seat.see("YOU")
+        await seat.press("p")
+        await seat.see("Paused")
+
+
 async def test_a_restart_leaves_no_replay_and_a_crash_does(net):
     async with at_card(net) as seat:
         await seat.press("enter")

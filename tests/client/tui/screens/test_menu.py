@@ -136,7 +136,7 @@ async def test_a_submenu_shows_its_modes_in_advance_and_leads_back():
         assert ada.app.screen._room_options().people == 2
         await ada.press("escape")
         await ada.see("At one keyboard, on your network")
-        await ada.click("Watch…")
+        await ada.click("Watch...")
         await ada.click("‹ Back")
         await ada.see("See bots play")
 
