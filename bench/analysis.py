@@ -68,8 +68,8 @@ def shares(label, paths):
     for replay in map(open_replay, paths):
         analyst = Analyst(read_round(replay, replay.game)[0], you=None)
         for death in analyst.deaths:
-            escape = finished(analyst.verdict(*death, DEEP)).escape
-            counts["none" if escape is None else "proven" if escape.proven else "estimated"] += 1
+            verdict = finished(analyst.verdict(*death, DEEP))
+            counts[("proven" if verdict.proven else "estimated") if verdict.escape else "none"] += 1
     each = (time.process_time() - started) / counts.total()
     print(f"{label}: {counts.total()} deaths, {dict(counts)}, {each:.2f} s of CPU each")
 

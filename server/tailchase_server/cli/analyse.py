@@ -17,7 +17,7 @@ from tailchase_server.coach.analysis.analyst import DEEP, Analyst, finished, rea
 from tailchase_server.search.progress import reported_to
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.formats.replay import Replay, open_replay
-from tailchase_shared.protocol.coach.analysis import Escape, Graph, Verdict
+from tailchase_shared.protocol.coach.analysis import Graph, Verdict
 
 _GRAPH_COLUMNS = 7
 
@@ -61,11 +61,11 @@ def _verdicts(analyst: Analyst) -> Iterator[Verdict]:
 
 
 def _escapes(analyst: Analyst) -> list[dict[str, object]]:
-    def written(escape: Escape) -> dict[str, object]:
-        seat, tick, proven = escape.seat, escape.tick, escape.proven
-        return {"seat": seat, "tick": tick, "move": escape.move.word, "proven": proven}
-
-    return [written(verdict.escape) for verdict in _verdicts(analyst) if verdict.escape]
+    return [
+        {"seat": way.seat, "tick": way.tick, "move": way.move.word, "proven": verdict.proven}
+        for verdict in _verdicts(analyst)
+        if (way := verdict.escape) is not None
+    ]
 
 
 def _show_round(console: Console, analyst: Analyst) -> None:

@@ -31,7 +31,9 @@ def test_the_json_has_each_rounds_escapes(tmp_path):
 
 def test_the_text_names_the_snake_and_gives_the_graph(tmp_path):
     lines = analyse(tmp_path, recording(ALONE)).stdout.splitlines()
-    assert lines[1].startswith("Blunder, proven: ada hit the wall at tick 5. Down at tick 4 kept")
+    assert lines[1].startswith(
+        "Blunder, proven: ada hit the wall at tick 5. Going down at tick 4 kept"
+    )
     assert lines[4].split() == ["ada", *["100%"] * 5, "0%"]
 
 

@@ -43,7 +43,7 @@ _ANALYSIS = (
     ("[ ]", "previous or next round; a replay's keys and the mouse also seek"),
     ("Enter", "play on from this board against the AI, unrated"),
     ("→ → ○", "the way out, over the cells that it keeps"),
-    ("proven", "it was safe whatever the rivals did, and no later move was"),
+    ("proven", "it lives 8 ticks or more against any reply; later moves all lose"),
 )
 _FRIENDS = (
     ("M", "as the owner, change the rules, board, seats and bots"),

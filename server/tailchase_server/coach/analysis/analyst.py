@@ -76,10 +76,10 @@ class Analyst:
 
     def _verdict(self, found: Diagnosis, *, is_deep: bool) -> Verdict:
         seat, way, died_at = found.death.seat, found.way_out, found.position + 1
-        what = fault_of(found), self._wording.verdict(found), is_deep
+        what = fault_of(found), self._wording.verdict(found), found.proven, is_deep
         if way is None:
             return Verdict(self.round.number, seat, died_at, died_at, *what)
-        escape = Escape(seat, way.board.tick, way.move, way.proven)
+        escape = Escape(seat, way.board.tick, way.move)
         marks = way.board.snapshot(), tuple(way.route), tuple(to_cells(way.kept))
         return Verdict(self.round.number, seat, way.position, died_at, *what, escape, *marks)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import islice
+from enum import IntEnum, auto
+from itertools import islice, starmap, takewhile
 from typing import NamedTuple
 
 from tailchase_server.coach.analysis.engine import Engine
@@ -14,21 +14,24 @@ from tailchase_server.coach.analysis.timeline import Round, Tick
 from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death
-from tailchase_shared.game.geometry import Cell, Direction
+from tailchase_shared.game.geometry import DIRECTIONS, Cell, Direction
 
 # A way out is safe for at least this many ticks, and until this many after the snake really died.
 HORIZON = 8
 MARGIN = 3
 MAX_TICKS_BACK = 500
+HUNGER = Cause.STARVED, Cause.HAZARD
 # One move gets at most this share of the work that is left, but never less than the least.
 _SHARE_FOR_A_MOVE = 1 / 6
 _LEAST_WORK = 60
 # The work that takes about as long as one of the engine's units of effort.
 _WORK_PER_EFFORT = 30
+# A snake that is held against a wall for fewer ticks than this is only cut off.
+_SHORTEST_PIN = 3
 
 
-class Judgement(Enum):
-    """What a move leads to. The first and the last are proven."""
+class Judgement(IntEnum):
+    """What a move leads to, best first. The first and the last are proven."""
 
     SAFE = auto()
     LIKELY_SAFE = auto()
@@ -42,8 +45,8 @@ class WayOut(NamedTuple):
     move: Direction
     route: Sequence[Cell]
     kept: Bits
-    # Whether it is certain both that the move gets out and that no later one did.
-    proven: bool
+    # Whether it is certain that the move gets out.
+    is_sure: bool
 
 
 @dataclass
@@ -53,10 +56,20 @@ class Diagnosis:
     death: Death
     position: int
     board: Board
+    # The seats that outlived it.
+    survivors: Sequence[int]
     way_out: WayOut | None = None
+    # Whether the way out is sure, and every later move but those played loses by force. Without a
+    # way out, whether every such move of the round does.
+    proven: bool = False
     # The tick from which it was sealed in, and the rival whose body did the most of that.
     sealed_at: int | None = None
     sealed_by: int | None = None
+    # The tick from which it could have got out only if this rival had let it.
+    cut_off_at: int | None = None
+    cut_off_by: int | None = None
+    # The tick from which that rival held it against a wall.
+    pinned_at: int | None = None
     # The tick on which new food or hazards took its last way out, and whether it was food.
     unlucky_at: int | None = None
     unlucky_food: bool = False
@@ -73,7 +86,8 @@ class Inquiry:
         self, round_: Round, position: int, death: Death, work: int, engine: Engine | None
     ) -> None:
         self._round, self._seat, self._work, self._engine = round_, death.seat, work, engine
-        self._found = Diagnosis(death, position, round_.board(position))
+        board, after = round_.board(position), round_.board(position + 1)
+        self._found = Diagnosis(death, position, board, after.living())
         # Whether every move that has been ruled out is proven to lose.
         self._certain = True
         # The food and hazards that were to spoil the snake's way out.
@@ -85,6 +99,8 @@ class Inquiry:
         if found.death.cause is Cause.LEFT:
             return found
         last: Tick | None = None
+        # The boards without a way out, the latest first.
+        lost: list[Board] = []
         for tick in islice(self._round.back_from(found.position), MAX_TICKS_BACK):
             if not tick.before.snakes[seat].alive or tick.before.outcome is not None:
                 break
@@ -95,7 +111,14 @@ class Inquiry:
             if found.way_out is not None:
                 break
             self._note_seal(tick.before)
+            lost.append(tick.before)
             yield
+        if found.way_out is None:
+            found.proven = self._certain and found.searched_from == self._round.opening.tick
+        else:
+            found.proven = self._certain and found.way_out.is_sure
+        if lost and found.death.cause not in HUNGER:
+            self._note_cut_off(lost)
         if last is not None and (found.way_out is None or found.way_out.board is not last.before):
             found.lost_guess = self._lost_guess(last)
         return found
@@ -106,14 +129,16 @@ class Inquiry:
         options = [(move, territory(board, seat, cell)) for move, cell in own_moves(board, seat)]
         doubts = False
         for move, kept in sorted(options, key=lambda option: -option[1].bit_count()):
-            if move == played or self._meets_bad_luck(board, move):
+            if move == played:
                 continue
             judgement, route = self._judge(board, move)
+            doubts = doubts or judgement is not Judgement.LOST
+            if judgement <= Judgement.LIKELY_SAFE and self._bad_luck is not None:
+                judgement = max(judgement, self._judge(_foreseen(board, self._bad_luck), move)[0])
             if judgement is Judgement.SAFE:
-                return WayOut(tick.position, board, move, route, kept, self._certain)
+                return WayOut(tick.position, board, move, route, kept, is_sure=True)
             if judgement is Judgement.LIKELY_SAFE:
-                best = best or WayOut(tick.position, board, move, route, kept, proven=False)
-            doubts = doubts or judgement is Judgement.LIKELY_LOST
+                best = best or WayOut(tick.position, board, move, route, kept, is_sure=False)
         self._certain = self._certain and not doubts
         return best
 
@@ -156,19 +181,10 @@ class Inquiry:
                 self._found.unlucky_food = after.hazards == before.hazards
                 return
 
-    def _meets_bad_luck(self, board: Board, move: Direction) -> bool:
-        """Whether the food or the hazards that were to come would have spoiled this move too."""
-        if self._bad_luck is None:
-            return False
-        foreseen = board.copy()
-        foreseen.food |= self._bad_luck.food
-        foreseen.hazards = self._bad_luck.hazards
-        return self._judge(foreseen, move)[0] is Judgement.LOST
-
     def _note_seal(self, board: Board) -> None:
         found, seat = self._found, self._seat
         unbroken = board.tick + 1 == (found.sealed_at or found.board.tick + 1)
-        if not unbroken or found.death.cause in (Cause.STARVED, Cause.HAZARD):
+        if not unbroken or found.death.cause in HUNGER:
             return
         bits, rivals = bit_grid(board.grid), rivals_of(board, seat)
         bodies = {one: to_bits(board.covered[one]) for one in (seat, *rivals)}
@@ -183,6 +199,26 @@ class Inquiry:
         found.sealed_at = board.tick
         found.sealed_by = max(filter(walls.get, rivals), key=walls.__getitem__, default=None)
 
+    def _note_cut_off(self, lost: Sequence[Board]) -> None:
+        """Rivals are blamed only if it would have got out had they kept out of the way."""
+        found, seat, first = self._found, self._seat, lost[-1]
+        rivals = [rival for rival in rivals_of(first, seat) if rival in found.survivors]
+        proofs = (Proof(first, seat, move, HORIZON) for move, _ in own_moves(first, seat))
+        if not rivals or not any(proof.unopposed_route(_LEAST_WORK) for proof in proofs):
+            return
+
+        def distance(rival: int) -> int:
+            heads = ((board.snakes[seat].head, board.snakes[rival].head) for board in lost)
+            return sum(starmap(first.grid.distance, heads))
+
+        def at_wall(board: Board) -> bool:
+            return len(board.grid.neighbours[board.snakes[seat].head]) < len(DIRECTIONS)
+
+        found.cut_off_at, found.cut_off_by = first.tick, min(rivals, key=distance)
+        unsealed = (one for one in lost if found.sealed_at is None or one.tick < found.sealed_at)
+        if len(pin := list(takewhile(at_wall, unsealed))) >= _SHORTEST_PIN:
+            found.pinned_at = pin[-1].tick
+
     def _lost_guess(self, tick: Tick) -> bool:
         board, seat = tick.before, self._seat
         if self._found.death.cause is not Cause.HEAD_ON:
@@ -193,6 +229,14 @@ class Inquiry:
             if after.snakes[seat].alive and (after.outcome or self._safe_moves(after)):
                 return True
         return False
+
+
+def _foreseen(board: Board, later: Board) -> Board:
+    """The board with the food and the hazards that were to come, to see if they spoil a move."""
+    foreseen = board.copy()
+    foreseen.food |= later.food
+    foreseen.hazards = later.hazards
+    return foreseen
 
 
 def move_played(tick: Tick, seat: int) -> Direction | None:

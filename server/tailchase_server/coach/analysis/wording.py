@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from tailchase_server.coach.analysis.reach import rivals_of, tail_moves
-from tailchase_server.coach.analysis.ways_out import Diagnosis, WayOut
+from tailchase_server.coach.analysis.ways_out import HUNGER, Diagnosis, WayOut
 from tailchase_shared.game.diff import Cause
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol.coach.analysis import Fault
@@ -38,8 +38,8 @@ class Wording:
         if found.death.cause is Cause.LEFT:
             return f"{self._what_happened(found)}."
         if found.way_out is None:
-            since = f"back to tick {found.searched_from:,}"
-            return f"{self._what_happened(found)}. No way out was found, {since}."
+            none = "There was no way out" if found.proven else "No way out was found"
+            return f"{self._what_happened(found)}. {none}, back to tick {found.searched_from:,}."
         return f"{self._what_happened(found)}. {_way_out(found, found.way_out)}."
 
     def turning_point(
@@ -57,18 +57,26 @@ class Wording:
         if found.unlucky_at is not None:
             luck = "New food" if found.unlucky_food else "New hazards"
             return f"{luck} trapped {whom} at tick {found.unlucky_at:,}"
-        if found.lost_guess and by is not None:
+        if found.lost_guess and by is not None and by in found.survivors:
             return f"{self._subject(by)} outguessed {whom} at tick {died:,}"
         # A death straight after the way out is plainer than whatever led to it.
         at_once = found.way_out is not None and found.way_out.position == found.position
-        if not at_once and found.sealed_at is not None:
+        if not at_once and (trap := self._trap(found)):
+            return trap
+        return f"{who} {self._crash(found)} at tick {died:,}"
+
+    def _trap(self, found: Diagnosis) -> str | None:
+        seat, by, whom = found.death.seat, found.cut_off_by, self._object(found.death.seat)
+        if by is not None and found.pinned_at is not None:
+            return f"{self._subject(by)} pinned {whom} to the wall at tick {found.pinned_at:,}"
+        if found.sealed_at is not None:
             if found.sealed_by is None:
                 itself = "yourself" if seat == self._you else "itself"
-                return f"{who} sealed {itself} in at tick {found.sealed_at:,}"
+                return f"{self._subject(seat)} sealed {itself} in at tick {found.sealed_at:,}"
             return f"{self._subject(found.sealed_by)} sealed {whom} in at tick {found.sealed_at:,}"
-        if not at_once and by is not None:
-            return f"{self._subject(by)} cornered {whom} at tick {died:,}"
-        return f"{who} {self._crash(found)} at tick {died:,}"
+        if by is not None:
+            return f"{self._subject(by)} cut {whom} off at tick {found.cut_off_at:,}"
+        return None
 
     def _crash(self, found: Diagnosis) -> str:
         death = found.death
@@ -88,14 +96,14 @@ class Wording:
 
 def _way_out(found: Diagnosis, way: WayOut) -> str:
     board, seat, cells = way.board, found.death.seat, way.kept.bit_count()
-    hungry = found.death.cause in (Cause.STARVED, Cause.HAZARD)
+    move = f"Going {way.move.word} at tick {board.tick:,}"
+    hungry = found.death.cause in HUNGER
     if hungry and not board.food.keys().isdisjoint(way.route):
-        gain = "reached food"
-    elif not hungry and not rivals_of(board, seat) and cells < board.snakes[seat].length:
+        return f"{move} reached food" + ("" if found.proven else ", and probably led out")
+    if not hungry and not rivals_of(board, seat) and cells < board.snakes[seat].length:
         gain = "led out" if tail_moves(board) < math.inf else "kept the tail in reach"
     elif hungry or cells < _CELLS_WORTH_NAMING:
         gain = "led out"
     else:
         gain = f"kept {cells:,} cells"
-    move = f"{way.move.word.capitalize()} at tick {board.tick:,}"
-    return f"{move} {gain}" if way.proven else f"{move} probably {gain}"
+    return f"{move} {gain}" if found.proven else f"{move} probably {gain}"

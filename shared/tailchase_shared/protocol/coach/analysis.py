@@ -15,7 +15,6 @@ class Escape(Struct, frozen=True):
     seat: int
     tick: int
     move: Direction
-    proven: bool
 
 
 class Fault(StrEnum):
@@ -25,7 +24,7 @@ class Fault(StrEnum):
     LOST_GUESS = "Lost guess"
     BAD_LUCK = "Bad luck"
     NO_WAY_OUT = "No way out"
-    LEFT = "Left"
+    LEFT = "Forfeit"
 
 
 class Verdict(Struct, frozen=True, tag=True):
@@ -38,6 +37,8 @@ class Verdict(Struct, frozen=True, tag=True):
     died_at: int
     fault: Fault
     sentence: str
+    # Whether the way out is certain and no later one existed, or else that there was none.
+    proven: bool
     # Whether it is the last that will be given.
     is_deep: bool
     escape: Escape | None = None
@@ -48,9 +49,9 @@ class Verdict(Struct, frozen=True, tag=True):
 
     @property
     def headline(self) -> str:
-        if self.escape is None:
+        if self.fault is Fault.LEFT:
             return self.fault.value
-        return f"{self.fault.value}, {'proven' if self.escape.proven else 'estimate'}"
+        return f"{self.fault.value}, {'proven' if self.proven else 'estimate'}"
 
 
 class TurningPoint(Struct, frozen=True):

@@ -41,7 +41,7 @@ async def test_one_key_on_a_result_gives_a_verdict_and_a_puzzle(net):
 async def test_keys_and_clicks_move_between_marks_and_rounds_at_80x24():
     async with opened(lambda: ReplayScreen(Replay(MATCH))) as ada:
         await ada.press("p", "home", "a")
-        await ada.see("You hit the wall at tick 8. Down at tick 7 kept")
+        await ada.see("You hit the wall at tick 8. Going down at tick 7 kept")
         await ada.see("Brutal  50%")
         rows = ada.text.splitlines()
         assert "▼▼" in rows[1] and "↑ ←" in rows[2]
@@ -61,7 +61,7 @@ async def test_keys_and_clicks_move_between_marks_and_rounds_at_80x24():
 async def test_it_fits_other_terminals_or_says_what_it_needs():
     async with opened(lambda: AnalysisScreen(MATCH, 1), (100, 40), preferring(ascii=True)) as ada:
         await ada.see("v turning point  ! last way out  x death")
-        await ada.see("Down at tick 7")
+        await ada.see("Going down at tick 7")
         assert ada.text.isascii()
         await ada.pilot.resize_terminal(44, 15)
         await ada.see("ada ")
@@ -80,7 +80,7 @@ async def test_a_first_release_crowd_has_a_strip_for_each_snake():
 
 async def test_playing_from_here_takes_over_any_snake_and_stores_no_result(data_dir):
     async with opened(lambda: AnalysisScreen(MATCH, 1)) as ada:
-        await ada.see("Down at tick 7")
+        await ada.see("Going down at tick 7")
         await ada.press("left", "enter")
         await ada.see("Play from tick 6")
         await ada.press("right", "enter")

@@ -9,15 +9,15 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from tailchase_server.coach.analysis.analyst import analyse
+from tailchase_server.coach.analysis.analyst import QUICK, Analyst, finished, read_round
 from tailchase_server.coach.analysis.engine import Engine
 from tailchase_server.coach.analysis.proof import Proof, own_moves
 from tailchase_server.coach.analysis.reach import rivals_of
-from tailchase_shared.formats.replay import GameInfo, Player, ReplayWriter
+from tailchase_server.coach.analysis.ways_out import HORIZON
+from tailchase_shared.formats.replay import GameInfo, Player, Replay, ReplayWriter
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.rules import rule_set
-from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Verdict
 from tests.games import wander
 
 TICKS = 3
@@ -118,28 +118,43 @@ def test_whatever_is_proven_holds_under_the_real_rules(name):
     assert checked[True] and checked[False]
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_proven_escape_alone_is_the_last_one_that_brute_force_finds(seed):
-    file, boards = io.BytesIO(), []
-    writer = ReplayWriter(file)
-    for diff, board in wander(1, seed, width=5, height=4):
-        boards.append(board.copy())
-        if diff is None:
-            writer.start_game(GameInfo((Player("ada", 0),), speed=8), board)
-        else:
-            writer.add(diff, board)
-    writer.finish()
-    found = analyse(Analyse(file.getvalue(), first_round=1))
-    verdict = next(one for one in found if isinstance(one, Verdict))
+def proven_escapes(snakes, seeds, **settings):
+    """The boards of each game that has a proven way out, with that and the tick of its death."""
+    for seed in seeds:
+        file, boards = io.BytesIO(), []
+        writer = ReplayWriter(file)
+        for diff, board in wander(snakes, seed, **settings):
+            boards.append(board.copy())
+            boards[-1].food = dict.fromkeys(board.food, board.tick)
+            if diff is None:
+                writer.start_game(GameInfo((Player("ada", 0),) * snakes, speed=8), board)
+            else:
+                writer.add(diff, board)
+        writer.finish()
+        replay = Replay(file.getvalue())
+        analyst = Analyst(read_round(replay, replay.game)[0], you=None)
+        for death in analyst.deaths:
+            verdict = finished(analyst.verdict(*death, QUICK))
+            if verdict.proven and verdict.escape:
+                yield boards, verdict.escape, verdict.died_at
 
-    def ways_out(tick):
-        brute, board = BruteForce(0, budget=math.inf), boards[tick]
-        moves = (way for way in DIRECTIONS if not board.is_reversal(0, way))
-        return [way for way in moves if brute.survives(board, way, FOR_EVER)]
 
-    escape = verdict.escape
-    assert escape.proven and escape.move in ways_out(escape.tick)
-    last = max(tick for tick in range(len(boards) - 1)[escape.tick :] if ways_out(tick))
-    played_a_way_out = boards[last + 1].snakes[0].heading in ways_out(last)
-    assert played_a_way_out == (verdict.fault is Fault.BAD_LUCK)
-    assert played_a_way_out or escape.tick == last
+@pytest.mark.parametrize(
+    ("snakes", "games", "ticks", "settings"),
+    [
+        (1, 30, FOR_EVER, {"width": 5, "height": 4}),
+        (2, 2, HORIZON, {"width": 8, "height": 6, "food": 8}),
+    ],
+)
+def test_a_proven_escape_survives_and_no_later_move_does(snakes, games, ticks, settings):
+    later_ticks = 0
+    for boards, escape, died_at in proven_escapes(snakes, range(games), **settings):
+        brute = BruteForce(escape.seat, budget=math.inf)
+        assert brute.survives(boards[escape.tick], escape.move, ticks)
+        for tick in range(escape.tick + 1, died_at):
+            later_ticks += 1
+            snake = boards[tick + 1].snakes[escape.seat]
+            others = [way for way in DIRECTIONS if not snake.alive or way != snake.heading]
+            ways = (way for way in others if not boards[tick].is_reversal(escape.seat, way))
+            assert not any(brute.survives(boards[tick], way, FOR_EVER) for way in ways)
+    assert later_ticks

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from tailchase_server.coach.analysis import ways_out
 from tailchase_server.coach.analysis.analyst import (
     DEEP,
     QUICK,
@@ -51,8 +52,10 @@ def with_health(board, *health):
 def test_a_needless_crash_had_a_way_out_on_its_last_tick(rules):
     board = make_board(line(16, 0, 3), line(3, 17, 3), size=(20, 20), rules=rules)
     verdict = verdict_on(with_health(board, 90, 90) if "battle" in rules else board, "R", "R")
-    assert verdict.escape == Escape(0, 3, DOWN, proven=True)
-    assert said(verdict).startswith("Blunder, proven: You hit the wall at tick 4. Down at tick 3")
+    assert verdict.escape == Escape(0, 3, DOWN)
+    assert said(verdict).startswith(
+        "Blunder, proven: You hit the wall at tick 4. Going down at tick 3"
+    )
     assert verdict.route[0] == board.grid.cell(19, 1)
 
 
@@ -61,14 +64,26 @@ def test_a_snake_alone_is_traced_back_to_where_it_entered_a_pocket():
     body = [(7, 2), *line(6, 2, 7), *line(0, 3, 6, dx=0, dy=1), *line(1, 8, 7, dx=1)]
     board = make_board([*body, *line(7, 9, 8)], size=(8, 12))
     verdict = verdict_on(board, "ULLLU")
-    assert verdict.escape == Escape(0, 0, DOWN, proven=True)
-    assert verdict.sentence == "You sealed yourself in at tick 1. Down at tick 0 kept 35 cells."
+    assert verdict.escape == Escape(0, 0, DOWN) and verdict.proven
+    assert (
+        verdict.sentence == "You sealed yourself in at tick 1. Going down at tick 0 kept 35 cells."
+    )
 
 
 def test_a_pin_along_a_wall_is_traced_back_past_the_horizon():
     board = make_board(line(6, 1, 3), line(6, 3, 5, dx=0, dy=1), size=(38, 18))
     verdict = verdict_on(board, "UR", "URUR")
     assert (verdict.escape.tick, verdict.died_at) == (0, 33)
+    assert verdict.sentence.startswith(
+        "Brutal pinned you to the wall at tick 1. Going right at tick 0 "
+    )
+
+
+def test_the_rival_that_pins_is_told_from_one_that_only_looks_on():
+    snakes = line(6, 1, 3), line(2, 15, 3), line(6, 3, 5, dx=0, dy=1)
+    analyst = analyst_of(make_board(*snakes, size=(20, 18)), "UR", "R", "URUR")
+    verdict = finished(analyst.verdict(*analyst.deaths[0], QUICK))
+    assert verdict.sentence.startswith("cy pinned you to the wall at tick ")
 
 
 def test_food_in_the_only_gap_is_bad_luck():
@@ -93,24 +108,41 @@ def test_a_head_on_that_was_a_guess_is_told_from_one_that_was_needless():
     assert guess.escape.tick < 2
 
 
+def test_neither_of_two_snakes_that_die_head_on_is_said_to_have_won():
+    walls = (*range(10), *range(20, 30))
+    analyst = analyst_of(make_board(line(2, 1, 3), line(6, 1, 3, dx=1), walls=walls), "R", "L")
+    first, second = (finished(analyst.verdict(*one, QUICK)).sentence for one in analyst.deaths)
+    assert first.startswith("You met Brutal head-on at tick 2.")
+    assert second.startswith("Brutal met you head-on at tick 2.")
+
+
 def test_starving_is_traced_to_the_last_tick_with_food_in_reach():
     board = make_board(line(3, 5, 3), food=[(4, 1)], size=(20, 11), rules="battlesnake")
     verdict = verdict_on(with_health(board, 10), "R")
-    assert said(verdict) == "Blunder, proven: You starved at tick 10. Up at tick 3 reached food."
+    assert (
+        said(verdict) == "Blunder, proven: You starved at tick 10. Going up at tick 3 reached food."
+    )
 
 
 def test_leaving_and_being_lost_from_the_start_have_no_way_out():
     left = verdict_on(make_board(line(4, 2, 3), line(4, 7, 3)), "RR-", "R")
-    assert (left.escape, said(left)) == (None, "Left: You left the match at tick 3.")
+    assert (left.escape, said(left)) == (None, "Forfeit: You left the match at tick 3.")
     lost = verdict_on(make_board(line(7, 0, 6), walls=(17, 18, 19)), "R")
-    assert (lost.escape, lost.headline) == (None, "No way out")
+    assert (lost.escape, lost.headline) == (None, "No way out, proven")
+
+
+def test_no_way_out_is_an_estimate_if_the_search_stopped_short_of_the_start(monkeypatch):
+    monkeypatch.setattr(ways_out, "MAX_TICKS_BACK", 2)
+    lost = verdict_on(make_board(line(7, 0, 6), walls=(17, 18, 19)), "R")
+    assert lost.headline == "No way out, estimate"
+    assert lost.sentence.endswith("No way out was found, back to tick 1.")
 
 
 def test_the_last_food_wins_even_in_a_dead_end():
     walls = 0, 2, 10, 12, 22, 31
     snakes = [(1, 2), (0, 2), (0, 3)], line(8, 8, 3, dx=0, dy=-1)[::-1]
     board = make_board(*snakes, food=[(1, 0)], scores=(19, 0), walls=walls, rules="race")
-    assert verdict_on(board, "R", "U").escape == Escape(0, 0, UP, proven=True)
+    assert verdict_on(board, "R", "U").escape == Escape(0, 0, UP)
 
 
 def test_chances_add_up_and_follow_the_score_in_a_race():

@@ -165,7 +165,7 @@ class AnalysisScreen(PlaybackPage):
 
     def _save_if_blunder(self, verdict: Verdict) -> None:
         is_own = verdict.seat == self._replay.games[verdict.round - 1].info.own_seat
-        proven = verdict.escape is not None and verdict.escape.proven
+        proven = verdict.proven
         is_new = verdict.round not in self._saved and verdict.fault is not Fault.BAD_LUCK
         if is_own and proven and is_new and verdict.board is not None:
             self._saved.add(verdict.round)
