@@ -42,12 +42,12 @@ def main():
     results, seconds = defaultdict(list), []
     for entry in shipped_puzzles():
         started = time.process_time()
-        play, root = resume(entry.source)
+        play, root = resume(entry.puzzle)
         play.verdicts(root)
         seconds.append(time.process_time() - started)
-        results["guessing", entry.grade].append(chance_by_guessing(play, root))
+        results["guessing", entry.puzzle.grade].append(chance_by_guessing(play, root))
         for name in BOTS:
-            results[name, entry.grade].append(solves(name, play, root))
+            results[name, entry.puzzle.grade].append(solves(name, play, root))
     met = True
     for name in ("guessing", *BOTS):
         rates = {grade: fmean(results[name, grade]) for grade in Grade}

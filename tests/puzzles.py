@@ -18,6 +18,12 @@ EDGE = make_board(
 TRAP_IN_2 = Puzzle(Goal.TRAP, EDGE.snapshot(), moves=2, ticks=2)
 
 
+def at_a_wall(x=0, **settings):
+    """A player's own puzzle, in which going right works."""
+    board = make_board([(x, 0), (x, 1), (x, 2)], **settings)
+    return Puzzle(Goal.GET_OUT, board.snapshot(), moves=1, ticks=1, fails_if_sealed=True)
+
+
 def shipped():
     return decode_puzzles(SHIPPED.read_bytes())
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tailchase_shared.formats.replay import GameInfo, Player, ReplayWriter
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import rule_set
+from tests.boards import make_board
 
 _MOVES = {way.name[0]: way for way in Direction} | {"-": None}
 _NAMES = "ada", "Brutal", "cy", "di"
@@ -31,6 +32,12 @@ def recording(*rounds, own_seat=0, food=None):
             writer.add(diff, board)
     writer.finish()
     return file.getvalue()
+
+
+def into_a_pocket():
+    """A round alone. The body lies across the board, and turns into the 16 cells above it."""
+    body = [(7, 2), *line(6, 2, 7), *line(0, 3, 6, dx=0, dy=1), *line(1, 8, 7, dx=1)]
+    return make_board([*body, *line(7, 9, 8)], size=(8, 12)), "ULLLU"
 
 
 def line(x, y, length, dx=-1, dy=0):

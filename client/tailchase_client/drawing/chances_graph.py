@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.text import Text
 
+from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.tiles import Tileset
 from tailchase_shared.protocol.coach.analysis import Graph, Verdict
 from tailchase_shared.protocol.rooms import SeatView
@@ -17,6 +18,15 @@ _CURSOR = "│"
 _BARS, _PLAIN_BARS = " ▁▂▃▄▅▆▇█", " _.:-=+*#"
 _MAX_NAME_WIDTH = 9
 _PERCENT_WIDTH = len(" 100% ")
+
+
+def legend(palette: Palette) -> Text:
+    key = Text(
+        f"{TURNING_POINT} turning point  {WAY_OUT} last way out  {DEATH} death", palette.muted
+    )
+    key.highlight_words([TURNING_POINT, WAY_OUT], palette.accent)
+    key.highlight_words([DEATH], palette.bad)
+    return key
 
 
 @dataclass
@@ -67,14 +77,11 @@ class ChancesGraph:
         """The first and last ticks, and what the marks mean."""
         palette, graph = self.tileset.palette, self.graph
         start, end = (f"{graph.ticks[0]:,}", f"{graph.ticks[-1]:,}") if graph else ("", "")
-        key = f"{TURNING_POINT} turning point  {WAY_OUT} last way out  {DEATH} death"
-        room = self._columns + 1 - len(start) - len(end)
-        middle = (key if len(key) + 4 <= room else "").center(room)
+        room, key = self._columns + 1 - len(start) - len(end), legend(palette)
+        middle = key if len(key) + 4 <= room else Text()
+        middle.align("center", max(0, room))
         heading = graph.measure if graph and len(self.seats) > 1 else ""
-        line = Text(f"{heading:<{self.margin}}{start}{middle}{end}", palette.muted)
-        line.highlight_words([TURNING_POINT, WAY_OUT], palette.accent)
-        line.highlight_words([DEATH], palette.bad)
-        return line
+        return Text.assemble(f"{heading:<{self.margin}}{start}", middle, end, style=palette.muted)
 
     @property
     def _names(self) -> list[str]:

@@ -47,7 +47,8 @@ def match_card(room: ClientRoom, palette: Palette) -> MatchCard | None:
         return None
     time = "{}:{:02}".format(*divmod(round(figures.seconds), 60))
     if len(board.snakes) == 1:
-        return MatchCard("This game", _alone(board, time))
+        food = figures.totals(room.state.seats[0]).food if room.state.seats else 0
+        return MatchCard("This game", _alone(board, food, figures.ticks, time))
     rounds = counted(figures.rounds, "round")
     # Someone who came late has seen only the last rounds.
     title = f"{'Last ' * (figures.rounds < room.state.round)}{rounds} in {time}"
@@ -58,15 +59,15 @@ def match_card(room: ClientRoom, palette: Palette) -> MatchCard | None:
     return MatchCard(title, lines)
 
 
-def _alone(board: Board, time: str) -> list[Text]:
+def _alone(board: Board, food: int, ticks: int, time: str) -> list[Text]:
     snake = board.snakes[0]
     rows = [
-        ("Food", f"{snake.score:,}"),
+        ("Food", f"{food:,}"),
         ("Board filled", f"{100 * snake.length // board.grid.playable}%"),
         ("Time", time),
     ]
-    if snake.score:
-        rows.append(("Ticks per food", f"{board.tick / snake.score:.1f}"))
+    if food:
+        rows.append(("Ticks per food", f"{ticks / food:.1f}"))
     table = Table(_ALONE_COLUMNS, rows, _MAX_WIDTH)
     return [table.row(row) for row in rows]
 

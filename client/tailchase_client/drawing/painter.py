@@ -98,8 +98,13 @@ def _paint_pieces(cells: list[Tile], scene: Scene, tileset: Tileset, scale: Scal
         snake, style = scene.snake(seat), styles[seat]
         heads = style.fed_heads if seat in scene.fed else style.heads
         cells[snake.body[0]] = heads[snake.facing]
+    # A crash is not drawn over the head of a snake that survived it.
+    survivors = {board.snakes[seat].head for seat in seats}
     for death in scene.fallen:
-        cells[board.snakes[death.seat].head if death.cell is None else death.cell] = tileset.fatal
+        crashed = board.snakes[death.seat].head
+        cells[crashed if death.cell in survivors or death.cell is None else death.cell] = (
+            tileset.fatal
+        )
 
 
 def _paint_labels(cells: list[Tile], scene: Scene, tileset: Tileset) -> None:

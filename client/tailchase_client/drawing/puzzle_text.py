@@ -16,6 +16,7 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.battlesnake import Constrictor
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
 from tailchase_shared.protocol.rooms import SeatView
+from tailchase_shared.words import counted
 
 
 def puzzle_scene(attempt: PuzzleAttempt) -> Scene:
@@ -35,7 +36,7 @@ def puzzle_message(attempt: PuzzleAttempt, palette: Palette, *, own: bool) -> Te
         headline = "Solved with help" if attempt.helped else "Solved"
         return banner(headline, palette.good, _success(attempt))
     if attempt.sequel is not None and attempt.stage is Stage.REFUTED:
-        return banner(f"Not {attempt.sequel.move.word}", palette.bad, _failure(attempt))
+        return banner(f"Going {attempt.sequel.move.word} fails", palette.bad, _failure(attempt))
     if attempt.stage is Stage.REVEALED:
         ways = (diff.moves[PLAYER] for diff in attempt.line)
         arrows = " ".join(ARROWS[way] for way in ways if way is not None)
@@ -48,7 +49,7 @@ def puzzle_message(attempt: PuzzleAttempt, palette: Palette, *, own: bool) -> Te
         return banner("Good move", palette.good, _next_task(attempt))
     moves = attempt.puzzle.moves
     if attempt.puzzle.goal is Goal.TRAP:
-        task = f"Make the rival crash within {_moves(moves)}, whatever it does."
+        task = f"Make the rival crash within {counted(moves, 'move')}, whatever it does."
         return banner(f"Trap it in {moves}", palette.accent, task)
     task = "Find a move that keeps" if moves == 1 else f"Find {moves} moves that keep"
     rivals = ("", ", whatever the rival does", ", whatever the rivals do")
@@ -75,10 +76,6 @@ def rules_notes(board: Board) -> Iterator[str]:
 def _names(board: Board) -> list[str]:
     rivals = range(1, len(board.snakes))
     return ["You", *(f"Rival {seat}" if len(rivals) > 1 else "Rival" for seat in rivals)]
-
-
-def _moves(count: int) -> str:
-    return f"{count} move{'s' * (count != 1)}"
 
 
 def _next_task(attempt: PuzzleAttempt) -> str:
@@ -112,7 +109,7 @@ def _failure(attempt: PuzzleAttempt) -> str:
     if not attempt.at_end:
         return _step(attempt)
     if cells:
-        return f"You are sealed in, with {cells} cell{'s' * (cells != 1)} left."
+        return f"You are sealed in, with {counted(cells, 'cell')} left."
     if board.snakes[PLAYER].alive:
-        return f"Rival is still alive after {_moves(attempt.puzzle.moves)}."
+        return f"Rival is still alive after {counted(attempt.puzzle.moves, 'move')}."
     return f"Move {attempt.shown}: {_crashes(attempt)}"

@@ -316,6 +316,8 @@ class ClientRoom:
             self.send(m.AskBest())
 
     def _note_figures(self, board: Board) -> None:
+        if self.state.phase is Phase.COUNTDOWN:
+            self.figures.start(self.state.round, self.state.seats, board)
         self.figures.follow(self.state.round, self.state.seats, board, self.state.speed)
 
     def _advance(self, ticks: m.Ticks) -> None:

@@ -21,18 +21,27 @@ class Findings:
         self.verdicts: dict[tuple[int, int], Verdict] = {}
         self.graphs: dict[int, Graph] = {}
         self.damage: dict[int, Damage] = {}
+        # How far the latest round has got, and the rounds that are done.
         self.percent = 0
+        self.finished: set[int] = set()
 
     def add(self, finding: Finding) -> None:
         match finding:
             case Verdict():
-                self.verdicts[finding.round, finding.seat] = finding
+                # A round that was left half done starts again with its quick verdicts.
+                old = self.verdicts.get(key := (finding.round, finding.seat))
+                self.verdicts[key] = old if old and old.is_deep else finding
             case Graph():
                 self.graphs[finding.round] = finding
             case Damage():
                 self.damage[finding.round] = finding
             case Progress():
                 self.percent = finding.percent
+
+    def unfinished_near(self, round_: int, rounds: int) -> int | None:
+        """The nearest round that is not done. A later one comes before an earlier one."""
+        unfinished = (one for one in range(rounds, 0, -1) if one not in self.finished)
+        return min(unfinished, key=lambda one: abs(one - round_), default=None)
 
     def verdicts_in(self, round_: int) -> list[Verdict]:
         return [verdict for verdict in self.verdicts.values() if verdict.round == round_]

@@ -15,8 +15,7 @@ class Kind(StrEnum):
 
 
 class Wanted(NamedTuple):
-    """None stands for any. A blunder has no grade until it is opened, so choosing a grade leaves
-    blunders out unless they are the kind that is chosen."""
+    """None stands for any."""
 
     kind: Kind | None = None
     grade: Grade | None = None

@@ -19,6 +19,10 @@ from tailchase_shared.protocol.coach import (
 )
 from tailchase_shared.protocol.coach.base import Answered, Question
 
+# How long a request waits for the one that it cancels. Compiling and some searches cannot be
+# interrupted, so then the process is replaced.
+_PATIENCE_SECONDS = 1.0
+
 
 class Coach:
     """Answers one request at a time: a new one ends the answers to the one before.
@@ -33,6 +37,7 @@ class Coach:
         self._child: Child[Reply] | None = None
         self._starting = asyncio.Lock()
         self._number = 0
+        self._idle = asyncio.Event()
         self._replies: asyncio.Queue[Answer | Compiling | Done] = asyncio.Queue()
 
     async def start(self) -> Child[Reply]:
@@ -43,15 +48,20 @@ class Coach:
                     self._child = await start_server(COACH_MODULE, Reply)
                 except OSError as error:
                     raise TailchaseError(f"The coach could not start: {error.strerror}.") from None
+                self._idle.set()
                 self._reader = asyncio.create_task(self._read(self._child))
             return self._child
 
     async def stream(self, request: Question[Answered]) -> AsyncGenerator[Answered, None]:
         """Each answer as it comes. Closing this, or cancelling its reader, cancels the work."""
-        child = await self.start()
         self._replies.put_nowait(Done())
         replies = self._replies = asyncio.Queue()
         number = self._number = self._number + 1
+        await self._cancel_work(number)
+        child = await self.start() if number == self._number else None
+        if child is None or number != self._number:
+            return
+        self._idle.clear()
         child.send(Ask(number, cast(Request, request)))
         try:
             while not isinstance(reply := await replies.get(), Done) and number == self._number:
@@ -74,17 +84,33 @@ class Coach:
 
     async def stop(self) -> None:
         """End the process, and with it any answers that are being read."""
+        self._replies.put_nowait(Done())
+        self._number += 1
+        await self._end_child()
+
+    async def _cancel_work(self, number: int) -> None:
+        if self._child is None or self._idle.is_set():
+            return
+        self._child.send(Ask(number))
+        try:
+            await asyncio.wait_for(self._idle.wait(), _PATIENCE_SECONDS)
+        except TimeoutError:
+            if number == self._number:
+                await self._end_child()
+
+    async def _end_child(self) -> None:
         async with self._starting:
             child, self._child = self._child, None
             if child is not None:
                 self._reader.cancel()
-                self._replies.put_nowait(Done())
                 await child.stop()
 
     async def _read(self, child: Child[Reply]) -> None:
         with suppress(EOFError):
             while True:
                 reply = await child.receive()
+                if isinstance(reply.content, Done):
+                    self._idle.set()
                 if reply.number == self._number:
                     self._replies.put_nowait(reply.content)
         self._child = None

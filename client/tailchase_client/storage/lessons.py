@@ -6,22 +6,34 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tailchase_client.storage.progress import Records
+from tailchase_shared.protocol.coach.lessons import LESSONS, Lesson
 
 
-class LessonProgress(Struct, frozen=True):
+class Bookmark(Struct, frozen=True):
     """The step at which to take a lesson up again, from 0, and whether it was ever finished."""
 
     step: int = 0
     done: bool = False
 
 
-def lesson_progress(report: Callable[[str], None]) -> Records[LessonProgress]:
-    return Records("lessons", LessonProgress, report)
+class LessonProgress:
+    """A bookmark for each lesson. Those of lessons that are gone are kept, but not counted."""
 
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._records = Records("lessons", Bookmark, report)
 
-def record_step(progress: Records[LessonProgress], lesson: str, step: int) -> None:
-    progress.update(lesson, lambda old: replace(old or LessonProgress(), step=step))
+    @property
+    def unfinished(self) -> list[Lesson]:
+        return [lesson for lesson in LESSONS if not self.bookmark(lesson).done]
 
+    async def load(self) -> None:
+        await self._records.load()
 
-def record_done(progress: Records[LessonProgress], lesson: str) -> None:
-    progress.update(lesson, lambda old: LessonProgress(done=True))
+    def bookmark(self, lesson: Lesson) -> Bookmark:
+        return self._records.current.get(lesson.name, Bookmark())
+
+    def record_step(self, lesson: Lesson, step: int) -> None:
+        self._records.update(lesson.name, lambda old: replace(old or Bookmark(), step=step))
+
+    def record_done(self, lesson: Lesson) -> None:
+        self._records.update(lesson.name, lambda old: Bookmark(done=True))

@@ -1,8 +1,9 @@
-"""The puzzles that a player can choose from, and which of them comes next."""
+"""The puzzles that a player can choose from, and how each has gone."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,24 +27,21 @@ _RUN_PER_GRADE = 5
 
 class Entry(NamedTuple):
     id: str
-    source: Puzzle | Blunder
+    puzzle: Puzzle
+    # Whether it is from one of the player's games.
+    is_own: bool = False
 
     @property
     def kind(self) -> Kind:
-        return Kind(self.source.goal) if isinstance(self.source, Puzzle) else Kind.BLUNDERS
-
-    @property
-    def grade(self) -> Grade | None:
-        return self.source.grade if isinstance(self.source, Puzzle) else None
+        return Kind.BLUNDERS if self.is_own else Kind(self.puzzle.goal)
 
     def suits(self, wanted: Wanted) -> bool:
-        if self.kind is wanted.kind is Kind.BLUNDERS:
-            return True
-        return wanted.kind in (None, self.kind) and wanted.grade in (None, self.grade)
+        return wanted.kind in (None, self.kind) and wanted.grade in (None, self.puzzle.grade)
 
 
-def shipped_puzzles() -> list[Entry]:
-    return [Entry(solved.id, solved.puzzle) for solved in decode_puzzles(SHIPPED.read_bytes())]
+@cache
+def shipped_puzzles() -> tuple[Entry, ...]:
+    return tuple(Entry(one.id, one.puzzle) for one in decode_puzzles(SHIPPED.read_bytes()))
 
 
 def shipped_puzzle(puzzle_id: str) -> Entry:
@@ -60,7 +58,7 @@ class PuzzleLibrary:
 
     def __init__(self, report: Report) -> None:
         self._attempts, self._blunders = puzzle_attempts(report), blunders(report)
-        self._shipped: list[Entry] = []
+        self._shipped: tuple[Entry, ...] = ()
 
     async def load(self) -> None:
         self._shipped = await asyncio.to_thread(shipped_puzzles)
@@ -69,8 +67,9 @@ class PuzzleLibrary:
 
     def entries(self, wanted: Wanted) -> list[Entry]:
         """The latest blunder comes first."""
-        own = sorted(self._blunders.current.items(), key=lambda item: -item[1].saved)
-        return [one for one in (*map(Entry._make, own), *self._shipped) if one.suits(wanted)]
+        saved = sorted(self._blunders.current.items(), key=lambda item: -item[1].saved)
+        own = (Entry(key, one.puzzle, is_own=True) for key, one in saved if one.puzzle)
+        return [one for one in (*own, *self._shipped) if one.suits(wanted)]
 
     def tally(self, wanted: Wanted) -> tuple[int, int]:
         """How many are solved, and how many there are."""
@@ -85,7 +84,7 @@ class PuzzleLibrary:
         record_result(self._attempts, entry.id, result)
 
     def remove_blunder(self, entry: Entry) -> None:
-        self._blunders.update(entry.id, lambda _: None)
+        self._blunders.update(entry.id, lambda old: old and Blunder(None, old.saved))
         self._attempts.update(entry.id, lambda _: None)
 
     def next(self, wanted: Wanted, passed: Collection[str] = ()) -> Entry | None:
@@ -94,15 +93,17 @@ class PuzzleLibrary:
         Those in `passed` come last of all, so that a hard one cannot block the way.
         """
         entries = self.entries(wanted)
-        clean = Counter(one.grade for one in entries if self.result(one) is Result.CLEAN)
-        grades = None, *Grade
+        shipped = (one for one in entries if not one.is_own)
+        clean = Counter(one.puzzle.grade for one in shipped if self.result(one) is Result.CLEAN)
 
         def rank(entry: Entry) -> tuple[float, ...]:
             if (attempts := self._attempts.current.get(entry.id)) is not None:
                 if entry.id in passed:
                     return 2, attempts.played
                 return 1, attempts.best, attempts.played
-            runs = clean[entry.grade] // _RUN_PER_GRADE if entry.grade else 0
-            return 0, runs, grades.index(entry.grade)
+            if entry.is_own:
+                return (0,)
+            grade = entry.puzzle.grade
+            return 0, clean[grade] // _RUN_PER_GRADE, list(Grade).index(grade)
 
         return min(entries, key=rank, default=None)

@@ -1,6 +1,5 @@
 """What is kept of a player's puzzles: how each one went, and their own blunders."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from enum import IntEnum
@@ -8,10 +7,11 @@ from enum import IntEnum
 from msgspec import Struct
 
 from tailchase_client.storage.progress import Records
-from tailchase_shared.game.puzzle import Goal, position_id
-from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.game.puzzle import Puzzle, position_id
 
 Report = Callable[[str], None]
+
+MAX_BLUNDERS = 100
 
 
 class Result(IntEnum):
@@ -32,10 +32,10 @@ class Attempts(Struct, frozen=True):
 
 
 class Blunder(Struct, frozen=True):
-    """The last board on which the player in that seat had a way out, and when it was saved."""
+    """A puzzle from one of the player's games, and when it was saved. Once they have removed it,
+    there is no puzzle, and analysing that game again does not bring it back."""
 
-    snapshot: Snapshot
-    seat: int
+    puzzle: Puzzle | None
     saved: float
 
 
@@ -52,7 +52,14 @@ def record_result(attempts: Records[Attempts], puzzle_id: str, result: Result) -
     attempts.update(puzzle_id, lambda old: Attempts(max(result, old.best) if old else result, now))
 
 
-def save_blunder(snapshot: Snapshot, seat: int, report: Report) -> asyncio.Future[str | None]:
-    """Add a position to the player's puzzles, unless it is there. See `Records.update`."""
-    new, key = Blunder(snapshot, seat, time.time()), position_id(Goal.GET_OUT, snapshot, seat)
-    return blunders(report).update(key, lambda old: old or new)
+async def save_blunder(puzzle: Puzzle, report: Report) -> bool:
+    """Add it to the player's puzzles, of which the latest are kept. False if they removed it."""
+    new, key = Blunder(puzzle, time.time()), position_id(puzzle.goal, puzzle.start)
+    records = blunders(report)
+    records.update(key, lambda old: old or new)
+    await records.load()
+    is_kept = records.current.get(key, new).puzzle is not None
+    oldest_first = sorted(records.current, key=lambda other: records.current[other].saved)
+    for old in oldest_first[:-MAX_BLUNDERS]:
+        records.update(old, lambda _: None)
+    return is_kept

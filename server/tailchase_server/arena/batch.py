@@ -15,7 +15,7 @@ from tailchase_server.arena.fixture import Fixture
 from tailchase_server.arena.game import OWN_BUDGET
 from tailchase_server.arena.jobs import HANG_SECONDS, play_all
 from tailchase_server.arena.record import ReplayFolder
-from tailchase_server.arena.report import plain_console
+from tailchase_server.arena.report import CompileLog, plain_console
 from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.schedule import Schedule
 from tailchase_server.arena.summary import CrossTable, Played, Summary
@@ -157,18 +157,6 @@ class _FaultLog:
                     self._console.print(heading, style="bold red", soft_wrap=True)
                     for line in (*fault.splitlines(), ""):
                         self._console.print(line, soft_wrap=True)
-
-
-class CompileLog:
-    """Says that the work waits for a compiler, and then a line for each quarter that is done."""
-
-    def __init__(self, console: Console) -> None:
-        self._console, self._quarter = console, -1
-
-    def show(self, percent: int) -> None:
-        if percent // 25 > self._quarter and percent < 100:
-            self._quarter = percent // 25
-            self._console.print(f"Compiling the AI for its first use: {percent}%")
 
 
 def _progress_bar() -> progress.Progress:

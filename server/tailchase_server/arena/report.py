@@ -18,6 +18,18 @@ def plain_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
+class CompileLog:
+    """Says that the work waits for a compiler, and then a line for each quarter that is done."""
+
+    def __init__(self, console: Console) -> None:
+        self._console, self._quarter = console, -1
+
+    def show(self, percent: int) -> None:
+        if percent // 25 > self._quarter and percent < 100:
+            self._quarter = percent // 25
+            self._console.print(f"Compiling the AI for its first use: {percent}%")
+
+
 def show_results(summary: Summary) -> None:
     if not summary.games:
         return

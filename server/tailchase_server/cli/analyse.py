@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from tailchase_server.arena.batch import CompileLog
-from tailchase_server.arena.report import plain_console
+from tailchase_server.arena.report import CompileLog, plain_console
 from tailchase_server.cli import arena_options as options
 from tailchase_server.coach.analysis.analyst import DEEP, Analyst, finished, read_round
 from tailchase_server.search.progress import reported_to

@@ -13,15 +13,14 @@ from tailchase_shared.process import Parent
 from tailchase_shared.protocol.coach import Answer, Ask, Compiling, Done, Reply, Request
 from tailchase_shared.protocol.coach.analysis import Analyse
 from tailchase_shared.protocol.coach.lessons import ShowStep
-from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MakePuzzle
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves
 
 # A handler is a generator of answers. It can be cancelled wherever it yields, so long work also
 # yields None now and then. It is imported on first use, since some load numba.
 HANDLERS: dict[type, str] = {
     Analyse: "tailchase_server.coach.analysis.analyst:analyse",
     ShowStep: "tailchase_server.coach.lessons:show_step",
-    JudgeMoves: "tailchase_server.coach.puzzles.handlers:judge_moves",
-    MakePuzzle: "tailchase_server.coach.puzzles.handlers:make_puzzle",
+    JudgeMoves: "tailchase_server.coach.puzzles.best_play:judge_moves",
 }
 
 
@@ -47,8 +46,8 @@ def _serve(ask: Ask, parent: Parent, cancelled: Callable[[], bool]) -> None:
     def send(content: Answer | Compiling | Done) -> None:
         parent.send(Reply(ask.number, content))
 
-    if ask.request is not None and not cancelled():
-        send(_answer(ask.request, send, cancelled))
+    if ask.request is not None:
+        send(Done() if cancelled() else _answer(ask.request, send, cancelled))
 
 
 def main() -> None:

@@ -31,7 +31,10 @@ class Grade(StrEnum):
 
 
 class Puzzle(Struct, frozen=True):
-    """No food or hazard appears or moves in a puzzle, and rivals see each move before replying."""
+    """No food or hazard appears or moves in a puzzle, and rivals see each move before replying.
+
+    A player's own are stored with their progress, so a new field needs a default.
+    """
 
     goal: Goal
     start: Snapshot
@@ -44,7 +47,7 @@ class Puzzle(Struct, frozen=True):
     fails_if_sealed: bool = False
 
 
-def position_id(goal: Goal, start: Snapshot, seat: int = PLAYER) -> str:
+def position_id(goal: Goal, start: Snapshot) -> str:
     """The key under which progress is stored, so it must never change.
 
     It depends on the position alone, and not on a puzzle's grade, length or place in a set.
@@ -52,7 +55,7 @@ def position_id(goal: Goal, start: Snapshot, seat: int = PLAYER) -> str:
     settings = start.settings
     facts = [
         goal.value,
-        seat,
+        PLAYER,
         [settings.rules, settings.width, settings.height, settings.wrap, sorted(settings.walls)],
         [[snake.body, snake.health] if snake.death is None else None for snake in start.snakes],
         sorted(cell for cell, _ in start.food),

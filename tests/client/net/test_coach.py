@@ -12,7 +12,7 @@ from tailchase_shared.protocol.coach.lessons import ShowStep
 from tests.boards import make_board
 from tests.recordings import line, recording
 
-REQUEST = Analyse(recording((make_board(line(5, 5, 3)), "R")), first_round=1)
+REQUEST = Analyse(recording((make_board(line(5, 5, 3)), "R")), round=1)
 
 
 @pytest.fixture
@@ -42,6 +42,13 @@ async def test_a_refusal_and_a_crash_are_errors_after_which_the_coach_works(coac
     with pytest.raises(TailchaseError, match="stopped unexpectedly"):
         await coach.ask(REQUEST)
     assert (await coach.ask(REQUEST)).escape
+
+
+async def test_a_request_that_cannot_be_interrupted_does_not_hold_up_the_next(coach):
+    stuck = await coach.start()
+    os.kill(stuck.pid, signal.SIGSTOP)
+    first, second = await asyncio.gather(collect(coach.stream(REQUEST)), coach.ask(REQUEST))
+    assert first == [] and second.escape and stuck.has_ended
 
 
 async def test_stopping_ends_the_process(coach):

@@ -4,7 +4,7 @@ from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.storage.puzzle_library import Entry, PuzzleLibrary
 from tailchase_client.storage.puzzle_progress import Result, save_blunder
 from tailchase_shared.game.puzzle import Grade
-from tests.puzzles import EDGE, TRAP_IN_2
+from tests.puzzles import TRAP_IN_2, at_a_wall
 
 ANY = Wanted()
 
@@ -18,7 +18,7 @@ async def test_the_grade_rises_after_five_clean_solutions_and_not_after_helped_o
     library, grades = await loaded(), []
     for result in [Result.HELPED, Result.TRIED, *[Result.CLEAN] * 6]:
         library.record(entry := library.next(ANY), result)
-        grades.append(entry.grade)
+        grades.append(entry.puzzle.grade)
     assert grades == [Grade.EASY] * 7 + [Grade.MEDIUM]
     assert (await loaded()).tally(ANY)[0] == 7
 
@@ -33,12 +33,13 @@ async def test_unsolved_puzzles_come_back_once_the_new_ones_are_done():
     assert library.next(wanted, passed={missed.id}) == first
 
 
-async def test_a_new_blunder_comes_first_unless_a_grade_is_chosen():
-    await save_blunder(EDGE.snapshot(), 1, pytest.fail)
+async def test_a_new_blunder_comes_first_in_its_grade_and_stays_away_once_removed():
+    assert await save_blunder(at_a_wall(), pytest.fail)
     library = await loaded()
-    assert library.next(ANY).kind is Kind.BLUNDERS
-    assert library.next(Wanted(grade=Grade.EASY)).kind is not Kind.BLUNDERS
-    library.remove_blunder(library.next(Wanted(Kind.BLUNDERS, Grade.HARD)))
+    assert library.next(ANY).is_own and library.next(Wanted(grade=Grade.EASY)).is_own
+    assert not library.next(Wanted(grade=Grade.HARD)).is_own
+    library.remove_blunder(library.next(ANY))
+    assert not await save_blunder(at_a_wall(), pytest.fail)
     assert (await loaded()).next(Wanted(Kind.BLUNDERS)) is None
 
 

@@ -63,7 +63,7 @@ _PUZZLES = (
 _LESSONS = (
     ("Enter", "play the step, skip to its end, or go on to the next"),
     ("PgDn", "go on to the next step at once; Backspace or PgUp goes back"),
-    ("Space", "pause, or play again; . and , move one frame on and back"),
+    ("P Space", "pause, or play again; . and , move one frame on and back"),
     ("Arrows", "move the food, as a click does too, or guess the bot's move"),
 )
 _DAILY = (

@@ -3,7 +3,7 @@
 from tailchase_client.model.menu import Badge, Mode
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.storage.daily_progress import DailyProgress
-from tailchase_client.storage.lessons import lesson_progress
+from tailchase_client.storage.lessons import LessonProgress
 from tailchase_client.storage.puzzle_library import PuzzleLibrary
 from tailchase_shared.protocol.coach.lessons import LESSONS
 from tailchase_shared.words import counted
@@ -38,6 +38,6 @@ async def _puzzles() -> Badge:
 
 
 async def _lessons() -> Badge:
-    await (progress := lesson_progress(_ignore)).load()
-    done = sum(one.name in progress.current and progress.current[one.name].done for one in LESSONS)
+    await (progress := LessonProgress(_ignore)).load()
+    done = len(LESSONS) - len(progress.unfinished)
     return Badge(f"{done} of {len(LESSONS)}" if done else "")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
-from textual import getters
+from textual import events, getters
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -16,10 +16,12 @@ from textual.worker import Worker
 
 from tailchase_client.drawing.hints import Hint, Hints, hint_line
 from tailchase_client.drawing.palettes import Palette
+from tailchase_client.model.keys import steering_keys
 from tailchase_client.tui.base_app import BaseApp, Unsaved
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rows import Blank
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol.names import printable
 
 Result = TypeVar("Result")
@@ -123,6 +125,12 @@ class Page(Screen[Result], Blank):
             leave = "Esc", "cancel" if self.awaited else "quit" if self.is_first else self.BACK
             last = (("?", "help"), leave) if self.OFFERS_HELP else (leave,)
             self._hints.show(hint_line(tuple(self.hints()), last, self.size.width, self.palette))
+
+    def steering(self, event: events.Key, players: int = 1) -> tuple[int, Direction] | None:
+        """The player and the direction that a key steers for. While there is something to steer,
+        a screen stops such a key, so that it has no other job."""
+        pressed = event.character.lower() if event.is_printable and event.character else event.key
+        return steering_keys(self.app.preferences.keys, players).get(pressed)
 
     def say(self, news: str, *, good: bool = False) -> None:
         """Show a message for a few seconds. An empty one removes the last."""

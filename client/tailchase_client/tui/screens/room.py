@@ -21,7 +21,6 @@ from tailchase_client.drawing.room_text import RoomText
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.model import next_match
 from tailchase_client.model.client_room import ClientRoom
-from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.prediction import Frame
 from tailchase_client.net.connection import Status
 from tailchase_client.net.invitation import invitation
@@ -227,10 +226,9 @@ class RoomScreen(RecordingPage):
 
     def on_key(self, event: events.Key) -> None:
         room = self._room
-        pressed = event.character.lower() if event.is_printable and event.character else event.key
-        keys = steering_keys(self.app.preferences.keys, len(room.own_snakes))
+        steering = self.steering(event, len(room.own_snakes))
         # A pause frees the letters that also have another job, such as E in ESDF.
-        if pressed not in keys or (room.state.paused and event.key.lower() in _COMMAND_LETTERS):
+        if steering is None or (room.state.paused and event.key.lower() in _COMMAND_LETTERS):
             return
         if room.is_steering:
             event.stop()
@@ -238,7 +236,7 @@ class RoomScreen(RecordingPage):
             if room.ended is not None or self.session.connection.status is not Status.CONNECTED:
                 return
             pressed_at = self._timing.counts_as(event.time, self.app.last_write)
-            room.steer(*keys[pressed], ago=get_time() - pressed_at)
+            room.steer(*steering, ago=get_time() - pressed_at)
             # A frame of its own would hold up the next one, if that is nearly due.
             due = self._next_frame_at
             if due is None or room.seconds_until(due) > FRAME_SECONDS:

@@ -1,4 +1,4 @@
-"""The order in which a replay is analysed, and how much work each part gets."""
+"""The order in which a round is analysed, and how much work each part gets."""
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeVar
 from tailchase_server.coach.analysis.engine import Engine
 from tailchase_server.coach.analysis.graph import graph_of
 from tailchase_server.coach.analysis.timeline import Round
-from tailchase_server.coach.analysis.ways_out import Diagnosis, Inquiry
+from tailchase_server.coach.analysis.ways_out import Diagnosis, Inquiry, move_played
 from tailchase_server.coach.analysis.wording import Wording, fault_of
+from tailchase_server.coach.puzzles.blunders import puzzle_from
 from tailchase_server.search.bitboard import to_cells
 from tailchase_shared.formats.replay import Replay, ReplayError
 from tailchase_shared.formats.replay.reader import RecordedGame
@@ -18,8 +19,10 @@ from tailchase_shared.protocol.coach.analysis import (
     Analyse,
     Damage,
     Escape,
+    Fault,
     Finding,
     Graph,
+    OwnPuzzle,
     Progress,
     Verdict,
 )
@@ -39,7 +42,7 @@ class Depth(NamedTuple):
 
 QUICK = Depth(work=4_000, samples=100, effort=0.2)
 DEEP = Depth(work=80_000, samples=600, effort=2)
-# The percentages at which the quick verdicts and the deep verdicts are done.
+# The percentages at which the quick findings and the deep verdicts are done.
 _QUICK_DONE, _VERDICTS_DONE = 5, 50
 
 
@@ -70,9 +73,16 @@ class Analyst:
     def graph(self, depth: Depth) -> Generator[float, None, Graph]:
         return graph_of(self.round, self._engine, self._wording, depth.samples, depth.effort)
 
-    def rest(self) -> None:
-        """Give up the engine's memory until it is needed again."""
-        self.__dict__.pop("_engine", None)
+    def puzzle(self, verdict: Verdict) -> OwnPuzzle | None:
+        """The player's own proven mistake as a puzzle, if there is something to find in it."""
+        way, seat = verdict.escape, verdict.seat
+        if seat != self._you or way is None or not verdict.proven:
+            return None
+        if verdict.fault is Fault.BAD_LUCK:
+            return None
+        tick = next(self.round.back_from(verdict.position))
+        puzzle = puzzle_from(tick.before.snapshot(), seat, way.move, move_played(tick, seat))
+        return None if puzzle is None else OwnPuzzle(self.round.number, puzzle)
 
     def _verdict(self, found: Diagnosis, *, is_deep: bool) -> Verdict:
         seat, way, died_at = found.death.seat, found.way_out, found.position + 1
@@ -80,7 +90,7 @@ class Analyst:
         if way is None:
             return Verdict(self.round.number, seat, died_at, died_at, *what)
         escape = Escape(seat, way.board.tick, way.move)
-        marks = way.board.snapshot(), tuple(way.route), tuple(to_cells(way.kept))
+        marks = tuple(way.route), tuple(to_cells(way.kept))
         return Verdict(self.round.number, seat, way.position, died_at, *what, escape, *marks)
 
 
@@ -104,40 +114,32 @@ def finished(work: Generator[object, None, Result]) -> Result:
 
 
 def analyse(request: Analyse) -> Iterator[Finding | None]:
-    """Quick verdicts on every death, then deep ones with quick graphs, and last the deep graphs."""
-    replay, analysts = Replay(request.replay), []
-    for game in sorted(replay.games, key=lambda game: abs(game.number - request.first_round)):
-        round_, damage = read_round(replay, game)
-        yield damage
-        if round_ is not None:
-            analysts.append(analyst := Analyst(round_, round_.info.own_seat))
-            for position, death in analyst.deaths:
-                yield (yield from analyst.verdict(position, death, QUICK))
-    for index, analyst in enumerate(analysts):
-        start, end = _share(_QUICK_DONE, _VERDICTS_DONE, index, len(analysts))
-        yield Progress(int(start))
-        yield (yield from _reporting(analyst.graph(QUICK), start, start))
-        for done, (position, death) in enumerate(analyst.deaths):
-            yield (yield from analyst.verdict(position, death, DEEP))
-            yield Progress(int(_share(start, end, done, len(analyst.deaths))[1]))
-        analyst.rest()
-    for index, analyst in enumerate(analysts):
-        start, end = _share(_VERDICTS_DONE, 100, index, len(analysts))
-        yield (yield from _reporting(analyst.graph(DEEP), start, end))
-        analyst.rest()
-
-
-def _share(start: float, end: float, index: int, count: int) -> tuple[float, float]:
-    """One of `count` equal parts of a range."""
-    size = (end - start) / count
-    return start + index * size, start + (index + 1) * size
+    """Quick verdicts and a quick graph, then deep verdicts, and last the deep graph."""
+    replay = Replay(request.replay)
+    round_, damage = read_round(replay, replay.games[request.round - 1])
+    yield damage
+    if round_ is None:
+        return
+    analyst, quick = Analyst(round_, request.you), []
+    for death in analyst.deaths:
+        quick.append((yield from analyst.verdict(*death, QUICK)))
+        yield quick[-1]
+    # A player who leaves before the deep verdicts still gets their puzzle.
+    yield (puzzle := next(filter(None, map(analyst.puzzle, quick)), None))
+    yield (yield from _reporting(analyst.graph(QUICK), 0, _QUICK_DONE))
+    for done, (death, before) in enumerate(zip(analyst.deaths, quick, strict=True), 1):
+        yield (verdict := (yield from analyst.verdict(*death, DEEP)))
+        if puzzle is None and (verdict.escape, verdict.proven) != (before.escape, before.proven):
+            yield analyst.puzzle(verdict)
+        yield Progress(_QUICK_DONE + (_VERDICTS_DONE - _QUICK_DONE) * done // len(quick))
+    yield (yield from _reporting(analyst.graph(DEEP), _VERDICTS_DONE, 100))
 
 
 def _reporting(
-    work: Generator[float, None, Result], start: float, end: float
+    work: Generator[float, None, Result], start: int, end: int
 ) -> Generator[Progress | None, None, Result]:
     """Turns the shares that `work` yields into percentages from `start` to `end`."""
-    told = int(start)
+    told = start
     while True:
         try:
             percent = int(start + next(work) * (end - start))

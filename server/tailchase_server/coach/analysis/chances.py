@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tailchase_server.coach.analysis.engine import Engine
-from tailchase_server.search.bitboard import bit_grid, to_bits
+from tailchase_server.coach.cells import free_cells
+from tailchase_server.search.bitboard import bit_grid
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import rule_set
@@ -46,7 +47,7 @@ def chances(board: Board, engine: Engine | None, effort: float) -> Chances:
 def _room(board: Board) -> float:
     """The share of the free cells that a snake alone can reach, also by way of its tail."""
     bits, snake = bit_grid(board.grid), board.snakes[0]
-    free = bits.playable & ~to_bits(board.covered[0])
+    free = free_cells(board)
     reached = bits.flood(1 << snake.head, free | 1 << snake.tail) & free
     return reached.bit_count() / free.bit_count() if free else 1
 

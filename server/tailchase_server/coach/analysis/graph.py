@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tailchase_server.coach.analysis.chances import chances
+from tailchase_server.coach.analysis.detours import detours
 from tailchase_server.coach.analysis.engine import Engine
 from tailchase_server.coach.analysis.timeline import Round
 from tailchase_server.coach.analysis.wording import Wording
@@ -37,7 +38,9 @@ def graph_of(
 ) -> Generator[float, None, Graph]:
     """Looks at about `samples` boards, and yields the share that is done after each."""
     first, last = round_.first, round_.last
+    points = detours(round_)
     chosen = {*range(first, last, (last - first) // samples + 1), last}
+    chosen.update(point.position for point in points)
     for position, _ in round_.deaths:
         chosen.update(range(max(first, position - _TICKS_BEFORE_A_DEATH), position + 2))
     taken: list[_Sample] = []
@@ -45,13 +48,14 @@ def graph_of(
         taken.append(_sample(round_, position, engine, effort))
         yield len(taken) / len(chosen)
     measure = "chances" if len(round_.opening.snakes) > 1 else "room"
+    points += [_turning_point(taken, *fall, measure, wording) for fall in _largest_falls(taken)]
     return Graph(
         round_.number,
         measure,
         tuple(sample.position for sample in taken),
         tuple(sample.tick for sample in taken),
         tuple(zip(*(sample.percents for sample in taken), strict=True)),
-        tuple(_turning_point(taken, *fall, measure, wording) for fall in _largest_falls(taken)),
+        tuple(sorted(points, key=lambda point: point.position)),
     )
 
 
@@ -108,4 +112,4 @@ def _turning_point(
     if food or not one_tick or move == after.headings[seat]:
         move, cell = None, None
     sentence = wording.turning_point(seat, measure, fall, food, move)
-    return TurningPoint(seat, before.position, sentence, cell)
+    return TurningPoint(seat, before.position, sentence, () if cell is None else (cell,))

@@ -10,6 +10,7 @@ from itertools import product
 
 from tailchase_server.coach.analysis.reach import Obstacles, rivals_of, tail_moves, territory
 from tailchase_server.coach.analysis.routes import RouteSearch, most_moves
+from tailchase_server.coach.cells import free_cells
 from tailchase_server.coach.stepping import step_without_chance
 from tailchase_server.search.bitboard import bit_grid, to_bits
 from tailchase_shared.game.board import Board
@@ -238,6 +239,6 @@ def _ticks_needed(board: Board, seat: int, cell: Cell, ticks: int) -> int:
         return ticks
     # A constrictor that parts from its rivals must outlast them.
     bits, own = bit_grid(board.grid), territory(board, seat, cell)
-    free = bits.playable & ~to_bits(covered for cells in board.covered for covered in cells)
+    free = free_cells(board, seat)
     rooms = [bits.flood(1 << board.snakes[rival].head, free & ~(1 << cell)) for rival in rivals]
     return ticks if any(room & own for room in rooms) else max(map(int.bit_count, rooms))

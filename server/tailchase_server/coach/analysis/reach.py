@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 from itertools import accumulate, count
 from operator import or_
 
+from tailchase_server.coach.cells import free_cells
 from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Grid
@@ -35,7 +36,7 @@ def dark_cells(grid: Grid) -> Bits | None:
 def territory(board: Board, seat: int, cell: Cell) -> Bits:
     """The free cells that a snake which enters `cell` reaches before any rival."""
     bits, rivals = bit_grid(board.grid), rivals_of(board, seat)
-    free = bits.playable & ~to_bits(c for one in (seat, *rivals) for c in board.covered[one])
+    free = free_cells(board, seat)
     mine = wave = 1 << cell
     theirs = bits.beside(to_bits(board.snakes[rival].head for rival in rivals)) & free & ~mine
     while wave:

@@ -31,16 +31,19 @@ class Round:
         self.last, self.damage = game.first, ""
         # Each with the position of the last board on which its snake is alive.
         self.deaths: list[tuple[int, Death]] = []
+        # The position of each board on which the first snake has just eaten.
+        self.meals: list[int] = []
         living = self.opening.living()
         try:
             for position in range(game.first + 1, game.last + 1):
-                tick = replay.board.tick
+                tick, score = replay.board.tick, replay.board.snakes[0].score
                 replay.seek(position)
                 board = replay.board
                 self._check(board)
                 died = [death for seat in living if (death := board.snakes[seat].death)]
                 if board.tick == tick + 1:
                     self.deaths += [(position - 1, death) for death in died]
+                    self.meals += [position] * (board.snakes[0].score > score)
                 self.last, living = position, board.living()
         except ReplayError as error:
             self.damage = str(error)

@@ -11,6 +11,7 @@ from tailchase_server.coach.analysis.proof import Proof, next_board, own_moves
 from tailchase_server.coach.analysis.reach import rivals_of, territory
 from tailchase_server.coach.analysis.routes import most_moves
 from tailchase_server.coach.analysis.timeline import Round, Tick
+from tailchase_server.coach.cells import free_cells
 from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death
@@ -187,8 +188,8 @@ class Inquiry:
         if not unbroken or found.death.cause in HUNGER:
             return
         bits, rivals = bit_grid(board.grid), rivals_of(board, seat)
-        bodies = {one: to_bits(board.covered[one]) for one in (seat, *rivals)}
-        free = bits.playable & ~to_bits(cell for one in bodies for cell in board.covered[one])
+        bodies = {one: to_bits(board.covered[one]) for one in rivals}
+        free = free_cells(board, seat)
         room = bits.flood(1 << board.snakes[seat].head, free)
         edge = bits.beside(room) & ~room
         # A rival's head at the edge shares the room, unless there is none.

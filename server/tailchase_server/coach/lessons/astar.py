@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from tailchase_server.bots.base import Limits
-from tailchase_server.coach.lessons.playing import count, create, food_cell, frame, wave_to_food
+from tailchase_server.coach.lessons.playing import create, food_cell, frame, wave_to_food
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.coach.lessons.search import spreading
 from tailchase_server.search.bitboard import to_cells
@@ -12,6 +12,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.protocol.coach.lessons import Frame, Step
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+from tailchase_shared.words import counted
 
 OPEN = Position(
     "open",
@@ -47,8 +48,8 @@ def wasted_work(placed: Placed) -> Step:
     board = OPEN.board(placed)
     rings = wave_to_food(board)
     ending = (
-        f"The wave looked at {count(_wave_size(board), 'cell')}, "
-        f"to find a way of {count(len(rings) - 1, 'step')}."
+        f"The wave looked at {counted(_wave_size(board), 'cell')}, "
+        f"to find a way of {counted(len(rings) - 1, 'step')}."
     )
     return Step(
         "A bot searches on every tick, so a search must be quick.\n\n"
@@ -62,8 +63,8 @@ def wasted_work(placed: Placed) -> Step:
 
 def the_estimate(placed: Placed) -> Step:
     return Step(
-        "`A*`, said 'A star', gives each cell a score: the steps to get there, plus the steps "
-        "left if nothing were in the way. It always tries the lowest score next.\n\n"
+        "`A*`, pronounced 'A star', gives each cell a score: the steps to get there, plus the "
+        "steps left if nothing were in the way. It always tries the lowest score next.\n\n"
         "That guess is never too high, so A* still finds a shortest way.",
         tuple(_search(OPEN.board(placed))),
         frames_per_second=2,
@@ -119,8 +120,8 @@ def _search(board: Board) -> Iterator[Frame]:
         )
     yield frame(
         board,
-        f"A* looked at {count(len(explored), 'cell')}, and the wave at {_wave_size(board)}. "
-        f"Both find a way of {count(len(path), 'step')}.",
+        f"A* looked at {counted(len(explored), 'cell')}, and the wave at {_wave_size(board)}. "
+        f"Both find a way of {counted(len(path), 'step')}.",
         Layer(LayerKind.FIELD, "score", explored, scores),
         path=path,
     )

@@ -46,8 +46,7 @@ def start_yours(placed: Placed) -> Step:
         "    tailchase watch mybot.py greedy --explain\n\n"
         "Measure it after each change:\n"
         "    tailchase-arena run mybot.py greedy --games 100\n\n"
-        "Beat `greedy` first, then `classic`, and then try `hunter`. The tutorial in "
-        "docs/bots/own-bot.md takes you through the first of those."
+        "Beat `greedy` first, then `classic`, and then try `hunter`."
     )
 
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from tailchase_server.coach.lessons.playing import (
     SEED,
-    count,
     create,
     food_cell,
     frame,
@@ -24,6 +23,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+from tailchase_shared.words import counted
 
 # The kernels are imported when the bot is created, which reports any compiling.
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def the_loop(placed: Placed) -> Step:
     cells, frames = streets_and_cycle()[1], [frame(board, "")]
     for drawn in range(1, len(cells) - board.snakes[0].length + 1):
         trail = Layer(LayerKind.TRAIL, "cycle", cells[:drawn])
-        frames.append(frame(board, f"{count(drawn, 'cell')} joined.", trail))
+        frames.append(frame(board, f"{counted(drawn, 'cell')} joined.", trail))
     caption = f"The loop passes through all {len(cells)} cells. The snake lies along it."
     return Step(
         "Here is a plan that needs no search at all.\n\n"
@@ -67,11 +67,11 @@ def never_trapped(placed: Placed) -> Step:
     cells, frames = streets_and_cycle()[1], []
     shortest = len(wave_to_food(board)) - 1
     for cell in cells[: steps_on_cycle(board)]:
-        ahead = count(len(cells) - board.snakes[0].length, "free cell")
+        ahead = counted(len(cells) - board.snakes[0].length, "free cell")
         caption = f"Step {board.tick}. There are {ahead} ahead, and then the tail."
         frames.append(frame(board, caption, cycle_layer(cells), labels=tail_label(board)))
         step_to(board, cell)
-    caption = f"It ate after {count(board.tick, 'step')}. The shortest way was {shortest}."
+    caption = f"It ate after {counted(board.tick, 'step')}. The shortest way was {shortest}."
     return Step(
         "Now follow the loop, and never leave it.\n\n"
         "The whole body lies behind the head. So all the free cells lie ahead, and then comes "
@@ -130,7 +130,7 @@ def whole_game(board: Board, next_cell: Callable[[Board], Cell]) -> Iterator[Fra
         step_to(board, next_cell(board), new_food)
         if snake.length > length:
             filled = f"{snake.length} of {board.grid.playable} cells"
-            yield frame(board, f"{filled}, after {count(board.tick, 'step')}.")
+            yield frame(board, f"{filled}, after {counted(board.tick, 'step')}.")
 
 
 STEPS = (the_loop, never_trapped, a_whole_game)

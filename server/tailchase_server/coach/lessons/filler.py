@@ -14,7 +14,6 @@ from tailchase_server.coach.lessons.cycle import (
     whole_game,
 )
 from tailchase_server.coach.lessons.playing import (
-    count,
     create,
     frame,
     step_to,
@@ -26,6 +25,7 @@ from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.words import counted
 
 WRONG_WAY = Position(
     "wrong way",
@@ -66,12 +66,14 @@ def always_a_way_out(placed: Placed) -> Step:
         free = [cell for cell in exits if not board.occupied(cell) or cell == snake.tail]
         ways = " or ".join(_way(board, snake.head, cell).word for cell in free)
         blocked = "The body blocks one exit. " * (len(free) < len(exits))
+        twins = (cell for cell in board.grid.cells() if set(_exits(cell)) == set(exits))
         labels = _signs(board) | dict.fromkeys(free, "exit")
+        labels |= {cell: "twin" for cell in twins if cell != snake.head}
         frames.append(frame(board, f"{blocked}It can go {ways}.", labels=labels))
         step_to(board, min(free, key=partial(_distance_from_body, board)))
     return Step(
-        "Why is that safe? A cell's two exits have only one other cell leading into them. So the "
-        "body can have taken one exit, but never both.\n\n"
+        "Why is that safe? Only one other cell, marked `twin`, leads into the head's two exits. "
+        "The body left it one way, so it blocks one exit at most.\n\n"
         "This snake tries to tie itself in a knot. It always has a way on.",
         tuple(frames),
         frames_per_second=2,
@@ -156,9 +158,9 @@ def _signs(board: Board) -> dict[Cell, str]:
 def _meal(board: Board) -> Iterator[Frame]:
     bot = create("filler", board)
     for decision in until_fed(bot, board):
-        cycle, caption = bot.explain(board).layers, f"{count(len(decision.path), 'step')} to go."
+        cycle, caption = bot.explain(board).layers, f"{counted(len(decision.path), 'step')} to go."
         yield frame(board, caption, *cycle, path=decision.path, labels=tail_label(board))
-    caption = f"It ate after {count(board.tick, 'step')}."
+    caption = f"It ate after {counted(board.tick, 'step')}."
     yield frame(board, caption, *cycle, labels=tail_label(board), tone=Tone.GOOD)
 
 

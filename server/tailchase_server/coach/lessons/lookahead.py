@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, cast
 
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.coach.lessons.playing import SEED, advance, count, create, frame, verdicts
+from tailchase_server.coach.lessons.playing import SEED, advance, create, frame, verdicts
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.coach.lessons.territory import PLAYERS, shares, territories
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
 from tailchase_shared.protocol.reasoning import LayerKind
+from tailchase_shared.words import counted
 
 # The kernels are imported when the bot is created, which reports any compiling.
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def the_worst_reply(placed: Placed) -> Step:
             frames.append(frame(board, caption, *layers))
     listed = ", ".join(f"{move.word} {held}" for move, held in worst.items())
     best = " or ".join(move.word for move, held in worst.items() if held == max(worst.values()))
-    caption = f"The worst cases are: {listed}. By territory, {best} is best."
+    caption = f"Cells held at worst: {listed}. By territory, {best} is best."
     return Step(
         "Every move shifts the border, and the rival moves too.\n\n"
         "So try each move against each reply. Judge a move by its worst case, and take the move "
@@ -94,12 +95,13 @@ def the_worst_reply(placed: Placed) -> Step:
 def deeper(placed: Placed) -> Step:
     board = CROSSROADS.board(placed)
     hunter, frames = cast("Hunter", create("hunter", board)), []
-    for hunter.max_depth in _DEPTHS:
+    for depth in _DEPTHS:
+        hunter.max_depth = depth
         decision = hunter.decide(board, _THOROUGH)
         replies = [one for one in hunter.explain(board).layers if one.kind is LayerKind.TRAIL]
         caption = (
-            f"Looking {count(hunter.result.depth, 'move')} ahead, it searches "
-            f"{count(hunter.nodes, 'position')} and goes {decision.move.word}."
+            f"Looking {counted(hunter.result.depth, 'move')} ahead, it searches "
+            f"{counted(hunter.nodes, 'position')} and goes {decision.move.word}."
         )
         frames.append(frame(board, caption, *replies, path=decision.path))
     return Step(

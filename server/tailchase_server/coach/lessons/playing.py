@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
-from msgspec.structs import replace
-
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.catalog import BUILT_IN
 from tailchase_server.bots.safety import open_moves
+from tailchase_server.coach.cells import free_cells
+from tailchase_server.coach.stepping import step_without_chance
 from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
@@ -24,8 +24,10 @@ def create(name: str, board: Board, seat: int = 0) -> Bot:
 
 def advance(board: Board, *moves: Direction, new_food: Random | None = None) -> None:
     """Play one tick. Food that is eaten is replaced only if there is a source of `new_food`."""
-    diff = rule_set(board.settings.rules).step(board, moves, new_food or Random(SEED))
-    board.apply(diff if new_food else replace(diff, food_new=()))
+    if new_food is None:
+        board.apply(step_without_chance(board, moves))
+    else:
+        board.apply(rule_set(board.settings.rules).step(board, moves, new_food))
 
 
 def step_to(board: Board, cell: Cell, new_food: Random | None = None) -> None:
@@ -45,10 +47,6 @@ def until_fed(bot: Bot, board: Board) -> Iterator[Decision]:
 
 def food_cell(board: Board) -> Cell:
     return next(iter(board.food))
-
-
-def free_cells(board: Board) -> Bits:
-    return bit_grid(board.grid).playable & ~to_bits(set().union(*board.covered))
 
 
 def wave_to_food(board: Board) -> list[Bits]:
@@ -75,7 +73,3 @@ def tail_label(board: Board) -> dict[Cell, str]:
 def verdicts(board: Board, judge: Callable[[Direction, Cell], Verdict]) -> dict[Direction, Verdict]:
     """A verdict on each move that hits nothing."""
     return {move: judge(move, cell) for move, cell in open_moves(board, 0)}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -6,12 +6,11 @@ from typing import cast
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.classic import Classic
 from tailchase_server.bots.overlay import distance_field
+from tailchase_server.coach.cells import free_cells
 from tailchase_server.coach.lessons.playing import (
-    count,
     create,
     food_cell,
     frame,
-    free_cells,
     until_fed,
     verdicts,
     wave_to_food,
@@ -21,6 +20,7 @@ from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.words import counted
 
 # The snakes are too short for classic's test to turn down any meal.
 WALL = Position(
@@ -55,10 +55,11 @@ def the_job(placed: Placed) -> Step:
     board = WALL.board(placed)
     away = board.grid.distance(board.snakes[0].head, food_cell(board))
     return Step(
-        "A snake bot has one job. On each tick it sees the board, and picks a move.\n\n"
+        "A snake bot has one job. On each `tick` of the clock, it sees the board "
+        "and picks a move.\n\n"
         "This tour shows how. Every board is live, and the bots are the real ones.\n\n"
         "First, a bot must find the food.",
-        (frame(board, f"With nothing in the way, the food would be {count(away, 'step')} off."),),
+        (frame(board, f"With nothing in the way, the food would be {counted(away, 'step')} off."),),
         position=WALL.name,
         task="Move the food, with the arrows or a click.",
     )
@@ -67,7 +68,7 @@ def the_job(placed: Placed) -> Step:
 def the_wave(placed: Placed) -> Step:
     board = WALL.board(placed)
     rings = wave_to_food(board)
-    steps = count(len(rings) - 1, "step")
+    steps = counted(len(rings) - 1, "step")
     return Step(
         "Write 1 on each free cell beside the head. Write 2 on each free cell beside a 1, "
         "and so on.\n\n"
@@ -83,7 +84,7 @@ def from_the_food(placed: Placed) -> Step:
     bot = cast(Classic, create("classic", board))
     bot.decide(board, Limits())
     rings = bot.analysis.food_rings
-    arrival = f"The wave touches the head, which is {count(len(rings), 'step')} from the food."
+    arrival = f"The wave touches the head, which is {counted(len(rings), 'step')} from the food."
     return Step(
         "That tells how far the food is, but not which way to go.\n\n"
         "So the bot `classic` starts its wave at the food. Now each number says how many steps "
@@ -129,7 +130,7 @@ def spreading(board: Board, label: str, rings: Sequence[Bits], ending: str) -> t
     frames = []
     for reached in range(1, len(rings)):
         cells = sum(rings[1:reached]).bit_count()
-        caption = f"The wave has numbered {count(cells, 'cell')}." if cells else ""
+        caption = f"The wave has numbered {counted(cells, 'cell')}." if cells else ""
         frames.append(frame(board, caption, distance_field(label, rings[:reached])))
     return (*frames, frame(board, ending, distance_field(label, rings)))
 
@@ -138,8 +139,8 @@ def _walk(board: Board) -> Iterator[Frame]:
     bot = cast(Classic, create("classic", board))
     for decision in until_fed(bot, board):
         field = distance_field("steps to food", bot.analysis.food_rings)
-        yield frame(board, f"{count(len(decision.path), 'step')} to go.", field)
-    yield frame(board, f"It ate after {count(board.tick, 'step')}.", tone=Tone.GOOD)
+        yield frame(board, f"{counted(len(decision.path), 'step')} to go.", field)
+    yield frame(board, f"It ate after {counted(board.tick, 'step')}.", tone=Tone.GOOD)
 
 
 STEPS = (the_job, the_wave, from_the_food, counting_down, guess)

@@ -9,7 +9,6 @@ from tailchase_server.bots.base import Limits
 from tailchase_server.bots.classic import Analysis, Classic, Rule
 from tailchase_server.coach.lessons.playing import (
     advance,
-    count,
     create,
     frame,
     step_to,
@@ -24,6 +23,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+from tailchase_shared.words import counted
 
 BAIT = Position(
     "bait",
@@ -46,7 +46,7 @@ def the_tail_is_safe(placed: Placed) -> Step:
     bot, frames = create("classic", board), []
     for _ in range(_TICKS_OF_FOLLOWING + 1):
         decision = bot.decide(board, Limits())
-        caption = f"Move {board.tick}. The tail is {count(len(decision.path), 'step')} ahead."
+        caption = f"Tick {board.tick}. The tail is {counted(len(decision.path), 'step')} ahead."
         frames.append(frame(board, caption, path=decision.path, labels=tail_label(board)))
         advance(board, decision.move)
     return Step(
@@ -64,7 +64,7 @@ def the_virtual_snake(placed: Placed) -> Step:
     path, frames = _analysis(board).food_path, []
     real = Layer(LayerKind.GHOST, "real snake", tuple(board.snakes[0].body), seat=1)
     for walked, cell in enumerate(path):
-        caption = f"The virtual snake has {count(len(path) - walked, 'step')} to go."
+        caption = f"The virtual snake has {counted(len(path) - walked, 'step')} to go."
         frames.append(frame(board, caption, real, path=path[walked:], labels=tail_label(board)))
         step_to(board, cell)
     caption = "The virtual snake has eaten. The real one has not moved yet."
@@ -157,14 +157,14 @@ def _careful_meal(board: Board) -> Iterator[Frame]:
     bot, waited = cast(Classic, create("classic", board)), 0
     for decision in until_fed(bot, board):
         if bot.analysis.rule is Rule.EAT:
-            caption = f"The meal is safe. It is {count(len(decision.path), 'step')} away."
+            caption = f"The meal is safe. It is {counted(len(decision.path), 'step')} away."
         else:
             caption, waited = "No safe meal yet. It follows its tail.", waited + 1
         yield frame(board, caption, path=decision.path, labels=tail_label(board))
     if board.food:
         caption, tone = f"After {board.tick} moves it is alive, and still waiting.", Tone.PLAIN
     else:
-        wait = f"It waited for {count(waited, 'move')}" if waited else "It had no need to wait"
+        wait = f"It waited for {counted(waited, 'move')}" if waited else "It had no need to wait"
         caption, tone = f"{wait}, and ate safely on move {board.tick}.", Tone.GOOD
     yield frame(board, caption, labels=tail_label(board), tone=tone)
 

@@ -3,12 +3,14 @@
 from msgspec.structs import replace
 
 from tailchase_server.bots.base import Bot
-from tailchase_server.coach.lessons.playing import count, create, food_cell, frame, free_cells
+from tailchase_server.coach.cells import free_cells
+from tailchase_server.coach.lessons.playing import create, food_cell, frame
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.search.bitboard import bit_grid
 from tailchase_shared.game.board import Board
 from tailchase_shared.protocol.coach.lessons import Step
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+from tailchase_shared.words import counted
 
 PLAYERS = ("hunter", "rival")
 FENCE = Position(
@@ -62,7 +64,7 @@ def a_body_is_a_fence(placed: Placed) -> Step:
         if food in layer.cells
     ]
     caption = (
-        f"With nothing in the way, `hunter` would need {count(mine, 'step')} and the rival "
+        f"With nothing in the way, `hunter` would need {counted(mine, 'step')} and the rival "
         f"{theirs}. {owners[0] if owners else 'Neither'} gets there first."
     )
     return Step(
@@ -83,7 +85,7 @@ def territories(hunter: Bot, board: Board) -> list[Layer]:
 
 def shares(layers: list[Layer]) -> str:
     mine, theirs = (len(layer.cells) for layer in layers)
-    return f"`hunter` holds {count(mine, 'cell')}, and the rival {theirs}."
+    return f"`hunter` holds {counted(mine, 'cell')}, and the rival {theirs}."
 
 
 STEPS = (two_waves, a_body_is_a_fence)

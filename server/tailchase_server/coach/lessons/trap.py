@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
+from tailchase_server.coach.cells import clearing_times, free_cells
 from tailchase_server.coach.lessons.playing import (
-    count,
     create,
     food_cell,
     frame,
-    free_cells,
     step_to,
     tail_label,
     until_fed,
@@ -19,6 +18,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
+from tailchase_shared.words import counted
 
 POCKET = Position(
     "pocket",
@@ -62,7 +62,7 @@ def the_meal(placed: Placed) -> Step:
 
 def counting_room(placed: Placed) -> Step:
     board = after_greedy_eats(POCKET.board(placed))
-    bits, head, clears = bit_grid(board.grid), 1 << board.snakes[0].head, _clearing_times(board)
+    bits, head, clears = bit_grid(board.grid), 1 << board.snakes[0].head, clearing_times(board, [0])
     reached = bits.flood(head, free_cells(board))
     room = tuple(to_cells(reached ^ head))
     opens = min(clears[cell] for cell in to_cells(bits.beside(reached)) if cell in clears)
@@ -72,7 +72,7 @@ def counting_room(placed: Placed) -> Step:
         verdict, tone = f"The first way out opens on move {opens}. That is too late.", Tone.BAD
     shown = frame(
         board,
-        f"The head has {count(len(room), 'cell')} of room. {verdict}",
+        f"The head has {counted(len(room), 'cell')} of room. {verdict}",
         Layer(LayerKind.AREA, "room", room),
         labels={cell: str(moves) for cell, moves in clears.items() if 1 << cell != head},
         tone=tone,
@@ -116,7 +116,7 @@ def after_greedy_eats(board: Board) -> Board:
 def last_moves(board: Board) -> list[Cell] | None:
     """The longest that a doomed snake can go on, on a board without food. None if it can get onto
     a cell that its body has left, since it can then go round that way for ever."""
-    clears, neighbours = _clearing_times(board), board.grid.neighbours
+    clears, neighbours = clearing_times(board, [0]), board.grid.neighbours
     longest: list[Cell] = []
     routes = [[board.snakes[0].head]]
     while routes:
@@ -130,14 +130,9 @@ def last_moves(board: Board) -> list[Cell] | None:
     return longest
 
 
-def _clearing_times(board: Board) -> dict[Cell, int]:
-    """The move on which the head could first enter each cell of the body."""
-    return {cell: moves for moves, cell in enumerate(reversed(board.snakes[0].body), 1)}
-
-
 def _meal_and_after(board: Board) -> Iterator[Frame]:
     for decision in until_fed(create("greedy", board), board):
-        caption = f"The food is {count(len(decision.path), 'step')} away."
+        caption = f"The food is {counted(len(decision.path), 'step')} away."
         yield frame(board, caption, path=decision.path, labels=tail_label(board))
     if (route := last_moves(board)) is None:
         caption = "It ate, and still has a way out. Food here is no trap."
@@ -146,7 +141,7 @@ def _meal_and_after(board: Board) -> Iterator[Frame]:
     for cell in route:
         yield frame(board, "It ate, and now looks for a way out.", labels=tail_label(board))
         step_to(board, cell)
-    crash = f"Whatever it does, it crashes within {count(len(route) + 1, 'move')} of the meal."
+    crash = f"Whatever it does, it crashes within {counted(len(route) + 1, 'move')} of the meal."
     yield frame(board, f"Trapped! {crash}", labels=tail_label(board), tone=Tone.BAD)
 
 

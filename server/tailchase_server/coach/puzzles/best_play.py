@@ -9,7 +9,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.puzzle import PLAYER, Goal, Puzzle
-from tailchase_shared.protocol.coach.puzzles import Verdict
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves, Verdict, Verdicts
 
 # Where the proof leaves a choice, the snakes look this far for room.
 ROOM_TICKS = 8
@@ -108,6 +108,11 @@ def resume(puzzle: Puzzle, played: Sequence[Diff] = ()) -> tuple[BestPlay, Node]
         board.apply(diff)
     solver = Solver(puzzle.goal, puzzle.moves if puzzle.fails_if_sealed else 0)
     return BestPlay(puzzle, solver), Node(board, depth=len(played))
+
+
+def judge_moves(request: JudgeMoves) -> Iterator[Verdicts]:
+    play, node = resume(request.puzzle, request.played)
+    yield Verdicts(tuple(play.verdicts(node)))
 
 
 def _room(node: Node, seat: int) -> int:

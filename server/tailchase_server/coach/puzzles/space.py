@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from heapq import heappop, heappush
 
+from tailchase_server.coach.cells import clearing_times
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.game.rules import rule_set
@@ -50,7 +51,7 @@ def pocket(board: Board, seat: int) -> list[Cell] | None:
 
     None if it is not sealed in like that.
     """
-    release, head = _earliest_release(board, board.living()), board.snakes[seat].head
+    release, head = clearing_times(board, board.living()), board.snakes[seat].head
     cells, seen, opens_at = [head], {head}, math.inf
     for cell in cells:
         for to in board.grid.neighbours[cell]:
@@ -67,7 +68,7 @@ def pocket(board: Board, seat: int) -> list[Cell] | None:
 
 def room(board: Board, seat: int, ticks: int) -> int:
     """How many cells the snake could be on within that many ticks, if rivals made way."""
-    release = _earliest_release(board, board.living())
+    release = clearing_times(board, board.living())
     seen = front = {board.snakes[seat].head}
     for tick in range(1, ticks + 1):
         near = {to for cell in front for to in board.grid.neighbours[cell]} - seen
@@ -76,23 +77,14 @@ def room(board: Board, seat: int, ticks: int) -> int:
     return len(seen) - 1
 
 
-def _earliest_release(board: Board, seats: Iterable[int]) -> dict[Cell, int]:
-    """For each cell under these snakes, the first tick on which a head could enter it."""
-    return {
-        cell: tick
-        for seat in seats
-        for tick, cell in enumerate(reversed(board.snakes[seat].body), 1)
-    }
-
-
 def _latest_release(board: Board, ticks: int) -> dict[Cell, float]:
-    """The same for every snake, if each ate all the food that is within that many ticks of it."""
+    """When each cell clears if every snake eats all the food within that many ticks of it."""
     never = isinstance(rule_set(board.settings.rules), Constrictor)
     release: dict[Cell, float] = {}
     for seat in board.living():
         head = board.snakes[seat].head
         meals = sum(board.grid.distance(head, food) <= ticks for food in board.food)
-        for cell, tick in _earliest_release(board, [seat]).items():
+        for cell, tick in clearing_times(board, [seat]).items():
             release[cell] = max(release.get(cell, 0), math.inf if never else tick + meals)
     return release
 
@@ -102,7 +94,7 @@ def _arrivals(board: Board, rival: int, seat: int, ticks: int) -> dict[Cell, int
 
     Other snakes do not hinder it, since they might die.
     """
-    release, head = _earliest_release(board, (rival, seat)), board.snakes[rival].head
+    release, head = clearing_times(board, (rival, seat)), board.snakes[rival].head
     arrivals, queue = {head: 0}, [(0, head)]
     while queue and queue[0][0] < ticks:
         tick, cell = heappop(queue)

@@ -31,7 +31,7 @@ def open_replay(path: Path) -> Replay:
     except OSError as error:
         raise ReplayError(f"Cannot read {path}: {error.strerror}.") from None
     except ReplayError as error:
-        raise ReplayError(f"Cannot play {path}. {error}") from None
+        raise ReplayError(f"Cannot open {path}. {error}") from None
 
 
 def _read(path: Path) -> bytes:

@@ -4,17 +4,17 @@ from msgspec import Struct
 
 from tailchase_shared.protocol.coach.analysis import Analyse, Finding
 from tailchase_shared.protocol.coach.lessons import ShowStep, Step
-from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MadePuzzle, MakePuzzle, Verdicts
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves, Verdicts
 
 # The module that the client runs as a child process.
 COACH_MODULE = "tailchase_server.cli.coach"
 
-Request = Analyse | JudgeMoves | MakePuzzle | ShowStep
-Answer = Finding | Verdicts | MadePuzzle | Step
+Request = Analyse | JudgeMoves | ShowStep
+Answer = Finding | Verdicts | Step
 
 
 class Ask(Struct, frozen=True):
-    """Every message to the coach. It cancels the request before, and may hold no new one."""
+    """Every message to the coach. Without a request, it cancels the one before."""
 
     number: int
     request: Request | None = None

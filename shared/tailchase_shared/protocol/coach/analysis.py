@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from tailchase_shared.game.geometry import Cell, Direction
-from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.game.puzzle import Puzzle
 from tailchase_shared.protocol.coach.base import Question
 
 
@@ -42,8 +42,7 @@ class Verdict(Struct, frozen=True, tag=True):
     # Whether it is the last that will be given.
     is_deep: bool
     escape: Escape | None = None
-    # The board that had the way out, its route, and the cells that it keeps.
-    board: Snapshot | None = None
+    # The way out's route, and the cells that it keeps.
     route: tuple[Cell, ...] = ()
     kept: tuple[Cell, ...] = ()
 
@@ -55,13 +54,14 @@ class Verdict(Struct, frozen=True, tag=True):
 
 
 class TurningPoint(Struct, frozen=True):
-    """The board after which a snake's chances fell."""
+    """The board after which a snake's chances fell, or on which it set out on a detour."""
 
     seat: int
     position: int
     sentence: str
-    # The cell that the AI would have entered, if that is not the one that was.
-    better: Cell | None = None
+    # The cells of a better way, if one is known.
+    route: tuple[Cell, ...] = ()
+    headline: str = "Turning point"
 
 
 class Graph(Struct, frozen=True, tag=True):
@@ -89,11 +89,20 @@ class Progress(Struct, frozen=True, tag=True):
     percent: int
 
 
-Finding = Verdict | Graph | Damage | Progress
+class OwnPuzzle(Struct, frozen=True, tag=True):
+    """A puzzle of the way out that the player missed. The move that they played fails in it."""
+
+    round: int
+    puzzle: Puzzle
+
+
+Finding = Verdict | Graph | Damage | Progress | OwnPuzzle
 
 
 class Analyse(Question[Finding], frozen=True):
-    """It is answered with quick findings, and then with deeper ones."""
+    """It is answered with quick findings about one round, and then with deeper ones."""
 
     replay: bytes
-    first_round: int
+    round: int
+    # The seat of whoever asks, if they played in it.
+    you: int | None = None

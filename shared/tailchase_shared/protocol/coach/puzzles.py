@@ -1,11 +1,10 @@
-"""Judging the moves of a puzzle, and making one from a player's blunder."""
+"""Judging the moves of a puzzle."""
 
 from msgspec import Struct
 
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.game.puzzle import Puzzle
-from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.protocol.coach.base import Question
 
 
@@ -27,14 +26,3 @@ class Verdicts(Struct, frozen=True, tag=True):
 class JudgeMoves(Question[Verdicts], frozen=True):
     puzzle: Puzzle
     played: tuple[Diff, ...] = ()
-
-
-class MadePuzzle(Struct, frozen=True, tag=True):
-    """None if no move could be proven better than another."""
-
-    puzzle: Puzzle | None
-
-
-class MakePuzzle(Question[MadePuzzle], frozen=True):
-    snapshot: Snapshot
-    seat: int

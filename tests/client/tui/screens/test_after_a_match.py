@@ -91,6 +91,15 @@ def test_totals_follow_a_player_whose_seat_moves_up():
     assert (room.figures.rounds, room.figures.totals(ADA).food) == (1, 0)
 
 
+def test_a_resumed_game_counts_from_where_play_resumed():
+    room = joined(bots=("easy",))
+    show(room, Phase.COUNTDOWN, (ADA, BOT), tick=200, scores=(7, 9))
+    show(room, Phase.PLAYING, (ADA, BOT), tick=230, scores=(9, 9))
+    figures = room.figures
+    assert (figures.ticks, figures.seconds) == (30, 3)
+    assert (figures.totals(ADA).food, figures.totals(BOT).food) == (2, 0)
+
+
 def test_no_best_is_asked_for_with_another_person_in_the_match():
     show(joined(sent=(sent := []), people=2), Phase.PLAYING, (ADA, BOB))
     assert sent == []

@@ -12,7 +12,7 @@ from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_shared.formats.replay import Replay, open_replay
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
-from tests.recordings import line, recording
+from tests.recordings import into_a_pocket, line, recording
 from tests.screens import REPLAYS, in_room, opened, preferring
 from tests.wire import until
 
@@ -21,7 +21,7 @@ RACE = make_board(line(30, 0, 3), line(27, 9, 3), size=(38, 18), rules="race")
 MATCH = recording((RACE, "R", "R"), (RACE, "DDL", "U"))
 
 
-async def test_one_key_on_a_result_gives_a_verdict_and_a_puzzle(net):
+async def test_one_key_on_a_result_gives_a_verdict(net):
     server = await net.serve()
     async with in_room(server.port, settings=GameSettings(width=8, height=8), speed=60) as ada:
         await ada.see("A analyse")
@@ -29,13 +29,28 @@ async def test_one_key_on_a_result_gives_a_verdict_and_a_puzzle(net):
         await ada.press("a")
         await ada.see("Blunder, proven")
         await ada.see("You hit the wall at tick")
-        await ada.see("added to your puzzles")
-        saved = blunders(pytest.fail)
-        await saved.load()
-        (blunder,) = saved.current.values()
-        assert blunder.snapshot.tick == ada.room.board.tick - 1
         await ada.press("escape")
         await ada.see("A analyse")
+
+
+@pytest.mark.parametrize(("name", "who", "puzzles"), [("ada", "You", 1), ("bob", "ada", 0)])
+async def test_a_blunder_joins_the_puzzles_of_whoever_made_it(name, who, puzzles):
+    replay = recording(into_a_pocket())
+    async with opened(lambda: AnalysisScreen(replay, 1), store=preferring(name=name)) as player:
+        await player.see(f"{who} sealed")
+        await until(lambda: "analysing" not in player.text)
+        assert ("added to your puzzles" in player.text) == bool(puzzles)
+    await (saved := blunders(pytest.fail)).load()
+    assert len(saved.current) == puzzles
+
+
+async def test_the_round_in_view_is_analysed_before_the_others():
+    replay = recording(*[(RACE, "R", "R")] * 200, (RACE, "DDL", "U"))
+    async with opened(lambda: AnalysisScreen(replay, 1)) as ada:
+        await ada.see("You hit the wall at tick 8.")
+        await ada.press("left_square_bracket")
+        await ada.see("Brutal hit the wall at tick 10. Going")
+        assert 100 not in ada.app.screen._findings.finished
 
 
 async def test_keys_and_clicks_move_between_marks_and_rounds_at_80x24():
@@ -46,7 +61,7 @@ async def test_keys_and_clicks_move_between_marks_and_rounds_at_80x24():
         rows = ada.text.splitlines()
         assert "▼▼" in rows[1] and "↑ ←" in rows[2]
         assert rows[20].split()[0] == "ada" and "!" in rows[20]
-        await until(lambda: "analysing" not in ada.text)
+        await until(lambda: len(ada.app.screen._findings.finished) == 2)
         await ada.press("n")
         await ada.see("Brutal hit the wall at tick 10.")
         await ada.see("round 2/2")
@@ -67,7 +82,7 @@ async def test_it_fits_other_terminals_or_says_what_it_needs():
         await ada.see("ada ")
         await ada.see("Blunder, proven")
         await ada.pilot.resize_terminal(30, 10)
-        await ada.see("A 38x18 board needs")
+        await ada.see("38x18 board needs")
 
 
 async def test_a_first_release_crowd_has_a_strip_for_each_snake():

@@ -7,7 +7,7 @@ import pytest
 from tailchase_client.storage.preferences import load_preferences, preferences_file
 from tailchase_client.storage.puzzle_progress import save_blunder
 from tailchase_shared.files import data_folder
-from tests.boards import make_board
+from tests.puzzles import at_a_wall
 from tests.screens import in_menu
 
 ONLINE = ["down", "down", "enter", "down", "down"]
@@ -150,7 +150,7 @@ async def test_only_a_game_alone_speeds_up():
 
 
 async def test_puzzles_open_as_chosen_and_their_badge_follows(data_dir):
-    await save_blunder(make_board([(0, 0), (0, 1), (0, 2)]).snapshot(), 0, pytest.fail)
+    await save_blunder(at_a_wall(), pytest.fail)
     async with in_menu() as ada:
         await ada.see("1 new blunder")
         await ada.press(*["down"] * 4, "tab", "left")

@@ -6,7 +6,7 @@ import pytest
 from tailchase_client.model.daily.run import par_run
 from tailchase_client.model.menu import Badge, Mode
 from tailchase_client.storage.daily_progress import DailyProgress
-from tailchase_client.storage.lessons import lesson_progress, record_done, record_step
+from tailchase_client.storage.lessons import LessonProgress
 from tailchase_client.storage.progress import progress_file
 from tailchase_client.tui.screens.menu_badges import read_badges
 from tailchase_shared.game.daily.days import day_at
@@ -37,10 +37,10 @@ async def test_the_daily_run_is_new_until_it_is_finished_today(monkeypatch):
 
 
 async def test_only_finished_lessons_of_this_release_count():
-    progress = lesson_progress(pytest.fail)
-    for name in (LESSONS[0].name, "retired"):
-        record_done(progress, name)
-    record_step(progress, LESSONS[1].name, 1)
+    progress = LessonProgress(pytest.fail)
+    for lesson in (LESSONS[0], LESSONS[1]._replace(name="retired")):
+        progress.record_done(lesson)
+    progress.record_step(LESSONS[1], 1)
     assert (await read_badges())[Mode.LESSONS] == Badge(f"1 of {len(LESSONS)}")
 
 
@@ -53,5 +53,5 @@ async def test_a_damaged_file_reads_as_a_fresh_start():
 async def test_a_fault_in_saving_shows_on_the_screen_in_view():
     progress_file().parent.write_text("a file")
     async with in_menu() as seat:
-        record_done(lesson_progress(seat.app.report_unsaved), LESSONS[0].name)
+        LessonProgress(seat.app.report_unsaved).record_done(LESSONS[0])
         await seat.see("Progress is not being saved")

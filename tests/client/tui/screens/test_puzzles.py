@@ -1,8 +1,5 @@
 """Solving puzzles, with a real coach process."""
 
-import sqlite3
-from contextlib import closing
-
 import psutil
 import pytest
 
@@ -13,8 +10,7 @@ from tailchase_client.storage.puzzle_progress import Result, puzzle_attempts, sa
 from tailchase_client.tui.screens.puzzles import solving
 from tailchase_client.tui.screens.puzzles.solving import PuzzleScreen
 from tailchase_shared.protocol.coach import COACH_MODULE
-from tests.boards import make_board
-from tests.puzzles import TRAP_IN_2, shipped
+from tests.puzzles import TRAP_IN_2, at_a_wall, shipped
 from tests.screens import opened, preferring
 from tests.wire import until
 
@@ -57,14 +53,14 @@ async def test_a_wrong_move_is_played_out_and_can_be_taken_back():
         await ada.see("Trap it in 2")
         # The first is a reversal.
         await ada.press("left", "down")
-        await ada.see("Not down  Rival is still alive after 2 moves.")
+        await ada.see("Going down fails  Rival is still alive after 2 moves.")
         assert await results() == {"edge": Result.TRIED}
         await ada.press("left")
         await ada.see("Move 1 of 2.")
         await ada.press("enter", "w")
         await ada.see("Rival went right. Now trap it in 1.")
         await ada.press("up")
-        await ada.see("Not up  Move 2: You hit the wall.")
+        await ada.see("Going up fails  Move 2: You hit the wall.")
         await ada.press("enter", "l")
         await ada.see("Solved with help")
         await ada.press("r")
@@ -103,18 +99,15 @@ async def test_choosing_a_kind_and_a_grade_and_skipping():
 
 
 async def test_own_blunders_are_solved_on_their_own_boards_or_removed():
-    wall_ahead = make_board([(9, 9), (8, 9)], [(0, 0), (0, 1), (0, 2)], size=(38, 18), rules="race")
-    await save_blunder(make_board([(5, 5), (4, 5), (3, 5)]).snapshot(), 0, pytest.fail)
-    await save_blunder(wall_ahead.snapshot(), 1, pytest.fail)
+    await save_blunder(at_a_wall(), pytest.fail)
+    await save_blunder(at_a_wall(size=(38, 18), rules="race"), pytest.fail)
     async with opened(lambda: PuzzleScreen(Wanted(Kind.BLUNDERS))) as ada:
         await ada.see("Your blunder  Find a move that keeps you alive.")
         await ada.press("right")
         await ada.see("You got out.")
         await ada.see("Race · 1 of 2 solved")
-        await ada.press("enter")
-        await ada.see("can be proven better")
         await ada.press("x")
-        await ada.see("1 of 1 solved")
+        await ada.see("0 of 1 solved")
 
 
 async def test_no_move_is_made_on_a_board_that_cannot_be_seen():
@@ -128,11 +121,11 @@ async def test_no_move_is_made_on_a_board_that_cannot_be_seen():
 
 
 async def test_a_damaged_file_and_a_coach_that_dies_are_reported_and_play_goes_on():
-    await puzzle_attempts(pytest.fail).load()
-    with closing(sqlite3.connect(progress_file(), isolation_level=None)) as database:
-        database.execute("INSERT INTO records VALUES ('puzzles', 'edge', '[')")
+    progress_file().parent.mkdir(exist_ok=True)
+    progress_file().write_bytes(b"not a database" * 100)
     async with at_trap(size=(200, 24)) as ada:
         await ada.see("is damaged")
+        assert "Trap it in 2" in ada.text
         (await until(coaches))[0].kill()
         await ada.see("The coach stopped unexpectedly")
         await ada.press("up", "right")

@@ -67,7 +67,7 @@ async def test_the_list_opens_and_keeps_replays_and_survives_a_wrong_file():
         await ada.press("enter")
         await ada.see("The recording ends here.")
         await ada.press("escape", "down", "enter")
-        await ada.see("Cannot play")
+        await ada.see("Cannot open")
 
 
 async def test_the_seek_bar_moves_into_the_frame_when_reasoning_takes_its_line():

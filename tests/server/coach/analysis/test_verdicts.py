@@ -14,15 +14,23 @@ from tailchase_server.coach.analysis.analyst import (
     finished,
     read_round,
 )
+from tailchase_server.coach.puzzles.best_play import resume
 from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import DIRECTIONS, Direction
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import SnakeState, Snapshot
-from tailchase_shared.protocol.coach.analysis import Analyse, Escape, Graph, Progress, Verdict
+from tailchase_shared.protocol.coach.analysis import (
+    Analyse,
+    Escape,
+    Graph,
+    OwnPuzzle,
+    Progress,
+    Verdict,
+)
 from tests.boards import make_board
-from tests.recordings import line, recording
+from tests.recordings import into_a_pocket, line, recording
 
 UP, RIGHT, DOWN, LEFT = Direction
 ODD_BOARDS = 6
@@ -60,10 +68,7 @@ def test_a_needless_crash_had_a_way_out_on_its_last_tick(rules):
 
 
 def test_a_snake_alone_is_traced_back_to_where_it_entered_a_pocket():
-    # Its body lies across the board, and it turns into the 16 cells above that.
-    body = [(7, 2), *line(6, 2, 7), *line(0, 3, 6, dx=0, dy=1), *line(1, 8, 7, dx=1)]
-    board = make_board([*body, *line(7, 9, 8)], size=(8, 12))
-    verdict = verdict_on(board, "ULLLU")
+    verdict = verdict_on(*into_a_pocket())
     assert verdict.escape == Escape(0, 0, DOWN) and verdict.proven
     assert (
         verdict.sentence == "You sealed yourself in at tick 1. Going down at tick 0 kept 35 cells."
@@ -152,14 +157,36 @@ def test_chances_add_up_and_follow_the_score_in_a_race():
     assert all(99 <= sum(both) <= 101 for both in zip(*graph.percents, strict=True))
 
 
-def test_findings_start_with_the_round_asked_for_and_end_with_deep_ones_for_all():
+def test_findings_are_about_the_round_asked_for_and_end_with_deep_ones():
     duel = make_board(line(6, 1, 3), line(3, 8, 3)), "R", "R"
-    found = list(filter(None, analyse(Analyse(recording(duel, duel), first_round=2))))
+    found = list(filter(None, analyse(Analyse(recording(duel, duel), round=2))))
     verdicts = [(one.round, one.is_deep) for one in found if isinstance(one, Verdict)]
-    assert verdicts == [(2, False), (1, False), (2, True), (1, True)]
+    assert verdicts == [(2, False), (2, True)]
     assert isinstance(found[0], Verdict) and isinstance(found[-1], Graph)
     percents = [one.percent for one in found if isinstance(one, Progress)]
     assert percents == sorted(percents) and percents[-1] == 100
+
+
+def test_only_the_players_own_blunder_with_something_to_find_becomes_a_puzzle():
+    def puzzles(round_, you):
+        found = analyse(Analyse(recording(round_), round=1, you=you))
+        return [one.puzzle for one in found if isinstance(one, OwnPuzzle)]
+
+    (puzzle,) = puzzles(into_a_pocket(), you=0)
+    play, root = resume(puzzle)
+    assert play.works(root, DOWN) and not play.works(root, UP)
+    assert not puzzles(into_a_pocket(), you=None)
+    assert not puzzles((make_board(line(5, 5, 3)), "R"), you=0)
+    hungry = make_board(line(3, 5, 3), food=[(4, 1)], size=(20, 11), rules="battlesnake")
+    assert not puzzles((with_health(hungry, 10), "R"), you=0)
+
+
+def test_a_run_against_the_clock_shows_its_detours():
+    board = make_board(line(3, 5, 3), food=[(5, 5)], rules="race")
+    analyst = analyst_of(board, "RRDRUUUR", food={2: (6, 3)})
+    (point,) = finished(analyst.graph(QUICK)).turning_points
+    assert (point.position, point.sentence) == (2, "Food 2 took 5 ticks. This way takes 3.")
+    assert point.route[-1] == board.grid.cell(6, 3)
 
 
 def test_a_turning_point_marks_the_move_that_gave_up_the_room():

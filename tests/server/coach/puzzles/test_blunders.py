@@ -3,17 +3,13 @@
 from itertools import islice
 
 import pytest
-from msgspec.structs import replace
 
 from tailchase_server.bots.safety import open_moves
 from tailchase_server.coach.puzzles.best_play import resume
 from tailchase_server.coach.puzzles.blunders import puzzle_from
-from tailchase_server.coach.puzzles.handlers import make_puzzle
-from tailchase_shared.errors import BoardError
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.game.puzzle import PLAYER, Goal
+from tailchase_shared.game.puzzle import PLAYER, Goal, Puzzle
 from tailchase_shared.game.settings import GameSettings
-from tailchase_shared.protocol.coach.puzzles import MakePuzzle
 from tests.boards import make_board
 from tests.careless import boards
 from tests.puzzles import works
@@ -58,29 +54,31 @@ def test_a_pocket_is_no_loss_if_the_game_may_end_first():
     out_of_time = make_board(CURTAIN, free, size=(20, 12), max_ticks=25)
     # This rival is in the pocket, and has no way out either.
     shut_in_too = make_board(CURTAIN, doomed[::-1], size=(20, 12))
-    assert verdicts(puzzle_from(out_of_time.snapshot(), 0))[LEFT].works
-    assert not verdicts(puzzle_from(shut_in_too.snapshot(), 0))[LEFT].pocket
+    assert puzzle_from(out_of_time.snapshot(), 0) is None
+    puzzle = Puzzle(Goal.GET_OUT, shut_in_too.snapshot(), 1, 1, fails_if_sealed=True)
+    assert not verdicts(puzzle)[LEFT].pocket
 
 
 def test_a_crowd_is_thinned_to_the_nearest_rivals():
     rivals = [[(x, 3), (x, 4), (x, 5)] for x in range(30, 0, -4)][1:]
-    board = make_board(*rivals, [(0, 0), (0, 1), (0, 2)], size=(38, 18))
+    board = make_board(*rivals, [(2, 1), (2, 0), (1, 0)], size=(38, 18))
     start = puzzle_from(board.snapshot(), 7).start
-    assert [board.grid.xy(snake.body[0]) for snake in start.snakes] == [(0, 0), (2, 3)]
+    assert [board.grid.xy(snake.body[0]) for snake in start.snakes] == [(2, 1), (2, 3), (6, 3)]
 
 
 def test_a_position_with_nothing_to_find_makes_no_puzzle():
     in_the_open = make_board([(5, 5), (4, 5), (3, 5)])
     cornered = make_board([(0, 0), (0, 1), (1, 1), (1, 0), (2, 0), (3, 0)])
     assert puzzle_from(in_the_open.snapshot(), 0) is None
+    assert puzzle_from(make_board([(9, 5), (8, 5), (7, 5)]).snapshot(), 0) is None
     assert puzzle_from(cornered.snapshot(), 0) is None
 
 
-@pytest.mark.parametrize("changes", [{"seat": 1}, {"seat": -1}, {"food": ((999, 0),)}])
-def test_an_impossible_position_is_refused(changes):
-    snapshot = replace(make_board([(0, 0), (0, 1)]).snapshot(), food=changes.get("food", ()))
-    with pytest.raises(BoardError):
-        next(make_puzzle(MakePuzzle(snapshot, changes.get("seat", 0))))
+def test_a_puzzle_agrees_with_the_analysis_that_it_comes_from():
+    snapshot = make_board(CURTAIN, size=(20, 12)).snapshot()
+    assert puzzle_from(snapshot, 0, works=RIGHT, fails=LEFT)
+    assert puzzle_from(snapshot, 0, fails=RIGHT) is None
+    assert puzzle_from(snapshot, 0, works=LEFT) is None
 
 
 @pytest.mark.parametrize(

@@ -5,25 +5,23 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.worker import Worker
 
 from tailchase_client.drawing.captions import banner, compile_bar, fitting
-from tailchase_client.drawing.chances_graph import ChancesGraph
+from tailchase_client.drawing.chances_graph import ChancesGraph, legend
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.model.findings import Findings, Moment
 from tailchase_client.model.projection import Projection
-from tailchase_client.net.coach import Coach
 from tailchase_client.storage.puzzle_progress import save_blunder
+from tailchase_client.tui.screens.coach_page import CoachPage
 from tailchase_client.tui.screens.playback_page import PlaybackPage
 from tailchase_client.tui.widgets.analysis_view import AnalysisView, Caption
-from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Finding, TurningPoint, Verdict
+from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Finding, OwnPuzzle, Verdict
 from tailchase_shared.protocol.reasoning import Explanation, Layer, LayerKind
 
 _MAX_GRAPH_WIDTH = 160
@@ -31,9 +29,10 @@ _MAX_GRAPH_WIDTH = 160
 _MOST_SHADED = 2 / 3
 
 
-class AnalysisScreen(PlaybackPage):
+class AnalysisScreen(PlaybackPage, CoachPage):
     """Opens at the end of one round, and goes to its first verdict unless the player has moved. A
-    verdict that is in view stays in view when a deeper one replaces it."""
+    verdict that is in view stays in view when a deeper one replaces it. The round in view is
+    analysed before the others."""
 
     BINDINGS: ClassVar = [
         Binding("n,N,tab", "moment(1)"),
@@ -45,15 +44,15 @@ class AnalysisScreen(PlaybackPage):
 
     def __init__(self, replay: bytes, round_: int) -> None:
         super().__init__(Replay(replay))
-        self._request, self._findings = Analyse(replay, round_), Findings()
-        self._view, self._coach = AnalysisView(), Coach(self._note_compiling)
+        self._view, self._findings = AnalysisView(), Findings()
         self._playback.playing = False
         self._playback.seek(self._replay.games[round_ - 1].last)
         self._opened_at: int | None = self._replay.position
         # Whose moment to show, where a position has several.
-        self._seat = self._replay.game.info.own_seat
-        self._compiled: int | None = None
-        self._is_working, self._failure = True, ""
+        self._seat = self._own_seat(round_)
+        # The round that the coach was last asked about.
+        self._analysing: int | None = round_
+        self._has_failed = False
         # The rounds whose blunder has been added to the player's puzzles.
         self._saved: set[int] = set()
 
@@ -61,7 +60,9 @@ class AnalysisScreen(PlaybackPage):
         yield self._view
 
     def hints(self) -> Hints:
-        yield from (("N B", "jump"), ("←→", "step"), ("Enter", "play from here"))
+        if self._findings.moments():
+            yield "N B", "jump"
+        yield from (("←→", "step"), ("Enter", "play from here"))
         if len(self._replay.games) > 1:
             yield "[ ]", "round"
         yield "P", "pause" if self._playback.playing else "watch"
@@ -69,7 +70,9 @@ class AnalysisScreen(PlaybackPage):
     def draw(self) -> None:
         self._advance()
         replay, findings, game = self._replay, self._findings, self._replay.game
+        self._put_first(game.number)
         scene, moment = self._plain_scene(), self._moment
+        scene.own = [seat for seat in scene.own if seat == self._own_seat(game.number)]
         if moment is not None and moment.position == replay.position:
             _mark(scene, moment)
         damage = findings.damage.get(game.number)
@@ -88,14 +91,11 @@ class AnalysisScreen(PlaybackPage):
         self._view.show(scene, graph, seats, self._caption(scene, moment), self._status)
 
     def on_mount(self) -> None:
-        self._worker: Worker[None] = self.run_worker(self._analyse)
+        self.consult(self._analyse)
 
-    @on(events.Unmount)
-    async def _finish(self) -> None:
-        """What has been proven is kept, even if the player did not wait for the deep verdict."""
-        for verdict in self._findings.verdicts.values():
-            self._save_if_blunder(verdict)
-        await self._coach.stop()
+    def coach_failed(self, problem: str) -> None:
+        self._has_failed = True
+        self.say(problem)
 
     def on_mouse_down(self, event: events.MouseEvent) -> None:
         """A click on the graph seeks, and so does a drag."""
@@ -116,6 +116,7 @@ class AnalysisScreen(PlaybackPage):
             self._go_to(verdicts[0])
         else:
             self._seek(game.last)
+            self._opened_at = self._replay.position
 
     def action_play_from_here(self) -> None:
         # A room's screens and sockets are slow to import, and the first verdict should not wait.
@@ -132,44 +133,47 @@ class AnalysisScreen(PlaybackPage):
     def _moment(self) -> Moment | None:
         return self._findings.moment_at(self._replay.position, self._seat)
 
+    def _own_seat(self, round_: int) -> int | None:
+        """A friend's replay has the friend's seat for its own."""
+        info = self._replay.games[round_ - 1].info
+        name = self.app.preferences.name
+        seats = [seat for seat, player in enumerate(info.players) if player.name == name]
+        return info.own_seat if info.own_seat in seats else None
+
+    def _put_first(self, round_: int) -> None:
+        if round_ not in (self._analysing, *self._findings.finished) and not self._has_failed:
+            self._analysing = round_
+            self.consult(self._analyse)
+
     async def _analyse(self) -> None:
-        try:
-            async for finding in self._coach.stream(self._request):
-                self._take(finding)
-        except TailchaseError as error:
-            self._failure = str(error)
-            self.say(self._failure)
-        self._is_working, self._compiled = False, None
-        self.redraw()
+        replay, findings = self._replay, self._findings
+        while (round_ := self._analysing) is not None:
+            findings.percent = 0
+            request = Analyse(replay.data, round_, self._own_seat(round_))
+            async for finding in self.coach.stream(request):
+                if not isinstance(finding, OwnPuzzle):
+                    self._take(finding)
+                elif await save_blunder(finding.puzzle, self.app.report_unsaved):
+                    self._saved.add(round_)
+                self.redraw()
+            findings.finished.add(round_)
+            self._analysing = findings.unfinished_near(replay.game.number, len(replay.games))
+            self.redraw()
 
     def _take(self, finding: Finding) -> None:
-        position, self._compiled = self._replay.position, None
-        if isinstance(finding, Verdict):
-            old = self._findings.verdicts.get((finding.round, finding.seat))
-            in_view = old is not None and old.position == position and self._moment == old
-            is_first = position == self._opened_at and finding.round == self._request.first_round
-            if (in_view or is_first) and self.is_active and not self._playback.playing:
-                self._go_to(finding)
-            if finding.is_deep:
-                self._save_if_blunder(finding)
+        position, shown, self.compiled = self._replay.position, self._moment, None
         self._findings.add(finding)
-        self.redraw()
-
-    def _note_compiling(self, percent: int) -> None:
-        self._compiled = percent
-        self.redraw()
+        if isinstance(finding, Verdict):
+            key = finding.round, finding.seat
+            same_death = isinstance(shown, Verdict) and (shown.round, shown.seat) == key
+            in_view = same_death and shown is not None and shown.position == position
+            is_first = position == self._opened_at and finding.round == self._replay.game.number
+            if (in_view or is_first) and self.is_active and not self._playback.playing:
+                self._go_to(self._findings.verdicts[key])
 
     def _go_to(self, moment: Moment) -> None:
         self._playback.playing, self._seat, self._opened_at = False, moment.seat, None
         self._seek(moment.position)
-
-    def _save_if_blunder(self, verdict: Verdict) -> None:
-        is_own = verdict.seat == self._replay.games[verdict.round - 1].info.own_seat
-        proven = verdict.proven
-        is_new = verdict.round not in self._saved and verdict.fault is not Fault.BAD_LUCK
-        if is_own and proven and is_new and verdict.board is not None:
-            self._saved.add(verdict.round)
-            save_blunder(verdict.board, verdict.seat, self.say)
 
     def _caption(self, scene: Scene, moment: Moment | None) -> Caption:
         palette, problem = self.palette, self._playback.problem
@@ -181,26 +185,25 @@ class AnalysisScreen(PlaybackPage):
             colour = palette.bad if moment.fault is Fault.BLUNDER else palette.accent
             return Caption(banner(moment.headline, colour), Text(moment.sentence))
         if moment is not None:
-            return Caption(banner("Turning point", palette.accent), Text(moment.sentence))
-        if self._compiled is not None:
-            return Caption(Text(), compile_bar(self._compiled, palette))
+            return Caption(banner(moment.headline, palette.accent), Text(moment.sentence))
+        if self.compiled is not None:
+            return Caption(Text(), compile_bar(self.compiled, palette))
         if scene.board.outcome is not None:
             wording = self._wording(scene)
             cause = Text(wording.cause(self._playback.deaths))
             return Caption(banner(wording.headline(), palette.accent), cause)
         if self._replay.position == self._replay.game.last:
             return Caption(Text(), Text("The recording of this round ends here."))
-        return Caption(Text(), Text())
+        return Caption(Text(), legend(palette) if self._findings.moments() else Text())
 
     def _status(self, width: int) -> Text:
         replay, game, palette = self._replay, self._replay.game, self.palette
         parts = [Text(f"tick {replay.board.tick:,}")]
-        if self._compiled is not None:
-            parts.append(Text(f"compiling the AI {self._compiled}%", palette.accent))
-        elif self._is_working:
-            parts.append(Text(f"analysing {self._findings.percent}%", palette.accent))
-        elif self._failure:
-            parts.append(Text("analysis stopped", palette.bad))
+        if self.compiled is not None:
+            parts.append(Text(f"compiling the AI {self.compiled}%", palette.accent))
+        elif game.number not in self._findings.finished:
+            working = Text(f"analysing {self._findings.percent}%", palette.accent)
+            parts.append(Text("analysis stopped", palette.bad) if self._has_failed else working)
         if len(replay.games) > 1:
             parts.append(Text(f"round {game.number}/{len(replay.games)}"))
         if game.number in self._findings.damage or (replay.cut_short and game.last == replay.last):
@@ -213,13 +216,10 @@ class AnalysisScreen(PlaybackPage):
 
 
 def _mark(scene: Scene, moment: Moment) -> None:
-    """Draw a way out and the cells that it keeps, or the move that the AI would have made."""
-    if isinstance(moment, TurningPoint):
-        route: tuple[Cell, ...] = () if moment.better is None else (moment.better,)
-    else:
-        route = _until_it_crosses_itself(moment.route)
-        if len(moment.kept) <= _MOST_SHADED * scene.board.grid.playable:
-            scene.marks = [Layer(LayerKind.AREA, "kept", moment.kept, seat=moment.seat)]
+    """Draw a way out and the cells that it keeps, or a better way."""
+    route = _until_it_crosses_itself(moment.route)
+    if isinstance(moment, Verdict) and len(moment.kept) <= _MOST_SHADED * scene.board.grid.playable:
+        scene.marks = [Layer(LayerKind.AREA, "kept", moment.kept, seat=moment.seat)]
     board, snake = scene.board, scene.board.snakes[moment.seat]
     move = board.grid.direction(snake.head, route[0]) if route else None
     if move is not None:

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.tables import Column, Table
 from tailchase_client.model.tour import Tour
-from tailchase_client.storage.lessons import LessonProgress, lesson_progress
+from tailchase_client.storage.lessons import LessonProgress
 from tailchase_client.tui.screens.lessons.lesson import LessonScreen
 from tailchase_client.tui.screens.page import Page, card
 from tailchase_client.tui.widgets.choices import Choices
@@ -28,21 +28,21 @@ class LessonsScreen(Page[None]):
     def __init__(self, first: Lesson | None = None) -> None:
         """It opens the `first` lesson at once, if there is one."""
         super().__init__()
-        self._first, self._progress = first, lesson_progress(self._report)
+        self._first, self._progress = first, LessonProgress(self.app.report_unsaved)
         self._intro, self._list, self._note = Lines(id="intro"), Choices(), Lines(id="note")
 
     def content(self) -> ComposeResult:
         yield card("How snake bots think", self._intro, self._list, self._note)
 
     def hints(self) -> Hints:
-        yield "Enter", "go on" if self._progress_of(self._chosen).step else "start"
+        yield "Enter", "go on" if self._progress.bookmark(self._chosen).step else "start"
         yield from (("↑↓", "choose"), (f"1-{len(LESSONS)}", "jump"))
 
     def draw(self) -> None:
         rows = [(key, lesson.title, self._status(lesson)) for key, lesson in _BY_KEY.items()]
         table = Table(_COLUMNS, rows, self._list.row_width)
         self._list.refill(map(table.row, rows), self._list.highlighted or 0)
-        if self._next_lesson is None:
+        if not self._progress.unfinished:
             intro = Text(" You have finished the tour.", f"bold {self.palette.good}")
         else:
             intro = Text(" A ten-minute tour, on live boards with the real bots.")
@@ -66,30 +66,19 @@ class LessonsScreen(Page[None]):
     def _chosen(self) -> Lesson:
         return LESSONS[self._list.highlighted or 0]
 
-    @property
-    def _next_lesson(self) -> Lesson | None:
-        return next((lesson for lesson in LESSONS if not self._progress_of(lesson).done), None)
-
-    def _progress_of(self, lesson: Lesson) -> LessonProgress:
-        return self._progress.current.get(lesson.name, LessonProgress())
-
     def _status(self, lesson: Lesson) -> str:
-        progress = self._progress_of(lesson)
+        progress = self._progress.bookmark(lesson)
         if progress.done:
             return "done"
         return f"step {progress.step + 1} of {lesson.steps}" if progress.step else ""
 
     async def _resume(self, lesson: Lesson | None) -> None:
         """Without a lesson, only read the progress."""
-        if not self._progress.current:
-            await self._progress.load()
+        await self._progress.load()
         if lesson is not None:
-            tour = Tour(lesson, self._progress_of(lesson).step)
+            tour = Tour(lesson, self._progress.bookmark(lesson).step)
             await self.open(LessonScreen(tour, self._progress))
             lesson = tour.lesson
-        self._list.highlighted = LESSONS.index(lesson or self._next_lesson or LESSONS[-1])
-
-    def _report(self, problem: str) -> None:
-        """Progress is saved from a lesson too, and the learner is told wherever they are."""
-        if self.is_attached and isinstance(page := self.app.screen, Page):
-            page.say(problem)
+        self._list.highlighted = LESSONS.index(
+            lesson or [*self._progress.unfinished, LESSONS[-1]][0]
+        )

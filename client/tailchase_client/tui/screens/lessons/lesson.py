@@ -1,29 +1,24 @@
 """The screen that shows the lessons, step by step."""
 
-import asyncio
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.timer import Timer
-from textual.worker import Worker
 
 from tailchase_client.drawing import lesson as drawing
 from tailchase_client.drawing.captions import compile_bar
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.overlay import Overlay
-from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.tour import Tour
-from tailchase_client.net.coach import Coach
-from tailchase_client.storage.lessons import LessonProgress, record_done, record_step
-from tailchase_client.storage.progress import Records
-from tailchase_client.tui.screens.page import Page
+from tailchase_client.storage.lessons import LessonProgress
+from tailchase_client.tui.screens.coach_page import CoachPage
 from tailchase_client.tui.widgets.board import BoardView
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rows import Blank
-from tailchase_shared.errors import SettingsError, TailchaseError
+from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.coach.lessons import HEIGHT, WIDTH
 
 # How long the first frame stays, so that the food can be moved on before anything else moves.
@@ -33,7 +28,7 @@ _PATIENCE_SECONDS = 0.25
 _FOOD_IS_FIXED = "The food stays put in this step. Enter goes on, and Backspace goes back."
 
 
-class LessonScreen(Page[None]):
+class LessonScreen(CoachPage):
     """Shows the step that the tour is at, as the coach works it out, and saves the learner's
     place. It goes on from each lesson to the next, and closes after the last."""
 
@@ -41,21 +36,20 @@ class LessonScreen(Page[None]):
         Binding("enter", "onward"),
         Binding("pagedown", "turn(1)"),
         Binding("backspace,pageup", "turn(-1)"),
-        Binding("space", "play"),
-        Binding("full_stop", "seek(1)"),
-        Binding("comma", "seek(-1)"),
+        Binding("space,p,P", "play"),
+        Binding("full_stop,greater_than_sign", "seek(1)"),
+        Binding("comma,less_than_sign", "seek(-1)"),
     ]
     BACK = "lessons"
 
-    def __init__(self, tour: Tour, progress: Records[LessonProgress]) -> None:
+    def __init__(self, tour: Tour, progress: LessonProgress) -> None:
         super().__init__()
-        self.tour, self._progress, self._coach = tour, progress, Coach(self._note_compiling)
+        self.tour, self._progress = tour, progress
         self._heading, self._words, self._note = Lines(), Lines(id="words"), Lines(id="note")
         self._board = BoardView()
         self._body = Blank(self._board, self._words, id="body")
         # What takes the place of a step that has not come.
         self._instead: Text | None = None
-        self._compiling = False
         self._timer: Timer | None = None
 
     def content(self) -> ComposeResult:
@@ -76,6 +70,8 @@ class LessonScreen(Page[None]):
         self.show_note(self._note, "")
         if self.tour.step is not None:
             self._show_step(layout)
+        elif self.compiled is not None:
+            self._show_only(compile_bar(self.compiled, self.palette), *layout.size)
         elif self._instead is not None:
             self._show_only(self._instead, *layout.size)
 
@@ -102,29 +98,30 @@ class LessonScreen(Page[None]):
     def on_mount(self) -> None:
         self._begin_step()
 
-    @on(events.Unmount)
-    async def _stop_coach(self) -> None:
-        await self._coach.stop()
+    def coach_failed(self, problem: str) -> None:
+        self.tour.step = None
+        self._instead = Text(f"{problem} Enter tries again.", self.palette.bad)
 
     def on_screen_suspend(self) -> None:
         self.tour.playing = False
 
     def on_key(self, event: events.Key) -> None:
-        pressed = event.character.lower() if event.is_printable and event.character else event.key
-        steering = steering_keys(self.app.preferences.keys, players=1).get(pressed)
-        # A layout may steer with a key that has a job here, as Dvorak's does with the comma.
-        if steering is None or event.key in self.active_bindings or self.tour.step is None:
+        tour, steering = self.tour, self.steering(event)
+        if steering is None or tour.step is None:
             return
-        if self.tour.wants_guess:
-            if self.tour.guess(steering[1]):
+        if tour.wants_guess:
+            event.stop()
+            if tour.guess(steering[1]):
                 self.say("")
                 self.action_play()
             else:
                 self.say("That way is blocked. Try another.", good=True)
-        elif not self.tour.can_move_food:
+        elif tour.can_move_food:
+            event.stop()
+            if tour.nudge_food(steering[1]):
+                self._fetch()
+        elif event.key not in self.active_bindings:
             self.say(_FOOD_IS_FIXED, good=True)
-        elif self.tour.nudge_food(steering[1]):
-            self._fetch()
 
     def on_click(self, event: events.Click) -> None:
         inside = self._board.region.shrink((1, 1, 1, 1))
@@ -143,7 +140,7 @@ class LessonScreen(Page[None]):
         tour = self.tour
         if tour.step is None:
             # The step is on its way, or else it failed and is asked for again.
-            if self._asking.is_finished:
+            if not self.is_consulting:
                 self._fetch()
         elif tour.at_end:
             self.action_turn(1)
@@ -156,7 +153,7 @@ class LessonScreen(Page[None]):
         tour = self.tour
         finished = by > 0 and tour.ends_lesson
         if finished:
-            record_done(self._progress, tour.lesson.name)
+            self._progress.record_done(tour.lesson)
         if tour.turn(by):
             self._begin_step()
         elif finished:
@@ -188,34 +185,22 @@ class LessonScreen(Page[None]):
             self._schedule_frame()
 
     def _begin_step(self) -> None:
-        record_step(self._progress, self.tour.lesson.name, self.tour.number)
+        self._progress.record_step(self.tour.lesson, self.tour.number)
         self.say("")
         self._fetch()
 
     def _fetch(self) -> None:
         self._instead = None
-        self._asking: Worker[None] = self.run_worker(self._ask_coach, exclusive=True)
+        self.consult(self._ask_coach)
 
     async def _ask_coach(self) -> None:
         waiting = self.set_timer(_PATIENCE_SECONDS, self._note_waiting)
         try:
-            if self._compiling:
-                # Compiling cannot be cancelled, and this step may not need it.
-                self._compiling = False
-                await asyncio.shield(self._coach.stop())
-            self.tour.show(await self._coach.ask(self.tour.request))
-        except TailchaseError as error:
-            self.tour.step = None
-            self._instead = Text(f"{error} Enter tries again.", self.palette.bad)
+            self.tour.show(await self.coach.ask(self.tour.request))
         finally:
             waiting.stop()
-        self._compiling = False
         self._schedule_frame(_FIRST_FRAME_SECONDS)
 
     def _note_waiting(self) -> None:
         self._instead = self._instead or Text("Setting up the board…", self.palette.muted)
-        self.redraw()
-
-    def _note_compiling(self, percent: int) -> None:
-        self._compiling, self._instead = True, compile_bar(percent, self.palette)
         self.redraw()

@@ -12,12 +12,17 @@ from tailchase_client.tui.widgets.form import Form
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_shared.game.puzzle import Grade
 
-NO_BLUNDERS = "You have no blunders yet. Analyse a game that you lost, and they will join."
 _COLUMNS = (
     Column("Solved"),
     Column("All", right=True),
     *(Column(grade.capitalize(), right=True, optional=True) for grade in Grade),
 )
+
+
+def no_puzzles(wanted: Wanted) -> str:
+    """Only the player's own can be lacking."""
+    blunders = f"{wanted.grade} blunders" if wanted.grade else "blunders"
+    return f"You have no {blunders} yet. Analyse a game in which you were trapped."
 
 
 class PuzzleChooser(Page[Wanted | None]):
@@ -54,12 +59,10 @@ class PuzzleChooser(Page[Wanted | None]):
         if self._library.entries(self._fields.wanted):
             self.close(self._fields.wanted)
         else:
-            self.say(NO_BLUNDERS)
+            self.say(no_puzzles(self._fields.wanted))
 
     def _row(self, kind: Kind) -> list[str]:
         def tally(grade: Grade | None) -> str:
-            if grade and kind is Kind.BLUNDERS:
-                return ""
             return "{:>3}/{}".format(*self._library.tally(Wanted(kind, grade)))
 
         return [KIND_NAMES[kind], *map(tally, (None, *Grade))]

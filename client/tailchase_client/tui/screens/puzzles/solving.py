@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -10,33 +10,28 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.worker import Worker
 
 from tailchase_client.drawing.captions import fitting
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.puzzle_text import puzzle_message, puzzle_scene, rules_notes
 from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.puzzle_attempt import PuzzleAttempt, Stage
-from tailchase_client.model.puzzle_choice import Kind, Wanted
-from tailchase_client.net.coach import Coach
+from tailchase_client.model.puzzle_choice import Wanted
 from tailchase_client.storage.puzzle_library import Entry, PuzzleLibrary
 from tailchase_client.storage.puzzle_progress import Result
-from tailchase_client.tui.screens.page import Page
-from tailchase_client.tui.screens.puzzles.chooser import NO_BLUNDERS, PuzzleChooser
+from tailchase_client.tui.screens.coach_page import CoachPage
+from tailchase_client.tui.screens.puzzles.chooser import PuzzleChooser, no_puzzles
 from tailchase_client.tui.widgets.game_view import GameView
 from tailchase_client.tui.widgets.lines import Lines
-from tailchase_shared.errors import TailchaseError
-from tailchase_shared.game.puzzle import Puzzle
 from tailchase_shared.game.turns import MAX_QUEUED_TURNS
-from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MakePuzzle
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves
 
 _STEP_SECONDS = 0.45
-_UNPROVABLE = "No move in this blunder of yours can be proven better than another."
 # Each command's letter, and the key for it where that letter steers.
 _SPARE_KEYS = {"T": "Space", "V": "End", "R": "Home", "N": "PgDn", "C": "Tab", "X": "Del"}
 
 
-class PuzzleScreen(Page[None]):
+class PuzzleScreen(CoachPage):
     """Offers one puzzle after another, and records how each goes. The coach judges every move of a
     position while the player thinks, and keys that come sooner wait their turn."""
 
@@ -44,7 +39,7 @@ class PuzzleScreen(Page[None]):
         Binding("enter", "go_on"),
         Binding("t,T,space", "hint"),
         Binding("v,V,end", "reveal"),
-        Binding("r,R,home,backspace", "restart"),
+        Binding("r,R,home", "restart"),
         Binding("n,N,pagedown", "next"),
         Binding("c,C,tab", "choose"),
         Binding("x,X,delete", "remove"),
@@ -55,7 +50,7 @@ class PuzzleScreen(Page[None]):
     def __init__(self, wanted: Wanted, first: Entry | None = None) -> None:
         super().__init__()
         self._wanted, self._first = wanted, first
-        self._library, self._coach = PuzzleLibrary(self.say), Coach()
+        self._library = PuzzleLibrary(self.app.report_unsaved)
         self._view, self._notice = GameView(), Lines(id="notice", centred=True)
         self._entry: Entry | None = None
         self.puzzle: PuzzleAttempt | None = None
@@ -71,10 +66,11 @@ class PuzzleScreen(Page[None]):
         yield self._notice
 
     def on_mount(self) -> None:
-        self._work(self._begin)
+        self.consult(self._begin)
 
-    async def on_unmount(self) -> None:  # type: ignore[override]
-        await self._coach.stop()
+    def coach_failed(self, problem: str) -> None:
+        self._waiting.clear()
+        self.say(problem)
 
     def hints(self) -> Hints:
         stage, own = self.puzzle.stage if self.puzzle else None, self._is_own
@@ -89,7 +85,7 @@ class PuzzleScreen(Page[None]):
             yield from (("Enter", "next puzzle"), ("←→", "step"))
             commands = {"R": "retry", **({"X": "remove"} if own else {}), "C": "choose"}
         else:
-            commands = {"N": "skip", "X": "remove", "C": "choose"} if own else {"C": "choose"}
+            commands = {"C": "choose"}
         steering = steering_keys(self.app.preferences.keys, 1) if stage is Stage.SOLVING else {}
         for letter, words in commands.items():
             yield _SPARE_KEYS[letter] if letter.lower() in steering else letter, words
@@ -102,15 +98,14 @@ class PuzzleScreen(Page[None]):
             self._notice.show(*text.wrap(self.app.console, max(1, self.size.width)))
             return
         self._play_on(puzzle)
-        message = self.news or puzzle_message(puzzle, self.palette, own=self._is_own)
+        message = puzzle_message(puzzle, self.palette, own=self._is_own)
         self._view.show(puzzle_scene(puzzle), message, partial(self._status, puzzle))
 
     def on_key(self, event: events.Key) -> None:
-        pressed = event.character.lower() if event.is_printable and event.character else event.key
-        keys = steering_keys(self.app.preferences.keys, 1)
-        if pressed in keys and self.puzzle is not None and self.puzzle.stage is Stage.SOLVING:
+        steering = self.steering(event)
+        if steering and self.puzzle is not None and self.puzzle.stage is Stage.SOLVING:
             event.stop()
-            self._when_judged(partial(PuzzleAttempt.move, move=keys[pressed][1]))
+            self._when_judged(partial(PuzzleAttempt.move, move=steering[1]))
 
     def action_go_on(self) -> None:
         if self.puzzle is not None and self.puzzle.stage is Stage.REFUTED:
@@ -150,10 +145,14 @@ class PuzzleScreen(Page[None]):
 
     @property
     def _is_own(self) -> bool:
-        return self._entry is not None and self._entry.kind is Kind.BLUNDERS
+        return self._entry is not None and self._entry.is_own
 
     def _status(self, puzzle: PuzzleAttempt, width: int) -> Text:
         assert self._entry is not None
+        if news := self.news:
+            news = news.copy()
+            news.truncate(width, overflow="ellipsis")
+            return news
         solved, total = self._library.tally(self._wanted)
         parts = [puzzle.puzzle.grade.capitalize(), *rules_notes(puzzle.board)]
         parts += ["judging…" if self._waiting else f"{solved} of {total} solved"]
@@ -175,48 +174,29 @@ class PuzzleScreen(Page[None]):
         self._open(self._library.next(self._wanted, self._seen))
 
     def _open(self, entry: Entry | None) -> None:
-        self._entry, self.puzzle, self._step_at = entry, None, None
+        self._entry, self._step_at = entry, None
         self._waiting.clear()
-        self._excuse = NO_BLUNDERS if entry is None else "Making a puzzle of your blunder…"
-        if entry is not None:
+        if entry is None:
+            self.puzzle, self._excuse = None, no_puzzles(self._wanted)
+        else:
             self._seen.add(entry.id)
-            if isinstance(entry.source, Puzzle):
-                self.puzzle = PuzzleAttempt(entry.source)
-        self._work(self._consult)
+            self.puzzle = PuzzleAttempt(entry.puzzle)
+        self.consult(self._judge)
         self.redraw()
 
-    async def _consult(self) -> None:
+    async def _judge(self) -> None:
         """Ask the coach for whatever is lacking, and then act on the keys that have waited."""
-        source = self._entry.source if self._entry else None
-        if self.puzzle is None and source is not None and not isinstance(source, Puzzle):
-            made = await self._coach.ask(MakePuzzle(source.snapshot, source.seat))
-            self.puzzle = PuzzleAttempt(made.puzzle) if made.puzzle else None
-            self._excuse = _UNPROVABLE
-            self.redraw()
         while (puzzle := self.puzzle) is not None and puzzle.stage is Stage.SOLVING:
             if puzzle.needs_verdicts:
                 played = puzzle.played
                 puzzle.learn(
-                    played, (await self._coach.ask(JudgeMoves(puzzle.puzzle, played))).moves
+                    played, (await self.coach.ask(JudgeMoves(puzzle.puzzle, played))).moves
                 )
             elif self._waiting:
                 self._apply(puzzle, self._waiting.popleft())
             else:
                 break
         self._waiting.clear()
-
-    def _work(self, task: Callable[[], Awaitable[None]]) -> None:
-        """Run the task in place of the one before."""
-
-        async def run() -> None:
-            try:
-                await task()
-            except TailchaseError as error:
-                self._waiting.clear()
-                self._excuse = str(error)
-                self.say(str(error))
-
-        self._worker: Worker[None] = self.run_worker(run, group="coach", exclusive=True)
 
     def _help_with(self, help_: Callable[[PuzzleAttempt], None]) -> None:
         if self.puzzle is not None and self.puzzle.stage is Stage.REFUTED:
@@ -234,14 +214,14 @@ class PuzzleScreen(Page[None]):
             self._waiting.append(act)
             self.redraw()
             # After a failure, this asks again.
-            if self._worker.is_finished:
-                self._work(self._consult)
+            if not self.is_consulting:
+                self.consult(self._judge)
 
     def _change(self, act: Callable[[PuzzleAttempt], None]) -> None:
         if self.puzzle is not None:
             self._apply(self.puzzle, act)
             if self.puzzle.needs_verdicts:
-                self._work(self._consult)
+                self.consult(self._judge)
 
     def _apply(self, puzzle: PuzzleAttempt, act: Callable[[PuzzleAttempt], None]) -> None:
         assert self._entry is not None
