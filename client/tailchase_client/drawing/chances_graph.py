@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.tiles import Tileset
-from tailchase_shared.protocol.coach.analysis import Graph, Verdict
+from tailchase_shared.protocol.coach.analysis import DeathVerdict, Graph
 from tailchase_shared.protocol.rooms import SeatView
 
 TURNING_POINT, WAY_OUT, DEATH = "▼", "!", "×"
@@ -35,7 +35,7 @@ class ChancesGraph:
     its labels and marks."""
 
     graph: Graph | None
-    verdicts: Sequence[Verdict]
+    verdicts: Sequence[DeathVerdict]
     seats: Sequence[SeatView]
     first: int
     last: int

@@ -16,7 +16,7 @@ from tailchase_client.model.terminal import Scale, TerminalSize
 from tailchase_client.model.tour import Tour
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.board import Board
-from tailchase_shared.protocol.coach.lessons import HEIGHT, LESSONS, WIDTH, Frame, Step, Tone
+from tailchase_shared.protocol.coach.lessons import HEIGHT, LESSONS, WIDTH, LessonFrame, Step, Tone
 from tailchase_shared.protocol.reasoning import Explanation, Insight
 from tailchase_shared.protocol.rooms import SeatView
 
@@ -58,7 +58,7 @@ def choose_layout(terminal: TerminalSize) -> Layout:
     )
 
 
-def lesson_scene(step: Step, frame: Frame) -> Scene:
+def lesson_scene(step: Step, frame: LessonFrame) -> Scene:
     board = Board(frame.snapshot)
     # A virtual snake takes the first seat, and the real one is drawn in the second seat's colour.
     seats = [SeatView("", colour) for colour in ((_VIRTUAL_COLOUR, 0) if step.virtual else (0, 1))]
@@ -108,9 +108,9 @@ def _paragraphs(tour: Tour, palette: Palette) -> Iterator[Text]:
     if step is None:
         return
     yield from map(_stressed, step.text.split("\n\n"))
-    if (verdict := tour.verdict) is not None and verdict.text:
-        headline = ("Yes", palette.good) if verdict.right else ("No", palette.bad)
-        yield Text.assemble(banner(*headline), " ", _stressed(verdict.text))
+    if (reply := tour.reply) is not None and reply.text:
+        headline = ("Yes", palette.good) if reply.right else ("No", palette.bad)
+        yield Text.assemble(banner(*headline), " ", _stressed(reply.text))
     if frame is not None and frame.caption:
         colours = {Tone.PLAIN: palette.accent, Tone.GOOD: palette.good, Tone.BAD: palette.bad}
         yield _stressed(frame.caption, colours[frame.tone])

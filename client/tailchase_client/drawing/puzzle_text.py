@@ -9,7 +9,7 @@ from tailchase_client.drawing.outcomes import OutcomeText
 from tailchase_client.drawing.overlay import ARROWS
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.scene import Scene
-from tailchase_client.model.puzzle_attempt import Hint, PuzzleAttempt, Stage
+from tailchase_client.model.puzzle_attempt import HintLevel, PuzzleAttempt, Stage
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.puzzle import PLAYER, Goal
 from tailchase_shared.game.rules import rule_set
@@ -21,7 +21,7 @@ from tailchase_shared.words import counted
 
 def puzzle_scene(attempt: PuzzleAttempt) -> Scene:
     board, marks = attempt.board, []
-    if attempt.hint is not Hint.NONE:
+    if attempt.hint is not HintLevel.NONE:
         marks.append(Layer(LayerKind.GHOST, "hint", (attempt.hinted_cell,), seat=PLAYER))
     if attempt.sequel is not None and attempt.at_end:
         marks.append(Layer(LayerKind.AREA, "pocket", attempt.sequel.pocket, seat=PLAYER))
@@ -41,9 +41,9 @@ def puzzle_message(attempt: PuzzleAttempt, palette: Palette, *, own: bool) -> Te
         ways = (diff.moves[PLAYER] for diff in attempt.line)
         arrows = " ".join(ARROWS[way] for way in ways if way is not None)
         return banner("Solution", palette.accent, f"{arrows}  {_success(attempt)}")
-    if attempt.hint is Hint.CELL:
+    if attempt.hint is HintLevel.CELL:
         return banner("Hint", palette.accent, "A solution passes through the marked cell.")
-    if attempt.hint is Hint.MOVE:
+    if attempt.hint is HintLevel.MOVE:
         return banner("Hint", palette.accent, f"Go {attempt.best.move.word}.")
     if attempt.played:
         return banner("Good move", palette.good, _next_task(attempt))

@@ -2,15 +2,15 @@
 
 from tailchase_shared.protocol.coach.analysis import (
     Damage,
+    DeathVerdict,
     Finding,
     Graph,
-    Progress,
+    PercentDone,
     TurningPoint,
-    Verdict,
 )
 
 # A place in a replay that has something to say.
-Moment = Verdict | TurningPoint
+Moment = DeathVerdict | TurningPoint
 
 
 class Findings:
@@ -18,7 +18,7 @@ class Findings:
 
     def __init__(self) -> None:
         # By round and seat, and by round.
-        self.verdicts: dict[tuple[int, int], Verdict] = {}
+        self.verdicts: dict[tuple[int, int], DeathVerdict] = {}
         self.graphs: dict[int, Graph] = {}
         self.damage: dict[int, Damage] = {}
         # How far the latest round has got, and the rounds that are done.
@@ -27,7 +27,7 @@ class Findings:
 
     def add(self, finding: Finding) -> None:
         match finding:
-            case Verdict():
+            case DeathVerdict():
                 # A round that was left half done starts again with its quick verdicts.
                 old = self.verdicts.get(key := (finding.round, finding.seat))
                 self.verdicts[key] = old if old and old.is_deep else finding
@@ -35,7 +35,7 @@ class Findings:
                 self.graphs[finding.round] = finding
             case Damage():
                 self.damage[finding.round] = finding
-            case Progress():
+            case PercentDone():
                 self.percent = finding.percent
 
     def unfinished_near(self, round_: int, rounds: int) -> int | None:
@@ -43,7 +43,7 @@ class Findings:
         unfinished = (one for one in range(rounds, 0, -1) if one not in self.finished)
         return min(unfinished, key=lambda one: abs(one - round_), default=None)
 
-    def verdicts_in(self, round_: int) -> list[Verdict]:
+    def verdicts_in(self, round_: int) -> list[DeathVerdict]:
         return [verdict for verdict in self.verdicts.values() if verdict.round == round_]
 
     def moments(self) -> list[Moment]:
@@ -61,7 +61,7 @@ class Findings:
         here = [moment for moment in moments if moment.position == position] or [
             moment
             for moment in moments
-            if isinstance(moment, Verdict) and moment.position < position <= moment.died_at
+            if isinstance(moment, DeathVerdict) and moment.position < position <= moment.died_at
         ]
         return min(here, key=lambda moment: moment.seat != seat, default=None)
 

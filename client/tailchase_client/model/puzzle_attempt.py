@@ -6,7 +6,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death, Diff
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.game.puzzle import PLAYER, Puzzle
-from tailchase_shared.protocol.coach.puzzles import Verdict
+from tailchase_shared.protocol.coach.puzzles import MoveVerdict
 
 
 class Stage(Enum):
@@ -18,7 +18,7 @@ class Stage(Enum):
     REVEALED = auto()
 
 
-class Hint(Enum):
+class HintLevel(Enum):
     """How much has been given away about the next move."""
 
     NONE = auto()
@@ -35,14 +35,14 @@ class PuzzleAttempt:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
-        self.stage, self.hint = Stage.SOLVING, Hint.NONE
+        self.stage, self.hint = Stage.SOLVING, HintLevel.NONE
         # Whether there has been a hint, a wrong move or a look at the solution.
         self.helped = False
         # The ticks of the player's good moves.
         self.played: tuple[Diff, ...] = ()
         # The refuted move, or the solution, that follows them.
-        self.sequel: Verdict | None = None
-        self._verdicts: dict[tuple[Diff, ...], tuple[Verdict, ...]] = {}
+        self.sequel: MoveVerdict | None = None
+        self._verdicts: dict[tuple[Diff, ...], tuple[MoveVerdict, ...]] = {}
         self._show(0)
 
     @property
@@ -63,7 +63,7 @@ class PuzzleAttempt:
         return self.stage is Stage.SOLVING and self.played not in self._verdicts
 
     @property
-    def best(self) -> Verdict:
+    def best(self) -> MoveVerdict:
         return self._verdicts[self.played][0]
 
     @property
@@ -74,9 +74,9 @@ class PuzzleAttempt:
             board.apply(diff)
             path.append(board.snakes[PLAYER].head)
         empty = [to for to in path[1:] if not self.board.occupied(to) and to not in self.board.food]
-        return empty[-1] if empty and self.hint is Hint.CELL else path[0]
+        return empty[-1] if empty and self.hint is HintLevel.CELL else path[0]
 
-    def learn(self, played: tuple[Diff, ...], verdicts: tuple[Verdict, ...]) -> None:
+    def learn(self, played: tuple[Diff, ...], verdicts: tuple[MoveVerdict, ...]) -> None:
         self._verdicts[played] = verdicts
 
     def move(self, move: Direction) -> None:
@@ -89,25 +89,25 @@ class PuzzleAttempt:
             self.stage = Stage.SOLVED if len(verdict.line) == 1 else Stage.SOLVING
         else:
             self.stage, self.sequel, self.helped = Stage.REFUTED, verdict, True
-        self.hint = Hint.NONE
+        self.hint = HintLevel.NONE
         self._show(self.shown + 1)
 
     def give_hint(self) -> None:
         """First a cell to make for, if there is one beyond the next, and then the move."""
-        first = self.hint is Hint.NONE
-        self.hint, self.helped = Hint.CELL, True
+        first = self.hint is HintLevel.NONE
+        self.hint, self.helped = HintLevel.CELL, True
         head = self.board.snakes[PLAYER].head
         if not first or self.hinted_cell == self.board.grid.step(head, self.best.move):
-            self.hint = Hint.MOVE
+            self.hint = HintLevel.MOVE
 
     def reveal(self) -> None:
         self.stage, self.sequel, self.helped = Stage.REVEALED, self.best, True
-        self.hint = Hint.NONE
+        self.hint = HintLevel.NONE
         self._show(len(self.played))
 
     def take_back(self) -> None:
         """Return to the last position that the player reached with good moves."""
-        self.stage, self.sequel, self.hint = Stage.SOLVING, None, Hint.NONE
+        self.stage, self.sequel, self.hint = Stage.SOLVING, None, HintLevel.NONE
         self._show(len(self.played))
 
     def restart(self) -> None:

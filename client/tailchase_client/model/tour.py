@@ -2,7 +2,14 @@
 
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction, Grid
-from tailchase_shared.protocol.coach.lessons import LESSONS, Frame, Lesson, ShowStep, Step, Verdict
+from tailchase_shared.protocol.coach.lessons import (
+    LESSONS,
+    GuessReply,
+    Lesson,
+    LessonFrame,
+    ShowStep,
+    Step,
+)
 
 _PLACES = [(lesson, number) for lesson in LESSONS for number in range(lesson.steps)]
 
@@ -16,7 +23,7 @@ class Tour:
         self.lesson, self.number = lesson, number if 0 <= number < lesson.steps else 0
         self.step: Step | None = None
         self.frame_number, self.playing = 0, False
-        self.verdict: Verdict | None = None
+        self.reply: GuessReply | None = None
         self._food: dict[str, Cell] = {}
 
     @property
@@ -24,7 +31,7 @@ class Tour:
         return ShowStep(self.lesson.name, self.number, dict(self._food))
 
     @property
-    def frame(self) -> Frame | None:
+    def frame(self) -> LessonFrame | None:
         return self._frames[self.frame_number] if self._frames else None
 
     @property
@@ -33,7 +40,7 @@ class Tour:
 
     @property
     def wants_guess(self) -> bool:
-        return self.step is not None and bool(self.step.verdicts) and self.verdict is None
+        return self.step is not None and bool(self.step.guess_replies) and self.reply is None
 
     @property
     def can_move_food(self) -> bool:
@@ -49,7 +56,7 @@ class Tour:
         if not 0 <= place < len(_PLACES):
             return False
         self.lesson, self.number = _PLACES[place]
-        self.step, self.frame_number, self.playing, self.verdict = None, 0, False, None
+        self.step, self.frame_number, self.playing, self.reply = None, 0, False, None
         return True
 
     def show(self, step: Step) -> None:
@@ -60,7 +67,7 @@ class Tour:
     def play(self) -> None:
         """Play on, or from the start if it is over. Playing gives up a guess."""
         if self.wants_guess:
-            self.verdict = Verdict(False, "")
+            self.reply = GuessReply(False, "")
         if self.at_end:
             self.frame_number = 0
         self.playing = not self.at_end
@@ -73,9 +80,9 @@ class Tour:
 
     def guess(self, move: Direction) -> bool:
         """Answer the question. A move that is blocked does not count as an answer."""
-        if self.step is None or move not in self.step.verdicts:
+        if self.step is None or move not in self.step.guess_replies:
             return False
-        self.verdict = self.step.verdicts[move]
+        self.reply = self.step.guess_replies[move]
         self.seek(1)
         return True
 
@@ -102,7 +109,7 @@ class Tour:
         return True
 
     @property
-    def _frames(self) -> tuple[Frame, ...]:
+    def _frames(self) -> tuple[LessonFrame, ...]:
         return () if self.step is None else self.step.frames
 
     @property

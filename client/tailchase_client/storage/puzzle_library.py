@@ -10,10 +10,10 @@ from typing import NamedTuple
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.storage.puzzle_progress import (
     Blunder,
+    PuzzleResult,
     Report,
-    Result,
     blunders,
-    puzzle_attempts,
+    puzzle_records,
     record_result,
 )
 from tailchase_shared.errors import SettingsError
@@ -57,12 +57,12 @@ class PuzzleLibrary:
     is loaded. Results for puzzles that are no longer shipped are kept, but not counted."""
 
     def __init__(self, report: Report) -> None:
-        self._attempts, self._blunders = puzzle_attempts(report), blunders(report)
+        self._records, self._blunders = puzzle_records(report), blunders(report)
         self._shipped: tuple[Entry, ...] = ()
 
     async def load(self) -> None:
         self._shipped = await asyncio.to_thread(shipped_puzzles)
-        await self._attempts.load()
+        await self._records.load()
         await self._blunders.load()
 
     def entries(self, wanted: Wanted) -> list[Entry]:
@@ -74,18 +74,20 @@ class PuzzleLibrary:
     def tally(self, wanted: Wanted) -> tuple[int, int]:
         """How many are solved, and how many there are."""
         results = [self.result(entry) for entry in self.entries(wanted)]
-        return sum(result in (Result.HELPED, Result.CLEAN) for result in results), len(results)
+        return sum(result in (PuzzleResult.HELPED, PuzzleResult.CLEAN) for result in results), len(
+            results
+        )
 
-    def result(self, entry: Entry) -> Result | None:
-        attempts = self._attempts.current.get(entry.id)
-        return None if attempts is None else attempts.best
+    def result(self, entry: Entry) -> PuzzleResult | None:
+        record = self._records.current.get(entry.id)
+        return None if record is None else record.best
 
-    def record(self, entry: Entry, result: Result) -> None:
-        record_result(self._attempts, entry.id, result)
+    def record(self, entry: Entry, result: PuzzleResult) -> None:
+        record_result(self._records, entry.id, result)
 
     def remove_blunder(self, entry: Entry) -> None:
         self._blunders.update(entry.id, lambda old: old and Blunder(None, old.saved))
-        self._attempts.update(entry.id, lambda _: None)
+        self._records.update(entry.id, lambda _: None)
 
     def next(self, wanted: Wanted, passed: Collection[str] = ()) -> Entry | None:
         """New puzzles come first, then unsolved ones, then the rest, each after its longest rest.
@@ -94,13 +96,15 @@ class PuzzleLibrary:
         """
         entries = self.entries(wanted)
         shipped = (one for one in entries if not one.is_own)
-        clean = Counter(one.puzzle.grade for one in shipped if self.result(one) is Result.CLEAN)
+        clean = Counter(
+            one.puzzle.grade for one in shipped if self.result(one) is PuzzleResult.CLEAN
+        )
 
         def rank(entry: Entry) -> tuple[float, ...]:
-            if (attempts := self._attempts.current.get(entry.id)) is not None:
+            if (record := self._records.current.get(entry.id)) is not None:
                 if entry.id in passed:
-                    return 2, attempts.played
-                return 1, attempts.best, attempts.played
+                    return 2, record.played
+                return 1, record.best, record.played
             if entry.is_own:
                 return (0,)
             grade = entry.puzzle.grade

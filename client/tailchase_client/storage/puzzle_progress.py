@@ -14,7 +14,7 @@ Report = Callable[[str], None]
 MAX_BLUNDERS = 100
 
 
-class Result(IntEnum):
+class PuzzleResult(IntEnum):
     """How a puzzle went, worst first."""
 
     # Skipped, failed, or its solution was shown.
@@ -24,10 +24,10 @@ class Result(IntEnum):
     CLEAN = 2
 
 
-class Attempts(Struct, frozen=True):
+class PuzzleRecord(Struct, frozen=True):
     """One puzzle's best result, and when it was last played, in seconds since 1970."""
 
-    best: Result
+    best: PuzzleResult
     played: float
 
 
@@ -39,17 +39,19 @@ class Blunder(Struct, frozen=True):
     saved: float
 
 
-def puzzle_attempts(report: Report) -> Records[Attempts]:
-    return Records("puzzles", Attempts, report)
+def puzzle_records(report: Report) -> Records[PuzzleRecord]:
+    return Records("puzzles", PuzzleRecord, report)
 
 
 def blunders(report: Report) -> Records[Blunder]:
     return Records("blunders", Blunder, report)
 
 
-def record_result(attempts: Records[Attempts], puzzle_id: str, result: Result) -> None:
+def record_result(records: Records[PuzzleRecord], puzzle_id: str, result: PuzzleResult) -> None:
     now = time.time()
-    attempts.update(puzzle_id, lambda old: Attempts(max(result, old.best) if old else result, now))
+    records.update(
+        puzzle_id, lambda old: PuzzleRecord(max(result, old.best) if old else result, now)
+    )
 
 
 async def save_blunder(puzzle: Puzzle, report: Report) -> bool:

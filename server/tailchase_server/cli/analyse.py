@@ -16,7 +16,7 @@ from tailchase_server.coach.analysis.analyst import DEEP, Analyst, finished, rea
 from tailchase_server.search.progress import reported_to
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.formats.replay import Replay, open_replay
-from tailchase_shared.protocol.coach.analysis import Graph, Verdict
+from tailchase_shared.protocol.coach.analysis import DeathVerdict, Graph
 
 _GRAPH_COLUMNS = 7
 
@@ -55,7 +55,7 @@ def _analysts(replay: Replay) -> Iterator[Analyst | None]:
         warn("The file was cut short or is damaged. It is analysed up to that point.")
 
 
-def _verdicts(analyst: Analyst) -> Iterator[Verdict]:
+def _verdicts(analyst: Analyst) -> Iterator[DeathVerdict]:
     return (finished(analyst.verdict(*death, DEEP)) for death in analyst.round.deaths)
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tailchase_client.net.coach import Coach
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.protocol.coach.analysis import Analyse, Verdict
+from tailchase_shared.protocol.coach.analysis import Analyse, DeathVerdict
 from tailchase_shared.protocol.coach.lessons import ShowStep
 from tests.boards import make_board
 from tests.recordings import line, recording
@@ -30,7 +30,7 @@ async def test_a_new_request_ends_the_one_before(coach):
     await coach.start()
     first, second = await asyncio.gather(*(collect(coach.stream(REQUEST)) for _ in range(2)))
     assert first == []
-    assert [one.is_deep for one in second if isinstance(one, Verdict)] == [False, True]
+    assert [one.is_deep for one in second if isinstance(one, DeathVerdict)] == [False, True]
 
 
 async def test_a_refusal_and_a_crash_are_errors_after_which_the_coach_works(coach):

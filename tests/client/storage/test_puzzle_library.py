@@ -2,7 +2,7 @@ import pytest
 
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.storage.puzzle_library import Entry, PuzzleLibrary
-from tailchase_client.storage.puzzle_progress import Result, save_blunder
+from tailchase_client.storage.puzzle_progress import PuzzleResult, save_blunder
 from tailchase_shared.game.puzzle import Grade
 from tests.puzzles import TRAP_IN_2, at_a_wall
 
@@ -16,7 +16,7 @@ async def loaded():
 
 async def test_the_grade_rises_after_five_clean_solutions_and_not_after_helped_ones():
     library, grades = await loaded(), []
-    for result in [Result.HELPED, Result.TRIED, *[Result.CLEAN] * 6]:
+    for result in [PuzzleResult.HELPED, PuzzleResult.TRIED, *[PuzzleResult.CLEAN] * 6]:
         library.record(entry := library.next(ANY), result)
         grades.append(entry.puzzle.grade)
     assert grades == [Grade.EASY] * 7 + [Grade.MEDIUM]
@@ -27,8 +27,8 @@ async def test_unsolved_puzzles_come_back_once_the_new_ones_are_done():
     library, wanted = await loaded(), Wanted(Kind.TRAP, Grade.HARD)
     first, missed, *rest = library.entries(wanted)
     for entry in (first, *rest):
-        library.record(entry, Result.CLEAN)
-    library.record(missed, Result.TRIED)
+        library.record(entry, PuzzleResult.CLEAN)
+    library.record(missed, PuzzleResult.TRIED)
     assert library.next(wanted) == missed
     assert library.next(wanted, passed={missed.id}) == first
 
@@ -45,6 +45,6 @@ async def test_a_new_blunder_comes_first_in_its_grade_and_stays_away_once_remove
 
 async def test_the_result_of_a_puzzle_that_is_not_in_the_set_is_kept_but_not_counted():
     retired = Entry("retired", TRAP_IN_2)
-    (await loaded()).record(retired, Result.CLEAN)
+    (await loaded()).record(retired, PuzzleResult.CLEAN)
     library = await loaded()
-    assert (library.tally(ANY)[0], library.result(retired)) == (0, Result.CLEAN)
+    assert (library.tally(ANY)[0], library.result(retired)) == (0, PuzzleResult.CLEAN)

@@ -4,11 +4,11 @@ from tailchase_client.storage import puzzle_progress
 from tailchase_client.storage.progress import progress_file
 from tailchase_client.storage.progress_database import writing
 from tailchase_client.storage.puzzle_progress import (
-    Attempts,
     Blunder,
-    Result,
+    PuzzleRecord,
+    PuzzleResult,
     blunders,
-    puzzle_attempts,
+    puzzle_records,
     record_result,
     save_blunder,
 )
@@ -28,10 +28,10 @@ async def test_the_latest_blunders_are_kept_once_each(monkeypatch):
 
 
 async def test_a_worse_result_does_not_replace_a_better_one_from_another_client():
-    record_result(puzzle_attempts(pytest.fail), "a", Result.CLEAN)
-    record_result(puzzle_attempts(pytest.fail), "a", Result.TRIED)
-    await (stored := puzzle_attempts(pytest.fail)).load()
-    assert stored.current["a"].best is Result.CLEAN
+    record_result(puzzle_records(pytest.fail), "a", PuzzleResult.CLEAN)
+    record_result(puzzle_records(pytest.fail), "a", PuzzleResult.TRIED)
+    await (stored := puzzle_records(pytest.fail)).load()
+    assert stored.current["a"].best is PuzzleResult.CLEAN
 
 
 async def test_the_first_stored_form_still_opens():
@@ -48,11 +48,11 @@ async def test_the_first_stored_form_still_opens():
         ("blunders", "b", f'{{"puzzle": {puzzle}, "saved": 7.0}}'),
         ("blunders", "c", '{"puzzle": null, "saved": 8.0}'),
     ]
-    attempts, own = puzzle_attempts(pytest.fail), blunders(pytest.fail)
+    records, own = puzzle_records(pytest.fail), blunders(pytest.fail)
     with writing(progress_file()) as database:
         database.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
-    await attempts.load()
+    await records.load()
     await own.load()
-    assert attempts.current == {"a": Attempts(Result.HELPED, 5)}
+    assert records.current == {"a": PuzzleRecord(PuzzleResult.HELPED, 5)}
     expected = Puzzle(Goal.GET_OUT, SNAPSHOT, 2, 6, Grade.HARD, fails_if_sealed=True)
     assert own.current == {"b": Blunder(expected, 7), "c": Blunder(None, 8)}

@@ -102,7 +102,7 @@ def wins(board, move, ticks):
 
 
 def right_guesses(step):
-    return {move for move, verdict in step.verdicts.items() if verdict.right}
+    return {move for move, reply in step.guess_replies.items() if reply.right}
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
@@ -119,11 +119,11 @@ def test_every_step_fits_and_every_task_can_be_done(lesson):
             assert step.text == usual.text
         if usual.task.startswith("Put"):
             assert any(step.solved for step in placed.values())
-        if usual.verdicts:
+        if usual.guess_replies:
             assert last(usual).tick > 0
             assert Board(usual.frames[2].snapshot).snakes[0].heading in right_guesses(usual)
         tour, frames = Tour(lesson), [one for s in (usual, *placed.values()) for one in s.frames]
-        tour.verdict = max(usual.verdicts.values(), key=lambda one: len(one.text), default=None)
+        tour.reply = max(usual.guess_replies.values(), key=lambda one: len(one.text), default=None)
         width = layout.text_width if frames else layout.size.columns - drawing.GAP
         for longest in sorted(frames, key=lambda one: -len(one.caption))[:20] or [None]:
             tour.step = replace(usual, frames=(longest, longest)) if longest else usual
@@ -192,12 +192,12 @@ def test_following_the_tail_always_has_a_way_to_it():
 def test_the_virtual_snake_passes_only_if_it_can_reach_its_tail():
     assert tail.the_test({}).frames[-1].tone is Tone.BAD
     for food, step in everywhere(tail.the_test, trap.POCKET).items():
-        virtual, verdict = last(step), step.frames[-1]
-        assert verdict.snapshot == everywhere(tail.the_virtual_snake)[food].frames[-1].snapshot
+        virtual, reply = last(step), step.frames[-1]
+        assert reply.snapshot == everywhere(tail.the_virtual_snake)[food].frames[-1].snapshot
         reaches = from_head(virtual).keys() & virtual.grid.neighbours[virtual.snakes[0].tail]
-        assert bool(reaches) == ("never reaches" not in verdict.caption)
+        assert bool(reaches) == ("never reaches" not in reply.caption)
         waits = "follows its tail" in everywhere(tail.waiting)[food].frames[0].caption
-        assert waits == (verdict.tone is Tone.BAD)
+        assert waits == (reply.tone is Tone.BAD)
 
 
 @pytest.mark.parametrize("make", [tail.waiting, tail.try_a_trap])
@@ -271,13 +271,13 @@ def test_territory_goes_to_whoever_gets_there_first():
 
 
 def test_minimax_takes_the_best_worst_case_and_not_the_best_hope():
-    _, *tried, verdict = lookahead.the_worst_reply({}).frames
+    _, *tried, reply = lookahead.the_worst_reply({}).frames
     held = {}
     for shown in tried:
         held.setdefault(shown.snapshot.snakes[0].heading, []).append(len(shown.layers[0].cells))
     safest, boldest = (max(held, key=lambda move: case(held[move])) for case in (min, max))
     assert safest != boldest
-    assert verdict.caption.endswith(f"{safest.word} is best.")
+    assert reply.caption.endswith(f"{safest.word} is best.")
 
 
 def test_exactly_one_move_wins_by_force():

@@ -18,13 +18,13 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.coach.analysis import (
     Analyse,
     Damage,
+    DeathVerdict,
     Escape,
     Fault,
     Finding,
     Graph,
     OwnPuzzle,
-    Progress,
-    Verdict,
+    PercentDone,
 )
 
 Result = TypeVar("Result")
@@ -64,7 +64,9 @@ class Analyst:
         has_rivals = len(board.snakes) > 1 and rule_set(board.settings.rules).solid
         return Engine(board) if has_rivals else None
 
-    def verdict(self, position: int, death: Death, depth: Depth) -> Generator[None, None, Verdict]:
+    def verdict(
+        self, position: int, death: Death, depth: Depth
+    ) -> Generator[None, None, DeathVerdict]:
         """A quick verdict does without the engine, whose kernels take a while to load."""
         engine = None if depth is QUICK else self._engine
         found = yield from Inquiry(self.round, position, death, depth.work, engine).run()
@@ -73,7 +75,7 @@ class Analyst:
     def graph(self, depth: Depth) -> Generator[float, None, Graph]:
         return graph_of(self.round, self._engine, self._wording, depth.samples, depth.effort)
 
-    def puzzle(self, verdict: Verdict) -> OwnPuzzle | None:
+    def puzzle(self, verdict: DeathVerdict) -> OwnPuzzle | None:
         """The player's own proven mistake as a puzzle, if there is something to find in it."""
         way, seat = verdict.escape, verdict.seat
         if seat != self._you or way is None or not verdict.proven:
@@ -84,14 +86,14 @@ class Analyst:
         puzzle = puzzle_from(tick.before.snapshot(), seat, way.move, move_played(tick, seat))
         return None if puzzle is None else OwnPuzzle(self.round.number, puzzle)
 
-    def _verdict(self, found: Diagnosis, *, is_deep: bool) -> Verdict:
+    def _verdict(self, found: Diagnosis, *, is_deep: bool) -> DeathVerdict:
         seat, way, died_at = found.death.seat, found.way_out, found.position + 1
         what = fault_of(found), self._wording.verdict(found), found.proven, is_deep
         if way is None:
-            return Verdict(self.round.number, seat, died_at, died_at, *what)
+            return DeathVerdict(self.round.number, seat, died_at, died_at, *what)
         escape = Escape(seat, way.board.tick, way.move)
         marks = tuple(way.route), tuple(to_cells(way.kept))
-        return Verdict(self.round.number, seat, way.position, died_at, *what, escape, *marks)
+        return DeathVerdict(self.round.number, seat, way.position, died_at, *what, escape, *marks)
 
 
 def read_round(replay: Replay, game: RecordedGame) -> tuple[Round | None, Damage | None]:
@@ -131,13 +133,13 @@ def analyse(request: Analyse) -> Iterator[Finding | None]:
         yield (verdict := (yield from analyst.verdict(*death, DEEP)))
         if puzzle is None and (verdict.escape, verdict.proven) != (before.escape, before.proven):
             yield analyst.puzzle(verdict)
-        yield Progress(_QUICK_DONE + (_VERDICTS_DONE - _QUICK_DONE) * done // len(quick))
+        yield PercentDone(_QUICK_DONE + (_VERDICTS_DONE - _QUICK_DONE) * done // len(quick))
     yield (yield from _reporting(analyst.graph(DEEP), _VERDICTS_DONE, 100))
 
 
 def _reporting(
     work: Generator[float, None, Result], start: int, end: int
-) -> Generator[Progress | None, None, Result]:
+) -> Generator[PercentDone | None, None, Result]:
     """Turns the shares that `work` yields into percentages from `start` to `end`."""
     told = start
     while True:
@@ -146,5 +148,5 @@ def _reporting(
         except StopIteration as stop:
             result: Result = stop.value
             return result
-        yield Progress(percent) if percent > told else None
+        yield PercentDone(percent) if percent > told else None
         told = percent

@@ -10,7 +10,7 @@ from tailchase_server.coach.lessons.search import spreading
 from tailchase_server.search.bitboard import to_cells
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.coach.lessons import Frame, Step
+from tailchase_shared.protocol.coach.lessons import LessonFrame, Step
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
 from tailchase_shared.words import counted
 
@@ -106,7 +106,7 @@ def _most_work(position: Position) -> int:
     return max(len(_a_star(board)[0]) for board in boards)
 
 
-def _search(board: Board) -> Iterator[Frame]:
+def _search(board: Board) -> Iterator[LessonFrame]:
     explored, path = _a_star(board)
     # A* reaches each cell that it looks at by a shortest way, as the wave does.
     so_far = {cell: n for n, ring in enumerate(wave_to_food(board)) for cell in to_cells(ring)}

@@ -21,7 +21,7 @@ from tailchase_server.coach.lessons.playing import (
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone
+from tailchase_shared.protocol.coach.lessons import LessonFrame, Step, Tone
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
 from tailchase_shared.words import counted
 
@@ -115,13 +115,13 @@ def steps_on_cycle(board: Board) -> int:
 
 
 @cache
-def game_on_cycle() -> tuple[Frame, ...]:
+def game_on_cycle() -> tuple[LessonFrame, ...]:
     cells = streets_and_cycle()[1]
     after = dict(pairwise((*cells, cells[0])))
     return tuple(whole_game(LOOP.board(), lambda board: after[board.snakes[0].head]))
 
 
-def whole_game(board: Board, next_cell: Callable[[Board], Cell]) -> Iterator[Frame]:
+def whole_game(board: Board, next_cell: Callable[[Board], Cell]) -> Iterator[LessonFrame]:
     """A frame for the start, and one for each meal."""
     snake, new_food = board.snakes[0], Random(SEED)
     yield frame(board, "")

@@ -16,15 +16,15 @@ from tailchase_server.coach.lessons.cycle import (
 from tailchase_server.coach.lessons.playing import (
     create,
     frame,
+    guess_replies,
     step_to,
     tail_label,
     until_fed,
-    verdicts,
 )
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.protocol.coach.lessons import GuessReply, LessonFrame, Step, Tone
 from tailchase_shared.words import counted
 
 WRONG_WAY = Position(
@@ -84,11 +84,11 @@ def guess(placed: Placed) -> Step:
     board = WRONG_WAY.board()
     chosen = create("filler", board).decide(board, Limits()).move
 
-    def judge(move: Direction, cell: Cell) -> Verdict:
+    def judge(move: Direction, cell: Cell) -> GuessReply:
         if cell not in _exits(board.snakes[0].head):
-            return Verdict(False, "That is against the street. It has to go round the block.")
+            return GuessReply(False, "That is against the street. It has to go round the block.")
         also = "" if move == chosen else f" So is {chosen.word}, which it takes this time."
-        return Verdict(True, f"That way is with the street.{also}")
+        return GuessReply(True, f"That way is with the street.{also}")
 
     frames = [
         replace(one, layers=(), labels=_signs(Board(one.snapshot)))
@@ -99,7 +99,7 @@ def guess(placed: Placed) -> Step:
         (frame(board, "Which way can `filler` go?", labels=_signs(board)), *frames),
         frames_per_second=2,
         players=("filler",),
-        verdicts=verdicts(board, judge),
+        guess_replies=guess_replies(board, judge),
     )
 
 
@@ -155,7 +155,7 @@ def _signs(board: Board) -> dict[Cell, str]:
     }
 
 
-def _meal(board: Board) -> Iterator[Frame]:
+def _meal(board: Board) -> Iterator[LessonFrame]:
     bot = create("filler", board)
     for decision in until_fed(bot, board):
         cycle, caption = bot.explain(board).layers, f"{counted(len(decision.path), 'step')} to go."

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, cast
 
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.safety import open_moves
-from tailchase_server.coach.lessons.playing import SEED, advance, create, frame, verdicts
+from tailchase_server.coach.lessons.playing import SEED, advance, create, frame, guess_replies
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.coach.lessons.territory import PLAYERS, shares, territories
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.protocol.coach.lessons import GuessReply, LessonFrame, Step, Tone
 from tailchase_shared.protocol.reasoning import LayerKind
 from tailchase_shared.words import counted
 
@@ -120,9 +120,9 @@ def guess(placed: Placed) -> Step:
     hunter = create("hunter", board)
     chosen = hunter.decide(board, _THOROUGH).move
 
-    def judge(move: Direction, cell: Cell) -> Verdict:
+    def judge(move: Direction, cell: Cell) -> GuessReply:
         reason = f"It goes {chosen.word}, and then no reply can save the rival."
-        return Verdict(move == chosen, reason)
+        return GuessReply(move == chosen, reason)
 
     return Step(
         "Sometimes every reply loses. Then the search is no longer a guess. It is a `proof`.\n\n"
@@ -130,7 +130,7 @@ def guess(placed: Placed) -> Step:
         (frame(board, "Which way will `hunter` go?"), *_duel(EDGE.board(), _THOROUGH)),
         frames_per_second=1,
         players=PLAYERS,
-        verdicts=verdicts(board, judge),
+        guess_replies=guess_replies(board, judge),
     )
 
 
@@ -146,7 +146,7 @@ def a_duel(placed: Placed) -> Step:
     )
 
 
-def _duel(board: Board, limits: Limits, new_food: Random | None = None) -> Iterator[Frame]:
+def _duel(board: Board, limits: Limits, new_food: Random | None = None) -> Iterator[LessonFrame]:
     hunter, rival = create("hunter", board), create("classic", board, seat=1)
     while board.outcome is None and board.tick < _DUEL_TICKS:
         decision = hunter.decide(board, limits)

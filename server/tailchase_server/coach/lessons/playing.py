@@ -12,7 +12,7 @@ from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
 from tailchase_shared.game.rules import rule_set
-from tailchase_shared.protocol.coach.lessons import Frame, Tone, Verdict
+from tailchase_shared.protocol.coach.lessons import GuessReply, LessonFrame, Tone
 from tailchase_shared.protocol.reasoning import Layer
 
 SEED = 1
@@ -62,14 +62,16 @@ def frame(
     path: Sequence[Cell] = (),
     labels: Mapping[Cell, str] | None = None,
     tone: Tone = Tone.PLAIN,
-) -> Frame:
-    return Frame(board.snapshot(), caption, layers, tuple(path), dict(labels or {}), tone)
+) -> LessonFrame:
+    return LessonFrame(board.snapshot(), caption, layers, tuple(path), dict(labels or {}), tone)
 
 
 def tail_label(board: Board) -> dict[Cell, str]:
     return {board.snakes[0].tail: "tail"}
 
 
-def verdicts(board: Board, judge: Callable[[Direction, Cell], Verdict]) -> dict[Direction, Verdict]:
-    """A verdict on each move that hits nothing."""
+def guess_replies(
+    board: Board, judge: Callable[[Direction, Cell], GuessReply]
+) -> dict[Direction, GuessReply]:
+    """A reply to each move that hits nothing."""
     return {move: judge(move, cell) for move, cell in open_moves(board, 0)}

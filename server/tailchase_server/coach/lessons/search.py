@@ -11,15 +11,15 @@ from tailchase_server.coach.lessons.playing import (
     create,
     food_cell,
     frame,
+    guess_replies,
     until_fed,
-    verdicts,
     wave_to_food,
 )
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.search.bitboard import Bits, bit_grid, to_bits
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.protocol.coach.lessons import GuessReply, LessonFrame, Step, Tone
 from tailchase_shared.words import counted
 
 # The snakes are too short for classic's test to turn down any meal.
@@ -111,21 +111,23 @@ def guess(placed: Placed) -> Step:
     rings = bit_grid(board.grid).rings(to_bits(board.food), free_cells(board))
     shortest = len(wave_to_food(board)) - 1
 
-    def judge(move: Direction, cell: Cell) -> Verdict:
+    def judge(move: Direction, cell: Cell) -> GuessReply:
         steps = next(steps for steps, ring in enumerate(rings, 1) if ring >> cell & 1)
         rest = "and no way is shorter" if steps == shortest else f"and the best takes {shortest}"
-        return Verdict(steps == shortest, f"That way takes {steps} steps, {rest}.")
+        return GuessReply(steps == shortest, f"That way takes {steps} steps, {rest}.")
 
     return Step(
         "Here is a new board, without the numbers. Picture the wave.",
         (frame(board, "Which way will `classic` go?"), *_walk(DETOUR.board())),
         frames_per_second=3,
         players=("classic",),
-        verdicts=verdicts(board, judge),
+        guess_replies=guess_replies(board, judge),
     )
 
 
-def spreading(board: Board, label: str, rings: Sequence[Bits], ending: str) -> tuple[Frame, ...]:
+def spreading(
+    board: Board, label: str, rings: Sequence[Bits], ending: str
+) -> tuple[LessonFrame, ...]:
     """A frame for each ring of a search, of which the last has `ending` for its caption."""
     frames = []
     for reached in range(1, len(rings)):
@@ -135,7 +137,7 @@ def spreading(board: Board, label: str, rings: Sequence[Bits], ending: str) -> t
     return (*frames, frame(board, ending, distance_field(label, rings)))
 
 
-def _walk(board: Board) -> Iterator[Frame]:
+def _walk(board: Board) -> Iterator[LessonFrame]:
     bot = cast(Classic, create("classic", board))
     for decision in until_fed(bot, board):
         field = distance_field("steps to food", bot.analysis.food_rings)

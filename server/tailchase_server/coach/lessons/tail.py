@@ -11,17 +11,17 @@ from tailchase_server.coach.lessons.playing import (
     advance,
     create,
     frame,
+    guess_replies,
     step_to,
     tail_label,
     until_fed,
-    verdicts,
 )
 from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.coach.lessons.search import spreading
 from tailchase_server.coach.lessons.trap import COILS, POCKET, traps
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell, Direction
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone, Verdict
+from tailchase_shared.protocol.coach.lessons import GuessReply, LessonFrame, Step, Tone
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
 from tailchase_shared.words import counted
 
@@ -118,10 +118,10 @@ def guess(placed: Placed) -> Step:
     board = BAIT.board()
     chosen = create("classic", board).decide(board, Limits()).move
 
-    def judge(move: Direction, cell: Cell) -> Verdict:
+    def judge(move: Direction, cell: Cell) -> GuessReply:
         if move == chosen:
-            return Verdict(True, "The meal would cut off its tail, so it follows the tail.")
-        return Verdict(False, f"The meal would cut off its tail, so it goes {chosen.word}.")
+            return GuessReply(True, "The meal would cut off its tail, so it follows the tail.")
+        return GuessReply(False, f"The meal would cut off its tail, so it goes {chosen.word}.")
 
     question = frame(board, "Which way will `classic` go?", labels=tail_label(board))
     return Step(
@@ -129,7 +129,7 @@ def guess(placed: Placed) -> Step:
         (question, *_careful_meal(BAIT.board())),
         frames_per_second=3,
         players=("classic",),
-        verdicts=verdicts(board, judge),
+        guess_replies=guess_replies(board, judge),
     )
 
 
@@ -153,7 +153,7 @@ def _analysis(board: Board) -> Analysis:
     return bot.analysis
 
 
-def _careful_meal(board: Board) -> Iterator[Frame]:
+def _careful_meal(board: Board) -> Iterator[LessonFrame]:
     bot, waited = cast(Classic, create("classic", board)), 0
     for decision in until_fed(bot, board):
         if bot.analysis.rule is Rule.EAT:

@@ -16,7 +16,7 @@ from tailchase_server.coach.lessons.positions import Placed, Position
 from tailchase_server.search.bitboard import bit_grid, to_cells
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.coach.lessons import Frame, Step, Tone
+from tailchase_shared.protocol.coach.lessons import LessonFrame, Step, Tone
 from tailchase_shared.protocol.reasoning import Layer, LayerKind
 from tailchase_shared.words import counted
 
@@ -130,7 +130,7 @@ def last_moves(board: Board) -> list[Cell] | None:
     return longest
 
 
-def _meal_and_after(board: Board) -> Iterator[Frame]:
+def _meal_and_after(board: Board) -> Iterator[LessonFrame]:
     for decision in until_fed(create("greedy", board), board):
         caption = f"The food is {counted(len(decision.path), 'step')} away."
         yield frame(board, caption, path=decision.path, labels=tail_label(board))

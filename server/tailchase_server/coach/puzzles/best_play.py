@@ -9,7 +9,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.puzzle import PLAYER, Goal, Puzzle
-from tailchase_shared.protocol.coach.puzzles import JudgeMoves, Verdict, Verdicts
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MoveVerdict, MoveVerdicts
 
 # Where the proof leaves a choice, the snakes look this far for room.
 ROOM_TICKS = 8
@@ -23,13 +23,13 @@ class BestPlay:
     def __init__(self, puzzle: Puzzle, solver: Solver) -> None:
         self.puzzle, self.solver = puzzle, solver
 
-    def verdicts(self, node: Node) -> list[Verdict]:
+    def verdicts(self, node: Node) -> list[MoveVerdict]:
         """Best first."""
         verdicts = []
         for move in self.ranked_moves(node):
             line = list(self.line(node, move))
             diffs, pocket = tuple(one.diff for one in line), self.solver.fatal_pocket(line[-1])
-            verdicts.append(Verdict(move, self.works(node, move), diffs, tuple(pocket or ())))
+            verdicts.append(MoveVerdict(move, self.works(node, move), diffs, tuple(pocket or ())))
         return verdicts
 
     def works(self, node: Node, move: Direction) -> bool:
@@ -110,9 +110,9 @@ def resume(puzzle: Puzzle, played: Sequence[Diff] = ()) -> tuple[BestPlay, Node]
     return BestPlay(puzzle, solver), Node(board, depth=len(played))
 
 
-def judge_moves(request: JudgeMoves) -> Iterator[Verdicts]:
+def judge_moves(request: JudgeMoves) -> Iterator[MoveVerdicts]:
     play, node = resume(request.puzzle, request.played)
-    yield Verdicts(tuple(play.verdicts(node)))
+    yield MoveVerdicts(tuple(play.verdicts(node)))
 
 
 def _room(node: Node, seat: int) -> int:

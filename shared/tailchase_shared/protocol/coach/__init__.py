@@ -4,13 +4,13 @@ from msgspec import Struct
 
 from tailchase_shared.protocol.coach.analysis import Analyse, Finding
 from tailchase_shared.protocol.coach.lessons import ShowStep, Step
-from tailchase_shared.protocol.coach.puzzles import JudgeMoves, Verdicts
+from tailchase_shared.protocol.coach.puzzles import JudgeMoves, MoveVerdicts
 
 # The module that the client runs as a child process.
 COACH_MODULE = "tailchase_server.cli.coach"
 
 Request = Analyse | JudgeMoves | ShowStep
-Answer = Finding | Verdicts | Step
+Answer = Finding | MoveVerdicts | Step
 
 
 class Ask(Struct, frozen=True):

@@ -27,7 +27,7 @@ class Fault(StrEnum):
     LEFT = "Forfeit"
 
 
-class Verdict(Struct, frozen=True, tag=True):
+class DeathVerdict(Struct, frozen=True, tag=True):
     """Why one snake died. It replaces any earlier verdict on that death."""
 
     round: int
@@ -85,7 +85,7 @@ class Damage(Struct, frozen=True, tag=True):
     message: str
 
 
-class Progress(Struct, frozen=True, tag=True):
+class PercentDone(Struct, frozen=True, tag=True):
     percent: int
 
 
@@ -96,7 +96,7 @@ class OwnPuzzle(Struct, frozen=True, tag=True):
     puzzle: Puzzle
 
 
-Finding = Verdict | Graph | Damage | Progress | OwnPuzzle
+Finding = DeathVerdict | Graph | Damage | PercentDone | OwnPuzzle
 
 
 class Analyse(Question[Finding], frozen=True):

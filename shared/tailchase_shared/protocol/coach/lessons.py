@@ -43,7 +43,7 @@ class Tone(Enum):
     BAD = "bad"
 
 
-class Frame(Struct, frozen=True, omit_defaults=True):
+class LessonFrame(Struct, frozen=True, omit_defaults=True):
     """One picture. The caption holds all that depends on the board."""
 
     snapshot: Snapshot
@@ -56,7 +56,7 @@ class Frame(Struct, frozen=True, omit_defaults=True):
     tone: Tone = Tone.PLAIN
 
 
-class Verdict(Struct, frozen=True):
+class GuessReply(Struct, frozen=True):
     """What a learner is told about a guess."""
 
     right: bool
@@ -68,7 +68,7 @@ class Step(Struct, frozen=True, tag=True, omit_defaults=True):
     that is indented is code."""
 
     text: str
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[LessonFrame, ...] = ()
     frames_per_second: float = 5
     # Who each snake is, if that is worth saying.
     players: tuple[str, ...] = ()
@@ -79,9 +79,9 @@ class Step(Struct, frozen=True, tag=True, omit_defaults=True):
     # What the learner is asked to do with the food, and whether they have done it.
     task: str = ""
     solved: bool = False
-    # If the learner is to guess a move: the verdict on each open one. Until then, only the first
+    # If the learner is to guess a move: the reply to each open one. Until then, only the first
     # frame is shown.
-    verdicts: dict[Direction, Verdict] = field(default_factory=dict)
+    guess_replies: dict[Direction, GuessReply] = field(default_factory=dict)
 
 
 class ShowStep(Question[Step], frozen=True):

@@ -8,7 +8,7 @@ from tailchase_shared.game.puzzle import Puzzle
 from tailchase_shared.protocol.coach.base import Question
 
 
-class Verdict(Struct, frozen=True):
+class MoveVerdict(Struct, frozen=True):
     move: Direction
     works: bool
     # Best play from this move on: the rest of a solution, or else the refutation.
@@ -17,12 +17,12 @@ class Verdict(Struct, frozen=True):
     pocket: tuple[Cell, ...] = ()
 
 
-class Verdicts(Struct, frozen=True, tag=True):
+class MoveVerdicts(Struct, frozen=True, tag=True):
     """One for each move but a reversal, best first."""
 
-    moves: tuple[Verdict, ...]
+    moves: tuple[MoveVerdict, ...]
 
 
-class JudgeMoves(Question[Verdicts], frozen=True):
+class JudgeMoves(Question[MoveVerdicts], frozen=True):
     puzzle: Puzzle
     played: tuple[Diff, ...] = ()

@@ -6,7 +6,7 @@ import pytest
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.storage.progress import progress_file
 from tailchase_client.storage.puzzle_library import Entry
-from tailchase_client.storage.puzzle_progress import Result, puzzle_attempts, save_blunder
+from tailchase_client.storage.puzzle_progress import PuzzleResult, puzzle_records, save_blunder
 from tailchase_client.tui.screens.puzzles import solving
 from tailchase_client.tui.screens.puzzles.solving import PuzzleScreen
 from tailchase_shared.protocol.coach import COACH_MODULE
@@ -25,8 +25,8 @@ def at_trap(**options):
 
 
 async def results():
-    await (attempts := puzzle_attempts(pytest.fail)).load()
-    return {key: one.best for key, one in attempts.current.items()}
+    await (records := puzzle_records(pytest.fail)).load()
+    return {key: one.best for key, one in records.current.items()}
 
 
 def coaches():
@@ -45,7 +45,7 @@ async def test_keys_that_come_before_the_coach_is_ready_solve_a_shipped_puzzle()
         assert solved.id not in ada.text
         [coach] = coaches()
     assert not coach.is_running()
-    assert await results() == {solved.id: Result.CLEAN}
+    assert await results() == {solved.id: PuzzleResult.CLEAN}
 
 
 async def test_a_wrong_move_is_played_out_and_can_be_taken_back():
@@ -54,7 +54,7 @@ async def test_a_wrong_move_is_played_out_and_can_be_taken_back():
         # The first is a reversal.
         await ada.press("left", "down")
         await ada.see("Going down fails  Rival is still alive after 2 moves.")
-        assert await results() == {"edge": Result.TRIED}
+        assert await results() == {"edge": PuzzleResult.TRIED}
         await ada.press("left")
         await ada.see("Move 1 of 2.")
         await ada.press("enter", "w")
@@ -65,7 +65,7 @@ async def test_a_wrong_move_is_played_out_and_can_be_taken_back():
         await ada.see("Solved with help")
         await ada.press("r")
         await ada.see("Trap it in 2")
-    assert await results() == {"edge": Result.HELPED}
+    assert await results() == {"edge": PuzzleResult.HELPED}
 
 
 async def test_hints_and_the_solution_have_other_keys_where_their_letters_steer():
@@ -78,7 +78,7 @@ async def test_hints_and_the_solution_have_other_keys_where_their_letters_steer(
         await ada.see("Go up.")
         await ada.press("v")
         await ada.see("Solution  ↑ →  Rival ")
-    assert await results() == {"edge": Result.TRIED}
+    assert await results() == {"edge": PuzzleResult.TRIED}
 
 
 async def test_choosing_a_kind_and_a_grade_and_skipping():
@@ -95,7 +95,7 @@ async def test_choosing_a_kind_and_a_grade_and_skipping():
         await ada.press("n")
         await until(lambda: ada.app.screen.puzzle is not first)
         assert ada.app.screen.puzzle.puzzle != first.puzzle
-    assert list((await results()).values()) == [Result.TRIED]
+    assert list((await results()).values()) == [PuzzleResult.TRIED]
 
 
 async def test_own_blunders_are_solved_on_their_own_boards_or_removed():

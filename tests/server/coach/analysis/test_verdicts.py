@@ -23,11 +23,11 @@ from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import SnakeState, Snapshot
 from tailchase_shared.protocol.coach.analysis import (
     Analyse,
+    DeathVerdict,
     Escape,
     Graph,
     OwnPuzzle,
-    Progress,
-    Verdict,
+    PercentDone,
 )
 from tests.boards import make_board
 from tests.recordings import into_a_pocket, line, recording
@@ -160,10 +160,10 @@ def test_chances_add_up_and_follow_the_score_in_a_race():
 def test_findings_are_about_the_round_asked_for_and_end_with_deep_ones():
     duel = make_board(line(6, 1, 3), line(3, 8, 3)), "R", "R"
     found = list(filter(None, analyse(Analyse(recording(duel, duel), round=2))))
-    verdicts = [(one.round, one.is_deep) for one in found if isinstance(one, Verdict)]
+    verdicts = [(one.round, one.is_deep) for one in found if isinstance(one, DeathVerdict)]
     assert verdicts == [(2, False), (2, True)]
-    assert isinstance(found[0], Verdict) and isinstance(found[-1], Graph)
-    percents = [one.percent for one in found if isinstance(one, Progress)]
+    assert isinstance(found[0], DeathVerdict) and isinstance(found[-1], Graph)
+    percents = [one.percent for one in found if isinstance(one, PercentDone)]
     assert percents == sorted(percents) and percents[-1] == 100
 
 
@@ -181,7 +181,8 @@ def test_only_the_players_own_blunder_with_something_to_find_becomes_a_puzzle():
     assert not puzzles((with_health(hungry, 10), "R"), you=0)
 
 
-def test_a_run_against_the_clock_shows_its_detours():
+def test_a_run_against_the_clock_shows_its_detours(monkeypatch):
+    monkeypatch.setattr(type(RULE_SETS["race"]), "food_target", lambda self, board: 20)
     board = make_board(line(3, 5, 3), food=[(5, 5)], rules="race")
     analyst = analyst_of(board, "RRDRUUUR", food={2: (6, 3)})
     (point,) = finished(analyst.graph(QUICK)).turning_points

@@ -21,18 +21,18 @@ from tailchase_shared.game.snapshot import Snapshot
 from tailchase_shared.protocol.rooms import DIFFICULTIES, MAX_SPEED_WITH_PEOPLE, RoomOptions
 
 
-class Choice(NamedTuple):
+class Takeover(NamedTuple):
     seat: int
     level: str
     speed: int
 
 
-class PlayFromHereScreen(Page[Choice | None]):
+class PlayFromHereScreen(Page[Takeover | None]):
     """Asks which snake to take over, and how the others are to play."""
 
     HINTS = (("Enter", "play"), ("↑↓", "choose"), ("←→", "change"))
 
-    def __init__(self, tick: int, info: GameInfo, living: list[int], suggested: Choice) -> None:
+    def __init__(self, tick: int, info: GameInfo, living: list[int], suggested: Takeover) -> None:
         super().__init__()
         about = "The snake that you steer. The game does not count for scores."
         self._seat = Field("Snake", living, suggested.seat, about, info.distinct_names.__getitem__)
@@ -53,7 +53,7 @@ class PlayFromHereScreen(Page[Choice | None]):
     on_option_list_option_highlighted = on_form_changed
 
     def on_form_submitted(self) -> None:
-        self.close(Choice(self._seat.value, self._level.value, self._speed.value))
+        self.close(Takeover(self._seat.value, self._level.value, self._speed.value))
 
 
 async def play_from_here(
@@ -83,9 +83,9 @@ async def play_from_here(
             page.say(problem)
 
 
-def _suggestion(info: GameInfo, seat: int, preferences: Preferences) -> Choice:
+def _suggestion(info: GameInfo, seat: int, preferences: Preferences) -> Takeover:
     """The level and the speed of the game itself, where a person could have played those."""
     rivals = (one.name.lower() for index, one in enumerate(info.players) if index != seat)
     level = next((name for name in rivals if name in DIFFICULTIES), preferences.difficulty)
     played = info.own_seat is not None and 1 <= info.speed <= MAX_SPEED_WITH_PEOPLE
-    return Choice(seat, level, info.speed if played else preferences.speed)
+    return Takeover(seat, level, info.speed if played else preferences.speed)

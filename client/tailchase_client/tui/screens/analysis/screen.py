@@ -21,7 +21,13 @@ from tailchase_client.tui.screens.playback_page import PlaybackPage
 from tailchase_client.tui.widgets.analysis_view import AnalysisView, Caption
 from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.geometry import Cell
-from tailchase_shared.protocol.coach.analysis import Analyse, Fault, Finding, OwnPuzzle, Verdict
+from tailchase_shared.protocol.coach.analysis import (
+    Analyse,
+    DeathVerdict,
+    Fault,
+    Finding,
+    OwnPuzzle,
+)
 from tailchase_shared.protocol.reasoning import Explanation, Layer, LayerKind
 
 _MAX_GRAPH_WIDTH = 160
@@ -163,9 +169,9 @@ class AnalysisScreen(PlaybackPage, CoachPage):
     def _take(self, finding: Finding) -> None:
         position, shown, self.compiled = self._replay.position, self._moment, None
         self._findings.add(finding)
-        if isinstance(finding, Verdict):
+        if isinstance(finding, DeathVerdict):
             key = finding.round, finding.seat
-            same_death = isinstance(shown, Verdict) and (shown.round, shown.seat) == key
+            same_death = isinstance(shown, DeathVerdict) and (shown.round, shown.seat) == key
             in_view = same_death and shown is not None and shown.position == position
             is_first = position == self._opened_at and finding.round == self._replay.game.number
             if (in_view or is_first) and self.is_active and not self._playback.playing:
@@ -181,7 +187,7 @@ class AnalysisScreen(PlaybackPage, CoachPage):
             return Caption(Text(), news)
         if problem is not None:
             return Caption(banner("Damaged", palette.bad), Text(problem))
-        if isinstance(moment, Verdict):
+        if isinstance(moment, DeathVerdict):
             colour = palette.bad if moment.fault is Fault.BLUNDER else palette.accent
             return Caption(banner(moment.headline, colour), Text(moment.sentence))
         if moment is not None:
@@ -218,7 +224,10 @@ class AnalysisScreen(PlaybackPage, CoachPage):
 def _mark(scene: Scene, moment: Moment) -> None:
     """Draw a way out and the cells that it keeps, or a better way."""
     route = _until_it_crosses_itself(moment.route)
-    if isinstance(moment, Verdict) and len(moment.kept) <= _MOST_SHADED * scene.board.grid.playable:
+    if (
+        isinstance(moment, DeathVerdict)
+        and len(moment.kept) <= _MOST_SHADED * scene.board.grid.playable
+    ):
         scene.marks = [Layer(LayerKind.AREA, "kept", moment.kept, seat=moment.seat)]
     board, snake = scene.board, scene.board.snakes[moment.seat]
     move = board.grid.direction(snake.head, route[0]) if route else None

@@ -18,7 +18,7 @@ from tailchase_client.model.keys import steering_keys
 from tailchase_client.model.puzzle_attempt import PuzzleAttempt, Stage
 from tailchase_client.model.puzzle_choice import Wanted
 from tailchase_client.storage.puzzle_library import Entry, PuzzleLibrary
-from tailchase_client.storage.puzzle_progress import Result
+from tailchase_client.storage.puzzle_progress import PuzzleResult
 from tailchase_client.tui.screens.coach_page import CoachPage
 from tailchase_client.tui.screens.puzzles.chooser import PuzzleChooser, no_puzzles
 from tailchase_client.tui.widgets.game_view import GameView
@@ -131,7 +131,7 @@ class PuzzleScreen(CoachPage):
 
     def action_next(self) -> None:
         if self._entry is not None:
-            self._library.record(self._entry, Result.TRIED)
+            self._library.record(self._entry, PuzzleResult.TRIED)
             self._open_next()
 
     def action_remove(self) -> None:
@@ -229,9 +229,11 @@ class PuzzleScreen(CoachPage):
         self.say("")
         self._step_at = time.monotonic() + _STEP_SECONDS
         if puzzle.stage is Stage.SOLVED:
-            self._library.record(self._entry, Result.HELPED if puzzle.helped else Result.CLEAN)
+            self._library.record(
+                self._entry, PuzzleResult.HELPED if puzzle.helped else PuzzleResult.CLEAN
+            )
         elif puzzle.stage is not Stage.SOLVING:
-            self._library.record(self._entry, Result.TRIED)
+            self._library.record(self._entry, PuzzleResult.TRIED)
 
     def _play_on(self, puzzle: PuzzleAttempt) -> None:
         """Take the next step of a refutation or a solution, if it is due."""
