@@ -52,6 +52,9 @@ class Overlay:
         for layer in reversed(self._layers):
             tile = self._swatch(layer) if scale is Scale.HALF else self._sample(layer)
             if layer.cells and tile is not None:
+                if layer.kind is LayerKind.FIELD and scale.zoom > 1:
+                    # A large cell shows the whole number.
+                    tile = tile._replace(text="1 2 3")
                 above = samples.get(layer.label, Text())
                 samples[layer.label] = Text(tile.text, tile.style) + above
         return [

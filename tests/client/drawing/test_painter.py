@@ -57,6 +57,13 @@ def test_a_head_shows_its_direction():
     assert heads == ["▲▲", "►►", "▼▼", "◄◄"]
 
 
+def test_a_crash_does_not_hide_the_head_that_survived_it():
+    tileset = Tileset(DARK, plain=False)
+    crash = Scene(BOARD, SEATS, fallen=[Death(1, Cause.HEAD_ON, BOARD.grid.cell(3, 2), 0)])
+    calm, rows = (paint(scene, tileset, Scale.FULL) for scene in (Scene(BOARD, SEATS), crash))
+    assert (rows[2][3], rows[6][3]) == (calm[2][3], tileset.fatal)
+
+
 def test_the_fatal_cell_is_marked_and_a_meal_flashes():
     tileset = Tileset(DARK, plain=False)
     crash = Scene(BOARD, SEATS, fallen=[Death(1, Cause.BODY, BOARD.grid.cell(2, 2), 0)], fed=[0])

@@ -5,6 +5,7 @@ import signal
 
 import psutil
 import pytest
+from textual.events import Key
 
 from tailchase_client.cli.flags import find_lesson
 from tailchase_client.model.tour import Tour
@@ -80,6 +81,14 @@ async def test_a_click_sets_a_trap(size, zoom):
         await ada.pilot.click(board, offset=(1 + 5 * 2 * zoom - 1, 1 + 2 * zoom - 1))
         await ada.see("You did it")
         assert ada.text.isascii()
+
+
+async def test_a_key_that_steers_moves_the_food_although_it_has_another_job():
+    async with learning("search", store=preferring(keys=",aoe")) as ada:
+        await ada.see("would be 6 steps off")
+        before = ada.app.screen.tour.frame.snapshot.food
+        ada.app.post_message(Key("comma", ","))
+        await until(lambda: ada.app.screen.tour.frame.snapshot.food != before)
 
 
 async def test_the_last_lesson_ends_at_the_command_that_starts_a_bot():

@@ -18,6 +18,7 @@ from tailchase_shared.formats.replay import GameInfo, Player, Replay, ReplayWrit
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.coach.analysis import Fault
 from tests.games import wander
 
 TICKS = 3
@@ -118,8 +119,8 @@ def test_whatever_is_proven_holds_under_the_real_rules(name):
     assert checked[True] and checked[False]
 
 
-def proven_escapes(snakes, seeds, **settings):
-    """The boards of each game that has a proven way out, with that and the tick of its death."""
+def verdicts(snakes, seeds, **settings):
+    """The verdict on each death in some games, with the boards of its game."""
     for seed in seeds:
         file, boards = io.BytesIO(), []
         writer = ReplayWriter(file)
@@ -134,9 +135,20 @@ def proven_escapes(snakes, seeds, **settings):
         replay = Replay(file.getvalue())
         analyst = Analyst(read_round(replay, replay.game)[0], you=None)
         for death in analyst.deaths:
-            verdict = finished(analyst.verdict(*death, QUICK))
-            if verdict.proven and verdict.escape:
-                yield boards, verdict.escape, verdict.died_at
+            yield boards, finished(analyst.verdict(*death, QUICK))
+
+
+def later_ways_out(boards, verdict):
+    """Each move after the verdict's way out that was not played, and is not lost by force."""
+    seat, brute = verdict.seat, BruteForce(verdict.seat, budget=math.inf)
+    for tick in range(verdict.escape.tick + 1, verdict.died_at):
+        board, snake = boards[tick], boards[tick + 1].snakes[seat]
+        for way in DIRECTIONS:
+            was_played = snake.alive and way == snake.heading
+            if not (was_played or board.is_reversal(seat, way)) and brute.survives(
+                board, way, FOR_EVER
+            ):
+                yield tick, way
 
 
 @pytest.mark.parametrize(
@@ -147,14 +159,20 @@ def proven_escapes(snakes, seeds, **settings):
     ],
 )
 def test_a_proven_escape_survives_and_no_later_move_does(snakes, games, ticks, settings):
-    later_ticks = 0
-    for boards, escape, died_at in proven_escapes(snakes, range(games), **settings):
-        brute = BruteForce(escape.seat, budget=math.inf)
+    found = verdicts(snakes, range(games), **settings)
+    proven = [(boards, one) for boards, one in found if one.proven and one.escape]
+    assert any(one.died_at > one.escape.tick + 1 for _, one in proven)
+    for boards, verdict in proven:
+        brute, escape = BruteForce(verdict.seat, budget=math.inf), verdict.escape
         assert brute.survives(boards[escape.tick], escape.move, ticks)
-        for tick in range(escape.tick + 1, died_at):
-            later_ticks += 1
-            snake = boards[tick + 1].snakes[escape.seat]
-            others = [way for way in DIRECTIONS if not snake.alive or way != snake.heading]
-            ways = (way for way in others if not boards[tick].is_reversal(escape.seat, way))
-            assert not any(brute.survives(boards[tick], way, FOR_EVER) for way in ways)
-    assert later_ticks
+        assert not list(later_ways_out(boards, verdict))
+        if snakes == 1:
+            after = boards[escape.tick + 1].snakes[0]
+            played_well = after.alive and brute.survives(boards[escape.tick], after.heading, ticks)
+            assert played_well == (verdict.fault is Fault.BAD_LUCK)
+
+
+def test_a_way_out_is_an_estimate_if_a_later_one_was_passed_over_for_bad_luck():
+    ((boards, verdict),) = verdicts(1, [253], width=5, height=4, food=3)
+    assert verdict.headline == "Bad luck, estimate"
+    assert list(later_ways_out(boards, verdict))

@@ -62,7 +62,7 @@ def test_a_path_is_not_sure_behind_a_tail_that_a_meal_can_stop():
 
 
 def test_judging_loads_no_compiler():
-    modules = "tailchase_server.cli.coach, tailchase_server.coach.puzzles.handlers"
+    modules = "tailchase_server.cli.coach, tailchase_server.coach.puzzles.best_play"
     program = f"import sys, {modules}; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
 
