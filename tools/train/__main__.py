@@ -30,8 +30,8 @@ _GENERATIONS_AFTER_PARENT = 4
 _GENERATIONS_KEPT = 3
 # In the last generation. Fitted that closely, an early one's few games would be learned by heart.
 _EPOCHS = 7
-# Calibration plays this many times the last generation's games, with this many times its nodes.
-_CALIBRATION_GAMES, _CALIBRATION_NODES = 2, 2
+# Calibration plays as many games as the last generation, with this many times its nodes.
+_CALIBRATION_NODES = 2
 _DECIMALS = 5
 _SEEDS_APART = 1 << 32
 
@@ -89,7 +89,9 @@ def train(family: Family, shares: Sequence[float], seeds: Iterator[int], run: Ma
 
 
 def calibrate(family: Family, weights: Weights, seeds: Iterator[int], run: Map) -> Weights:
-    chosen = list(islice(seeds, family.games * _CALIBRATION_GAMES))
+    """Leaves out the games that only prepare the networks for another family's rules."""
+    own = next(iter(family.setups)).settings.rules
+    chosen = [s for s in islice(seeds, family.games) if family.setup(s).settings.rules == own]
     play = partial(calibration.play, weights, family.nodes * _CALIBRATION_NODES)
     games = run(play, map(family.setup, chosen), chosen)
     terms, rivals, points = map(np.concatenate, zip(*games, strict=True))

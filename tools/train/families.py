@@ -16,7 +16,7 @@ class Setup(NamedTuple):
 
 
 class Family(NamedTuple):
-    # Each setup, and how often it is played.
+    # Each setup, and how often it is played. The first has the family's own rules.
     setups: dict[Setup, int]
     # The games and the nodes a move in the last generation. Earlier ones have fewer.
     games: int
@@ -51,18 +51,18 @@ def _variant(rules: str, games: int, goal: Goal) -> Family:
 FAMILIES = {
     "battlesnake": Family(
         {
-            Setup(_STANDARD, 2): 24,
+            Setup(_STANDARD, 2): 40,
             Setup(_STANDARD, 4): 36,
             Setup(_STANDARD, 8): 1,
-            Setup(replace(_STANDARD, rules="battlesnake-royale"), 2): 9,
-            Setup(replace(_STANDARD, rules="battlesnake-royale"), 4): 9,
-            Setup(replace(_STANDARD, rules="battlesnake-wrapped"), 2): 6,
-            Setup(replace(_STANDARD, rules="battlesnake-wrapped"), 4): 6,
+            Setup(replace(_STANDARD, rules="battlesnake-royale"), 2): 5,
+            Setup(replace(_STANDARD, rules="battlesnake-royale"), 4): 5,
+            Setup(replace(_STANDARD, rules="battlesnake-wrapped"), 2): 3,
+            Setup(replace(_STANDARD, rules="battlesnake-wrapped"), 4): 3,
             Setup(replace(_STANDARD, width=7, height=7), 3): 6,
             Setup(replace(_STANDARD, width=19, height=19), 4): 1,
             Setup(replace(_STANDARD, width=38, height=18), 2): 1,
         },
-        games=400,
+        games=700,
         nodes=300,
         goal=_BATTLESNAKE_GOAL,
         fade=0.95,
@@ -71,7 +71,7 @@ FAMILIES = {
     "royale": _variant("battlesnake-royale", 300, _BATTLESNAKE_GOAL),
     "survival": Family(
         {
-            Setup(_DEFAULT, 2): 35,
+            Setup(_DEFAULT, 2): 50,
             Setup(replace(_DEFAULT, start_length=30, max_ticks=600), 2): 15,
             Setup(replace(_DEFAULT, max_ticks=200), 2): 15,
             Setup(replace(_DEFAULT, max_ticks=600), 4): 8,
@@ -83,9 +83,16 @@ FAMILIES = {
             Setup(replace(_DEFAULT, width=11, height=11), 4): 15,
             Setup(replace(_DEFAULT, width=20, height=20, max_ticks=600), 3): 5,
         },
-        games=130,
+        games=200,
         nodes=70,
-        goal=Goal(impatience=0.006, meal_stake=0.15, appetite=0.3, food_pull=0.18, ambition=0.12),
+        goal=Goal(
+            impatience=0.006,
+            meal_stake=0.15,
+            appetite=0.3,
+            food_pull=0.18,
+            ambition=0.04,
+            after_meal=0.25,
+        ),
         fade=0.8,
         early_fade=0.85,
     ),

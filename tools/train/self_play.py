@@ -14,7 +14,7 @@ from tailchase_server.search.hunter.evaluation import (
     POINTS_PER_LOG_ODDS,
     PROVEN,
     UNDECIDED,
-    evaluate,
+    estimate,
     terminal_score,
 )
 from tailchase_server.search.hunter.inputs import INPUTS
@@ -108,14 +108,16 @@ def _search(position: Position, board: Board, seat: int, nodes: int, rng: Random
         found.best = deepening.best_gamble(found)
     positions = []
     if rng.random() < _ROOT_SHARE:
-        evaluate(state, 0)
+        estimate(state, 0)
         positions.append((record["inputs"].copy(), 0.0))
     plies = position.play_line(found.best)
     if abs(found.score) > PROVEN or terminal_score(state, plies) != UNDECIDED:
         chance = max(logistic(found.score / POINTS_PER_LOG_ODDS), _LOST)
         chance = 1 / 2 if found.score == DRAW else chance
         return Verdict(found.best, chance, positions)
-    evaluate(state, plies)
+    # The position that counts most in the line's score is the one to learn about.
+    last_meal = int(record["frames"]["last_meal"][plies]) if record["after_meal"] < 1 else 0
+    estimate(state, last_meal or plies)
     chance = logistic(record["line_log_odds"])
     positions.append((record["inputs"].copy(), logistic(record["log_odds"]) - chance))
     return Verdict(found.best, chance, positions)
@@ -136,7 +138,7 @@ def _luck(position: Position, board: Board, seat: int, food: Cell, rng: Random) 
         word, bit = divmod(layout.spot_of[cell], WORD_BITS)
         frame["food"][: len(others)] = others
         frame["food"][word] |= 1 << bit
-        evaluate(position.state, 0)
+        estimate(position.state, 0)
         return logistic(position.record["log_odds"])
 
     # Evenly spaced cells give a steadier mean than independent ones.

@@ -34,7 +34,7 @@ def _reason(position: Position, board: Board, found: SearchResult, plies: int) -
     if found.score > PROVEN:
         return f"I win within {_moves(WIN - found.score)}, whatever the reply: closing in"
     if found.score < -PROVEN:
-        return "Every move can be beaten: taking the one with the most ways out"
+        return "Every move can be beaten: taking the one with the best odds"
     if len(position.seats) == 1:
         return "The short way would box me in: making room first"
     others = [score for move, score in found.scores.items() if move != found.best]

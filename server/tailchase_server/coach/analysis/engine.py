@@ -53,8 +53,7 @@ class Engine:
         position.load(board, position.seats_from(board, seat))
         moves = position.open_moves(board)
         if only is not None:
-            # Given one move, the search would stop early for want of a choice.
-            moves = [only, only] if only in moves else []
+            moves = [move for move in moves if move == only]
         nodes = max(1, round(effort * self._hunter.floor_nodes))
         search = IterativeDeepening(position.state, nodes, math.inf, floor=1)
-        return search.best_move(moves) if moves else None
+        return search.best_move(moves, stop_if_forced=only is None) if moves else None

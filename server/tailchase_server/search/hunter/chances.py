@@ -47,10 +47,11 @@ def terms(board: Board, seat: int, score: int) -> list[float]:
         length_edge * (1 - small),
         # Who eats next is close to a coin toss, so a lead lasts by the square root of time.
         math.asinh(lead / math.sqrt(meals_left + 1)),
+        log_odds * abs(log_odds),
     ]
 
 
 def chance_of_winning(weights: Weights, board: Board, seat: int, score: int) -> float:
-    """For a score that is an estimate. A draw counts half."""
+    """For a score that is an estimate. Snakes that draw share the win."""
     factors = weights.model(len(board.living()) - 1).calibration
     return logistic(sum(a * b for a, b in zip(factors, terms(board, seat, score), strict=True)))

@@ -84,8 +84,10 @@ class IterativeDeepening:
         """The time on `perf_counter` at which half of it is gone. A floor is never cut short."""
         return math.inf if self._floor else (self._started + self._deadline) / 2
 
-    def best_move(self, moves: Sequence[Direction], max_depth: int = MAX_PLY) -> SearchResult:
-        """The move whose worst outcome is best."""
+    def best_move(
+        self, moves: Sequence[Direction], max_depth: int = MAX_PLY, *, stop_if_forced: bool = True
+    ) -> SearchResult:
+        """The move whose worst outcome is best. With one move left, only its score needs more."""
         found = SearchResult(moves[0])
         try:
             for depth in range(1, max_depth + 1):
@@ -93,8 +95,8 @@ class IterativeDeepening:
                 self._compare(found, moves, depth)
                 self._unlimited = False
                 playable = [move for move in moves if found.scores[move] > -PROVEN]
-                no_choice = len(playable) == 1 and depth >= _DEPTH_OF_FORCED_MOVE
-                if abs(found.score) > PROVEN or no_choice or self._spent() > _LAST_START:
+                forced = stop_if_forced and len(playable) == 1 and depth >= _DEPTH_OF_FORCED_MOVE
+                if abs(found.score) > PROVEN or forced or self._spent() > _LAST_START:
                     break
                 moves = sorted(playable, key=lambda move: (move != found.best, -found.scores[move]))
         except _OutOfBudgetError:

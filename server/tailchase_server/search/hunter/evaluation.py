@@ -86,8 +86,8 @@ def _stakes(state: SearchState, frame: Frame) -> float:
 
 
 @outer
-def evaluate(state: SearchState, ply: int) -> int:
-    """Estimate an undecided position. The network's inputs and its answer stay in `state`."""
+def estimate(state: SearchState, ply: int) -> int:
+    """Of one undecided position. The network's inputs and its answer stay in `state`."""
     flood(state, ply)
     if state.snake_count == 1:
         trapped_at = state.mine.trapped_at
@@ -99,5 +99,19 @@ def evaluate(state: SearchState, ply: int) -> int:
     style = state.appetite * _meals(frame.snakes[ME], 1 / MAX_PLY)
     style += state.food_pull * state.inputs[MINE + SideInput.FOOD_NEAR.value]
     style += state.ambition * state.inputs[JOINT + JointInput.TERRITORY.value]
-    score = int(POINTS_PER_LOG_ODDS * (state.line_log_odds + style)) & ~1
+    score = int(POINTS_PER_LOG_ODDS * (state.line_log_odds + style))
     return max(-MAX_ESTIMATE, min(score, MAX_ESTIMATE))
+
+
+@outer
+def evaluate(state: SearchState, ply: int) -> int:
+    """Of the line that ends at `ply`: see `Goal.after_meal`."""
+    score, last_meal = estimate(state, ply), state.frames[ply].last_meal
+    if state.snake_count == 1:
+        return score
+    if 0 < last_meal < ply and state.after_meal < 1:
+        meal = state.frames[last_meal]
+        if not meal.is_estimated:
+            meal.estimate, meal.is_estimated = estimate(state, last_meal), True
+        score = meal.estimate + int(state.after_meal * (score - meal.estimate))
+    return score & ~1

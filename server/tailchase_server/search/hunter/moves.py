@@ -1,6 +1,6 @@
 """The rules, as the search plays them. No new food appears, since nobody knows where it will."""
 
-from tailchase_server.search.hunter.bits import add, has, remove
+from tailchase_server.search.hunter.bits import add, count_common, has, remove
 from tailchase_server.search.hunter.compiling import inner, outer
 from tailchase_server.search.hunter.geometry import find_rivals
 from tailchase_server.search.hunter.state import (
@@ -133,3 +133,8 @@ def advance(state: SearchState, ply: int) -> None:
             remove(after.open, snake.at)
             remove(after.food, snake.at)
     find_rivals(state, after)
+    after.is_estimated, after.last_meal = False, before.last_meal
+    if count_common(state, before.food, before.food) and not count_common(
+        state, after.food, after.food
+    ):
+        after.last_meal = ply + 1

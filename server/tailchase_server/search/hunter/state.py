@@ -78,6 +78,11 @@ class Frame:
     # How many rivals are alive, and which is nearest to the hunter.
     rivals: int
     nearest: Index
+    # The ply that brought the line to a board with no food, or 0. New food appears then, unseen.
+    last_meal: Index
+    # What this position is worth by itself, once that has been worked out.
+    is_estimated: int
+    estimate: int
     open: Bitboard
     food: Bitboard
 
@@ -155,6 +160,7 @@ class SearchState:
     appetite: float
     food_pull: float
     ambition: float
+    after_meal: float
     networks: Annotated[list[Network], Network, 2]
     inputs: Annotated[Array, np.float32, INPUTS]
     units: Annotated[Array, np.float32, FIRST_UNITS]

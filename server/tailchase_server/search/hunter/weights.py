@@ -36,6 +36,9 @@ class Goal(msgspec.Struct, frozen=True):
     # Log-odds added for holding the whole board. On a large one, a step gains so little that the
     # network's own unevenness would hide it.
     ambition: float = 0.0
+    # How much a line counts beyond the meal that empties the board. The race for the next food
+    # starts at that meal, so ground that is gained afterwards comes too late for it.
+    after_meal: float = 1.0
 
 
 class Model(msgspec.Struct, frozen=True):

@@ -7,11 +7,15 @@ import numpy as np
 import pytest
 
 from tailchase_server.search.hunter.chances import chance_of_winning
-from tailchase_server.search.hunter.evaluation import evaluate
+from tailchase_server.search.hunter.choices import choose
+from tailchase_server.search.hunter.evaluation import estimate, evaluate
 from tailchase_server.search.hunter.inputs import INPUT_NAMES, JOINT, MINE, THEIRS
+from tailchase_server.search.hunter.moves import advance
 from tailchase_server.search.hunter.position import Position
+from tailchase_server.search.hunter.state import MY_SIDE, THEIR_SIDE, WAYS
 from tailchase_server.search.hunter.weights import Weights, family_of, load_weights, path_of
 from tailchase_shared.formats.map_file import with_map
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 from tests.careless import boards
@@ -72,6 +76,22 @@ def test_inputs_have_the_values_that_their_names_say():
         "rivals": 0,
     }
     assert {name: inputs[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("food", "share"), [([(4, 5)], 0.25), ([(4, 5), (0, 0)], 1)])
+def test_a_line_counts_for_less_beyond_the_meal_that_empties_the_board(food, share):
+    board = make_board([(2, 5), (1, 5)], [(17, 1), (17, 0)], food=food, size=(20, 12))
+    position, plies = Position(board), 6
+    state = position.state
+    load_weights("survival").install(state)
+    position.load(board, [0, 1])
+    for ply in range(plies):
+        choose(state, ply, MY_SIDE, int(Direction.RIGHT))
+        choose(state, ply, THEIR_SIDE, WAYS + Direction.DOWN)
+        advance(state, ply)
+    at_meal, at_end = estimate(state, 2), estimate(state, plies)
+    assert abs(at_end - at_meal) > 20
+    assert evaluate(state, plies) == pytest.approx(at_meal + share * (at_end - at_meal), abs=3)
 
 
 @pytest.mark.parametrize(("settings", "snakes"), GAMES)
