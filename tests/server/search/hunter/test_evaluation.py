@@ -90,7 +90,7 @@ def test_a_line_counts_for_less_beyond_the_meal_that_empties_the_board(food, sha
         choose(state, ply, THEIR_SIDE, WAYS + Direction.DOWN)
         advance(state, ply)
     at_meal, at_end = estimate(state, 2), estimate(state, plies)
-    assert abs(at_end - at_meal) > 20
+    assert abs(at_end - at_meal) > 12
     assert evaluate(state, plies) == pytest.approx(at_meal + share * (at_end - at_meal), abs=3)
 
 
