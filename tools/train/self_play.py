@@ -116,8 +116,7 @@ def _search(position: Position, board: Board, seat: int, nodes: int, rng: Random
         chance = 1 / 2 if found.score == DRAW else chance
         return Verdict(found.best, chance, positions)
     # The position that counts most in the line's score is the one to learn about.
-    last_meal = int(record["frames"]["last_meal"][plies]) if record["after_meal"] < 1 else 0
-    estimate(state, last_meal or plies)
+    estimate(state, int(record["frames"]["last_meal"][plies]) or plies)
     chance = logistic(record["line_log_odds"])
     positions.append((record["inputs"].copy(), logistic(record["log_odds"]) - chance))
     return Verdict(found.best, chance, positions)

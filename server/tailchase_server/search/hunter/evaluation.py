@@ -109,7 +109,7 @@ def evaluate(state: SearchState, ply: int) -> int:
     score, last_meal = estimate(state, ply), state.frames[ply].last_meal
     if state.snake_count == 1:
         return score
-    if 0 < last_meal < ply and state.after_meal < 1:
+    if 0 < last_meal < ply:
         meal = state.frames[last_meal]
         if not meal.is_estimated:
             meal.estimate, meal.is_estimated = estimate(state, last_meal), True

@@ -109,6 +109,11 @@ def _remove_snake(state: SearchState, frame: Frame, index: int) -> None:
         add(frame.open, state.trails[index, segment])
 
 
+@inner
+def _has_food(state: SearchState, frame: Frame) -> bool:
+    return count_common(state, frame.food, frame.food) > 0
+
+
 @outer
 def advance(state: SearchState, ply: int) -> None:
     """Fill the next frame, in which each snake has entered the spot it chose."""
@@ -134,7 +139,5 @@ def advance(state: SearchState, ply: int) -> None:
             remove(after.food, snake.at)
     find_rivals(state, after)
     after.is_estimated, after.last_meal = False, before.last_meal
-    if count_common(state, before.food, before.food) and not count_common(
-        state, after.food, after.food
-    ):
+    if state.after_meal < 1 and _has_food(state, before) and not _has_food(state, after):
         after.last_meal = ply + 1

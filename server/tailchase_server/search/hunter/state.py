@@ -79,6 +79,7 @@ class Frame:
     rivals: int
     nearest: Index
     # The ply that brought the line to a board with no food, or 0. New food appears then, unseen.
+    # It stays 0 where `after_meal` makes nothing of it.
     last_meal: Index
     # What this position is worth by itself, once that has been worked out.
     is_estimated: int
