@@ -16,6 +16,7 @@ from tailchase_server.scores.reports import with_receipt
 from tailchase_server.store.client import StoreClient
 from tailchase_server.store.messages import (
     CheckName,
+    ClaimName,
     File,
     Open,
     Opened,
@@ -23,7 +24,7 @@ from tailchase_server.store.messages import (
     ReadRanking,
     ReadScores,
 )
-from tailchase_server.store.results import MatchResult, Receipt, StoreError
+from tailchase_server.store.results import MatchResult, NameTakenError, Receipt, StoreError
 from tailchase_server.store.spool import Spool
 from tailchase_shared.protocol.messages import Best, Notice, Ranking, Result, Scores
 from tailchase_shared.protocol.scores import Category
@@ -63,6 +64,17 @@ class Scorekeeper:
 
     def greet(self, client: Client) -> None:
         _start(self._lookups, self._warn(client))
+
+    async def claim_name(self, name: str, identity: bytes) -> None:
+        """Make the name this identity's. Raises NameTakenError, or StoreError if the database
+        cannot say. Anyone may be shown their text."""
+        try:
+            # A read settles it for a name that is taken, so that asking again costs no write.
+            taken = await self._store.ask(CheckName(name, identity), bool, _READING_SECONDS)
+            if taken or not await self._store.ask(ClaimName(name, identity), bool, _FILING_SECONDS):
+                raise NameTakenError(f"The name {name} is someone else's here. Choose another.")
+        except StoreError:
+            raise StoreError("Names cannot be checked just now. Try again shortly.") from None
 
     def send_scores(self, client: Client) -> None:
         if client not in self._readers:

@@ -108,6 +108,11 @@ def lock_players(db: Connection, entrants: tuple[Entrant, ...]) -> dict[int, Pla
     return known
 
 
+def claim_name(db: Connection, name: str, identity: bytes) -> bool:
+    """Give a free name to this identity, as its first match would. False if it is another's."""
+    return bool(lock_players(db, (Entrant(name, 1, identity),)))
+
+
 def _update_ratings(
     db: Connection, entrants: tuple[Entrant, ...], known: dict[int, Player]
 ) -> dict[int, int]:

@@ -76,6 +76,13 @@ class CheckName(Struct, frozen=True, tag=True):
     identity: bytes | None
 
 
+class ClaimName(Struct, frozen=True, tag=True):
+    """Answered with whether the name is now this identity's."""
+
+    name: str
+    identity: bytes
+
+
 class Status(Struct):
     """Nodes of different releases read each other's, so it only gains fields with defaults."""
 
@@ -130,6 +137,7 @@ Request = (
     | ReadBest
     | ReadRanking
     | CheckName
+    | ClaimName
     | Heartbeat
     | Retire
 )

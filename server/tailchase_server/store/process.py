@@ -18,7 +18,7 @@ import sqlalchemy as sa
 from tailchase_server.store import daily, directory, schema, standings
 from tailchase_server.store import messages as r
 from tailchase_server.store.database import Database, RejectedError
-from tailchase_server.store.filing import file_result
+from tailchase_server.store.filing import claim_name, file_result
 from tailchase_server.store.results import MatchResult, Receipt
 from tailchase_server.store.spool import Spool, spool_beside
 from tailchase_shared.errors import TailchaseError
@@ -81,6 +81,9 @@ class StoreProcess:
                 return daily.read_ranking(self._database, request.day, *asker)
             case r.CheckName():
                 return standings.name_is_taken(self._database, request.name, request.identity)
+            case r.ClaimName():
+                with self._database.writing() as db:
+                    return claim_name(db, request.name, request.identity)
             case r.Heartbeat():
                 return directory.heartbeat(self._database, request)
             case r.Retire():

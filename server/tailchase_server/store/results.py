@@ -10,6 +10,10 @@ class StoreError(TailchaseError):
     """The database cannot be used just now. The text names it, and never holds a password."""
 
 
+class NameTakenError(TailchaseError):
+    """The name belongs to another identity."""
+
+
 class Entrant(Struct, frozen=True):
     name: str
     # From 1. Equals share a place.

@@ -1,0 +1,158 @@
+"""What the server asks of the store about the ladder, and the records that come back."""
+
+from msgspec import Struct
+
+# A lease that has not been renewed for this long may be taken by another node.
+LEASE_SECONDS = 7.0
+
+
+class Skill(Struct, frozen=True):
+    rating: float
+    deviation: float
+
+
+class Version(Struct, frozen=True):
+    """One version of a bot, with how it has done in one season."""
+
+    id: int
+    # From 1, in the order in which the entry's versions came.
+    number: int
+    # What its author calls it, such as a digest of its file.
+    label: str
+    entered_at: float
+    # None until it has played in this season.
+    skill: Skill | None = None
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    failed_moves: int = 0
+
+
+class Entry(Struct, frozen=True):
+    """A bot on the ladder."""
+
+    id: int
+    # The host may have changed it from the name under which the bot connects.
+    name: str
+    # A built-in bot, whose rating is fixed.
+    mark: bool
+    # Those of one season, oldest first, and at least one. The last is the current one.
+    versions: tuple[Version, ...]
+
+
+class Meeting(Struct, frozen=True):
+    """All the games between two versions, from the side of the first, whose id is the lower."""
+
+    first: int
+    second: int
+    wins: int
+    draws: int
+    losses: int
+
+
+class Season(Struct, frozen=True):
+    number: int
+    started_at: float
+    # None for the present season.
+    ended_at: float | None
+    # Whether new names may enter.
+    open: bool
+    # Those that entered in this season, and have not been removed.
+    entries: tuple[Entry, ...]
+    meetings: tuple[Meeting, ...]
+
+
+class Side(Struct, frozen=True):
+    # A Version's id.
+    version: int
+    # After the game.
+    skill: Skill
+    failed_moves: int = 0
+
+
+class PlayedGame(Struct, frozen=True):
+    """Games wait on disk in this form, so it only gains fields with defaults."""
+
+    season: int
+    ended_at: float
+    # By seat.
+    sides: tuple[Side, Side]
+    # A seat, or None for a draw.
+    winner: int | None
+    # How it ended, in a few words.
+    ending: str
+    ticks: int
+    replay: bytes
+
+
+class Batch(Struct, frozen=True):
+    """Games that are stored together. A run's batches are numbered from 1 and stored in order, so
+    the last number that was stored tells which have been."""
+
+    # Random, and chosen when the server starts.
+    run: str
+    number: int
+    games: tuple[PlayedGame, ...]
+
+
+class Lease(Struct, frozen=True):
+    """Who runs the ladder."""
+
+    run: str
+    # Empty for a server that is no node of a site.
+    url: str
+
+
+class Refusal(Struct, frozen=True):
+    """Why an entry or an order is turned down, in words for whoever asked."""
+
+    reason: str
+
+
+class RenewLease(Struct, frozen=True, tag=True):
+    """Takes the lease too, if it is free. Answered with the Lease that holds afterwards."""
+
+    lease: Lease
+    # A process that has just started replaces whichever had its address before.
+    first: bool = False
+
+
+class ReleaseLease(Struct, frozen=True, tag=True):
+    run: str
+
+
+class FindLease(Struct, frozen=True, tag=True):
+    """Answered with the Lease, or None if no node runs a ladder."""
+
+
+class Enter(Struct, frozen=True, tag=True):
+    """Answered with an Entered. It may be sent twice."""
+
+    run: str
+    name: str
+    # None for a mark.
+    identity: bytes | None
+    label: str
+
+
+class Entered(Struct, frozen=True):
+    """Has an entry, or else a refusal."""
+
+    season: int
+    entry: Entry | None = None
+    refusal: str = ""
+
+
+class FileGames(Struct, frozen=True, tag=True):
+    """Answered with None. It may be sent twice."""
+
+    batch: Batch
+    # Games are then deleted until the rest fit in this many bytes.
+    storage_cap: int
+
+
+class ReadSeason(Struct, frozen=True, tag=True):
+    """Answered with a Season, or None if there is no such season."""
+
+    # None for the present one.
+    number: int | None = None
