@@ -12,7 +12,8 @@ import trustme
 
 from tailchase_client.storage import replay_library
 from tailchase_shared.formats.replay import open_replay
-from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, PATIENCE, UP, Terminal, is_running, script
+from tests.terminal import CTRL_C, DOWN, ENTER, ESCAPE, PATIENCE, UP, Terminal, script
+from tests.wire import is_alive
 
 REPLAY = Path(__file__).parents[1] / "client" / "replays" / "hunter.tailchase"
 
@@ -47,7 +48,7 @@ def test_one_enter_starts_a_match_and_escape_leads_back_and_out():
         assert terminal.wait() == 0
         assert terminal.is_restored()
         assert children
-        assert not any(map(is_running, children))
+        assert not any(map(is_alive, children))
     assert len(replay_library.all_replays()) == 1
 
 
@@ -69,7 +70,7 @@ def test_every_way_out_leaves_no_process_behind(way):
         status = terminal.wait()
         # Nothing can restore a terminal after SIGKILL.
         assert way == "SIGKILL" or (status == 0 and terminal.is_restored())
-        terminal.until(lambda: not any(map(is_running, children)))
+        terminal.until(lambda: not any(map(is_alive, children)))
 
 
 def test_ctrl_c_before_the_first_screen_quits_without_a_word():

@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from tailchase_shared.links import lan_address
-from tests.terminal import DOWN, ENTER, Terminal, is_running
+from tests.terminal import DOWN, ENTER, Terminal
+from tests.wire import is_alive
 
 
 @pytest.mark.skipif(lan_address() is None, reason="This machine is on no network.")
@@ -28,4 +29,4 @@ def test_however_the_host_ends_its_guest_is_told_and_nothing_is_left(data_dir, e
             children = host.children()
             host.process.send_signal(ending)
             guest.expect("ada has stopped hosting.")
-            host.until(lambda: not any(map(is_running, children)))
+            host.until(lambda: not any(map(is_alive, children)))

@@ -1,11 +1,21 @@
 """The client in terminals that are less than perfect."""
 
+from contextlib import suppress
+
 import pytest
 
 from tailchase_client.storage import replay_library
-from tests.terminal import CTRL_C, ENTER, PATIENCE, Terminal, is_running
+from tailchase_shared.formats.replay import ReplayError, open_replay
+from tests.terminal import CTRL_C, ENTER, PATIENCE, Terminal
+from tests.wire import is_alive
 
 ROOMY = "--size", "20x12", "--wrap", "--seed", "1"
+
+
+def recorded_ticks():
+    with suppress(ReplayError):
+        return sum(open_replay(path).last for path in replay_library.all_replays())
+    return 0
 
 
 def test_input_that_is_neither_text_nor_a_key_is_ignored():
@@ -34,14 +44,15 @@ def test_a_crash_while_reading_keys_has_a_failing_exit_status(tmp_path):
 
 def test_a_terminal_that_closes_without_a_signal_ends_the_client_and_keeps_the_replay():
     with Terminal("play", "--speed", "60", *ROOMY) as terminal:
-        terminal.expect("YOU")
-        terminal.until(lambda: "YOU" not in terminal.text)
+        # A match that ends before its first tick leaves no replay.
+        terminal.until(recorded_ticks)
         children = terminal.children()
         terminal.hang_up()
         assert terminal.process.wait(PATIENCE) == 0
         assert children
-        assert not any(map(is_running, children))
-    assert len(replay_library.all_replays()) == 1
+        assert not any(map(is_alive, children))
+    (replay,) = map(open_replay, replay_library.all_replays())
+    assert replay.last and not replay.cut_short
 
 
 def test_the_windows_size_counts_and_not_the_variables():

@@ -21,7 +21,7 @@ from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
-from tests.wire import ENDLESS, metric, until, workers
+from tests.wire import ENDLESS, is_alive, metric, until, workers
 
 UP, RIGHT, DOWN, LEFT = Direction
 GREEDY = Roster((), 500)["greedy"]
@@ -122,7 +122,7 @@ async def test_python_bots_that_hang_exit_or_raise_go_straight_on(net, tmp_path,
     assert tmp_path.name not in repr(ada.heard)
     family = [one for worker in workers() for one in (worker, *worker.children())]
     await ada.send(m.Leave())
-    await until(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
+    await until(lambda: not any(map(is_alive, family)))
 
 
 async def test_a_bot_may_use_a_timeout_longer_than_the_hang_limit(bots, tmp_path):

@@ -24,7 +24,8 @@ if sys.platform == "win32":
     pytest.skip("Windows has no ssh gateway", allow_module_level=True)
 
 from tests.ssh import SshServer
-from tests.terminal import CTRL_C, ENTER, ESCAPE, PATIENCE, UP, is_running
+from tests.terminal import CTRL_C, ENTER, ESCAPE, PATIENCE, UP
+from tests.wire import is_alive
 
 BRISK = [sys.executable, "-c", BRISK_SERVER]
 ROOMY = 120, 60
@@ -245,7 +246,7 @@ def test_nothing_outlives_the_server(serve, ending):
         server.process.send_signal(ending)
         ada.expect("shutting down")
         ada.wait()
-        ada.until(lambda: not any(map(is_running, processes)))
+        ada.until(lambda: not any(map(is_alive, processes)))
         assert len(processes) == 3 and ada.is_restored()
 
 
