@@ -1,17 +1,19 @@
 """A game waiting to be played, with the files it should leave."""
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
-from tailchase_server.arena.game import Watcher, play_game
+from tailchase_server.arena.game import Watcher, play_with
 from tailchase_server.arena.record import Recorder
 from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.trace import Tracer
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
+from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.formats.replay import ReplayWriter
 from tailchase_shared.game.settings import GameSettings
@@ -35,26 +37,33 @@ class Fixture(Struct, frozen=True):
     # Each built-in bot thinks in a worker, as in a room. That is slower, and survives a crash.
     isolated: bool = False
 
-    def play(self, *watchers: Watcher) -> GameResult:
-        with ExitStack() as files:
-            if self.trace is not None:
-                trace = files.enter_context(Path(os.fsdecode(self.trace)).open("wb"))
-                watchers += (Tracer(trace, self.number),)
-            if self.replay is not None:
-                writer = files.enter_context(ReplayWriter.create(Path(os.fsdecode(self.replay))))
-                watchers += (Recorder(writer, [bot.name for bot in self.bots], self.seed),)
-            pool = None
+    async def play(self, factory: BotFactory, *watchers: Watcher) -> GameResult:
+        async with AsyncExitStack() as stack:
+            watchers += stack.enter_context(self._writers())
             if self.isolated:
                 pool = WorkerPool(len(self.bots), hang_seconds=self.hang_seconds)
-            return play_game(
+                factory = await stack.enter_async_context(BotFactory(pool))
+            return await play_with(
+                factory,
                 self.settings,
                 self.bots,
                 self.seed,
                 self.limits,
                 watchers=watchers,
                 explain=self.explain,
-                isolate_in=pool,
             )
+
+    @contextmanager
+    def _writers(self) -> Iterator[tuple[Watcher, ...]]:
+        with ExitStack() as files:
+            writers: list[Watcher] = []
+            if self.trace is not None:
+                trace = files.enter_context(Path(os.fsdecode(self.trace)).open("wb"))
+                writers.append(Tracer(trace, self.number))
+            if self.replay is not None:
+                replay = files.enter_context(ReplayWriter.create(Path(os.fsdecode(self.replay))))
+                writers.append(Recorder(replay, [bot.name for bot in self.bots], self.seed))
+            yield tuple(writers)
 
 
 class Compiling(Struct, frozen=True, tag=True):

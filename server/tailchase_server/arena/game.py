@@ -40,24 +40,37 @@ def play_game(
     seed: int,
     limits: Limits = OWN_BUDGET,
     *,
-    watchers: Sequence[Watcher] = (),
     explain: bool = False,
-    isolate_in: WorkerPool | None = None,
 ) -> GameResult:
-    """Play to the end. Built-in bots think in this process, unless they are given a pool."""
+    """Play one game to the end. Built-in bots think in this process."""
 
     async def play() -> GameResult:
-        game, pool = Game(settings, len(kinds), seed), isolate_in or WorkerPool()
-        lineup = Lineup(_names(kinds))
-        async with BotFactory(pool, None if isolate_in else InlineBackend) as factory:
-            with ExitStack() as stack:
-                bots = [
-                    stack.enter_context(closing(_seat(factory, game, lineup, seat, kind, limits)))
-                    for seat, kind in enumerate(kinds)
-                ]
-                return await _play(game, bots, watchers, explain)
+        async with BotFactory(WorkerPool(), InlineBackend) as factory:
+            return await play_with(factory, settings, kinds, seed, limits, explain=explain)
 
     return asyncio.run(play())
+
+
+async def play_with(
+    factory: BotFactory,
+    settings: GameSettings,
+    kinds: Sequence[BotKind],
+    seed: int,
+    limits: Limits = OWN_BUDGET,
+    *,
+    watchers: Sequence[Watcher] = (),
+    explain: bool = False,
+) -> GameResult:
+    """Play one of several games that share a factory, and so its workers."""
+    game, lineup = Game(settings, len(kinds), seed), Lineup(_names(kinds))
+    with ExitStack() as stack:
+        bots = [
+            stack.enter_context(closing(_seat(factory, game, lineup, seat, kind, limits)))
+            for seat, kind in enumerate(kinds)
+        ]
+        result = await _play(game, bots, watchers, explain)
+    await factory.released()
+    return result
 
 
 def _names(kinds: Sequence[BotKind]) -> list[str]:

@@ -1,5 +1,6 @@
 """The process that plays a batch's games, one after another."""
 
+import asyncio
 import logging
 import threading
 import time
@@ -8,8 +9,11 @@ from queue import SimpleQueue
 
 from tailchase_server.arena.fixture import Compiling, Failure, Fixture
 from tailchase_server.arena.results import GameResult
+from tailchase_server.controllers.backend import InlineBackend
+from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.controllers.worker import PREPARE_SECONDS
 from tailchase_server.search.progress import reported_to
+from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
@@ -43,9 +47,9 @@ class Watchdog:
             self._parent.exit_after(self._seconds)
 
 
-def _play(fixture: Fixture, watchdog: Watchdog) -> GameResult | Failure:
+async def _play(fixture: Fixture, factory: BotFactory, watchdog: Watchdog) -> GameResult | Failure:
     try:
-        return fixture.play(watchdog)
+        return await fixture.play(factory, watchdog)
     except TailchaseError as error:
         return Failure(str(error))
     except OSError as error:
@@ -64,12 +68,17 @@ def main() -> None:
         stopped.set()
         fixtures.put(None)
 
+    async def play_all() -> None:
+        # One factory for all the games, so that a file can stay loaded between them.
+        async with BotFactory(WorkerPool(), InlineBackend) as factory:
+            while (fixture := await asyncio.to_thread(fixtures.get)) is not None:
+                with reported_to(lambda percent: parent.send(Compiling(percent))):
+                    answer = await _play(fixture, factory, Watchdog(parent, fixture, stopped))
+                parent.exit_after(None)
+                parent.send(answer)
+
     threading.Thread(target=listen, daemon=True).start()
-    for fixture in iter(fixtures.get, None):
-        with reported_to(lambda percent: parent.send(Compiling(percent))):
-            answer = _play(fixture, Watchdog(parent, fixture, stopped))
-        parent.exit_after(None)
-        parent.send(answer)
+    asyncio.run(play_all())
 
 
 if __name__ == "__main__":

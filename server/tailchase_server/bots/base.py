@@ -40,6 +40,8 @@ class Bot(ABC):
 
     # The part of the last decision's work that its floor asked for.
     floor_share = 1.0
+    # Whether its code asks for its process to be kept for its next game.
+    stays_loaded = False
 
     def __init__(self, board: Board, seat: int, seed: int) -> None:
         """Slow preparation, such as compiling, belongs here: nobody's clock is running yet."""

@@ -33,10 +33,14 @@ class BotFactory:
 
     async def __aexit__(self, *exception: object) -> None:
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.gather(*self._closing), _FAREWELL_SECONDS)
+            await self.released()
         finally:
             await self.pool.close()
+
+    async def released(self) -> None:
+        """Wait until the bots whose controllers are closed have been released."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*self._closing), _FAREWELL_SECONDS)
 
     def create(
         self,

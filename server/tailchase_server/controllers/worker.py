@@ -14,7 +14,7 @@ from tailchase_server.controllers.backend import Backend
 from tailchase_server.search.progress import ProgressHandler, ignore
 from tailchase_server.workers.main import follow_path
 from tailchase_server.workers.messages import Explain, Open, Reply, Think
-from tailchase_server.workers.pool import WorkerPool
+from tailchase_server.workers.pool import Loaded, WorkerPool
 from tailchase_server.workers.worker import Answer, Worker, WorkerLostError
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
@@ -56,7 +56,7 @@ class WorkerBackend(Backend):
 
     async def prepare(self, board: Board) -> None:
         if self._worker is None or not self._worker.alive:
-            self._worker = self._pool.acquire(self._id, self.kind, board.settings, self._speed)
+            self._worker = self._acquire(board)
             self._unsent = []
             await self._open(self._worker, board)
 
@@ -97,6 +97,9 @@ class WorkerBackend(Backend):
         if self._worker is not None:
             self._pool.release(self._id, self._worker)
 
+    def _acquire(self, board: Board) -> Worker:
+        return self._pool.acquire(self._id, self.kind, board.settings, self._speed)
+
     async def _open(self, worker: Worker, board: Board) -> None:
         request = Open(self._id, self.kind, self.seat, self.seed, board.snapshot())
         _checked(await worker.open(request, PREPARE_SECONDS, self._on_compiling))
@@ -108,7 +111,9 @@ class WorkerBackend(Backend):
 class ScriptBackend(WorkerBackend):
     """A Python file in a worker of its own. It keeps its memory through a late move."""
 
-    _source: bytes | None = None
+    # The file as it was when the game began.
+    _loaded: Loaded | None = None
+    _stays_loaded = False
     # The answer to a move that is no longer waited for.
     _overdue: Answer | None = None
 
@@ -119,15 +124,26 @@ class ScriptBackend(WorkerBackend):
                 raise answer
         await super().prepare(board)
 
+    async def close(self, board: Board) -> None:
+        # One that is still busy with a move may be hung.
+        idle = self._overdue is None or self._overdue.done()
+        if self._stays_loaded and idle and self._loaded and self._worker and self._worker.alive:
+            self._pool.keep(self._id, self._worker, self._loaded)
+        else:
+            await super().close(board)
+
+    def _acquire(self, board: Board) -> Worker:
+        self._loaded = self._loaded or _read(self.kind.file or b"")
+        return self._pool.acquire_for_file(self._id, self._loaded, self._speed)
+
     async def _open(self, worker: Worker, board: Board) -> None:
-        if self._source is None:
-            self._source = _read(Path(os.fsdecode(self.kind.file or b"")))
-        snapshot = board.snapshot()
-        request = Open(
-            self._id, self.kind, self.seat, self.seed, snapshot, self._source, LOAD_SECONDS
-        )
+        assert self._loaded is not None
+        snapshot, source = board.snapshot(), self._loaded.source
+        request = Open(self._id, self.kind, self.seat, self.seed, snapshot, source, LOAD_SECONDS)
+        self._stays_loaded = False
         try:
-            _checked(await worker.open(request, LOAD_SECONDS + 2 * LAST_WORDS_SECONDS))
+            answer = await worker.open(request, LOAD_SECONDS + 2 * LAST_WORDS_SECONDS)
+            self._stays_loaded = _checked(answer).stays_loaded
         except WorkerLostError as loss:
             # Loading it again would end the same way.
             raise BotError(str(loss)) from None
@@ -147,8 +163,9 @@ def _checked(answer: Reply | WorkerLostError) -> Reply:
     return answer
 
 
-def _read(path: Path) -> bytes:
+def _read(file: bytes) -> Loaded:
+    path = Path(os.fsdecode(file))
     try:
-        return path.read_bytes()
+        return Loaded(file, path.read_bytes())
     except OSError as error:
         raise BotError(f"Cannot read {path.name}: {error.strerror}.") from None

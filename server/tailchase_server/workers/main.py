@@ -76,8 +76,9 @@ class HostedBots:
             match request:
                 case Open():
                     board = Board(request.snapshot)
-                    self._bots[request.bot] = HostedBot(self._create(request, board), board)
-                    return Reply()
+                    bot = self._create(request, board)
+                    self._bots[request.bot] = HostedBot(bot, board)
+                    return Reply(stays_loaded=bot.stays_loaded)
                 case Think():
                     return self._bots[request.bot].think(request, self._free_at)
                 case Explain():

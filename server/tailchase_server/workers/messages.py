@@ -63,3 +63,5 @@ class Reply(msgspec.Struct, array_like=True):
     last_words: bool = False
     # This is not the answer yet: the bot that is being opened is this many percent compiled.
     compiled: int | None = None
+    # The file that was opened asks to stay loaded for its next game.
+    stays_loaded: bool = False

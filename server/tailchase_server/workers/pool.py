@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
@@ -12,13 +13,22 @@ from tailchase_server.workers.worker import BUILT_IN_MODULE, SCRIPT_MODULE, Work
 from tailchase_shared.game.settings import GameSettings
 
 HANG_SECONDS = 10.0
+# Each may hold a large model.
+MAX_KEPT = 8
+
+
+class Loaded(NamedTuple):
+    """A version of a Python file."""
+
+    file: bytes
+    source: bytes
 
 
 class WorkerPool:
     """Starts workers as bots need them.
 
     Those of built-in bots stay warm for the next game. A Python file has one to itself, where it
-    can harm only its own moves.
+    can harm only its own moves. That one ends with its game, unless the file asks to stay loaded.
     """
 
     def __init__(
@@ -29,6 +39,8 @@ class WorkerPool:
         # A built-in bot that takes this long over a move has hung.
         self.hang_seconds = hang_seconds
         self._workers: dict[Worker, Lane | None] = {}
+        # The idle workers of files that stay loaded, the longest idle first.
+        self._kept: dict[Worker, Loaded] = {}
         self._slowness: defaultdict[Lane, Slowness] = defaultdict(Slowness)
 
     def has_time_for(self, wanted: Collection[Demand], others: Collection[Demand]) -> bool:
@@ -44,13 +56,26 @@ class WorkerPool:
 
     def acquire(self, bot: int, kind: BotKind, settings: GameSettings, speed: int | None) -> Worker:
         """`speed` is that of the bot's room, if people are playing there."""
-        lane = None if kind.external else Lane.of(kind, settings, speed)
-        peers = [one for one, its in self._workers.items() if lane and its == lane and one.alive]
+        lane = Lane.of(kind, settings, speed)
+        peers = [one for one, its in self._workers.items() if its == lane and one.alive]
         worker = min(peers, key=lambda peer: len(peer.bots), default=None)
         if worker is None or (worker.bots and len(peers) < self._per_lane):
-            module = SCRIPT_MODULE if kind.external else BUILT_IN_MODULE
-            worker = self._start(module, lane, background=self._favour_live and speed is None)
-        worker.bots[bot] = Demand.of(kind, settings, speed) if lane and speed else None
+            worker = self._start(BUILT_IN_MODULE, lane, background=self._in_background(speed))
+        worker.bots[bot] = Demand.of(kind, settings, speed) if speed else None
+        return worker
+
+    def acquire_for_file(self, bot: int, wanted: Loaded, speed: int | None) -> Worker:
+        """A worker that has kept this version of the file loaded, or else a new one."""
+        background = self._in_background(speed)
+        for worker, loaded in list(self._kept.items()):
+            if loaded.file == wanted.file and loaded != wanted:
+                self._dismiss(worker)
+            elif loaded == wanted and worker.alive and worker.background == background:
+                del self._kept[worker]
+                break
+        else:
+            worker = self._start(SCRIPT_MODULE, None, background=background)
+        worker.bots[bot] = None
         return worker
 
     def budget(self, bot: int, worker: Worker) -> float | None:
@@ -78,10 +103,25 @@ class WorkerPool:
         else:
             worker.stop()
 
+    def keep(self, bot: int, worker: Worker, loaded: Loaded) -> None:
+        """Release a file's worker, but let it wait for that file's next game."""
+        del worker.bots[bot]
+        worker.tell(Close(bot))
+        self._kept[worker] = loaded
+        if len(self._kept) > MAX_KEPT:
+            self._dismiss(next(iter(self._kept)))
+
     async def close(self) -> None:
         for worker in self._workers:
             worker.stop()
         await asyncio.gather(*(worker.task for worker in self._workers), return_exceptions=True)
+
+    def _in_background(self, speed: int | None) -> bool:
+        return self._favour_live and speed is None
+
+    def _dismiss(self, worker: Worker) -> None:
+        del self._kept[worker]
+        worker.stop()
 
     def _start(self, module: str, lane: Lane | None, *, background: bool) -> Worker:
         worker = Worker(module, background=background)

@@ -40,7 +40,7 @@ class Worker:
     """
 
     def __init__(self, module: str, *, background: bool) -> None:
-        self._module, self._background = module, background
+        self._module, self.background = module, background
         # Its bots, each with what it asks of the worker if people are playing it.
         self.bots: dict[int, Demand | None] = {}
         # How much of its time their floors took, as of the last move.
@@ -120,7 +120,7 @@ class Worker:
         env = {"PYTHONHASHSEED": "0", **os.environ}
         try:
             child = await Child[Reply].start(
-                self._module, Reply, background=self._background, env=env
+                self._module, Reply, background=self.background, env=env
             )
         except OSError as error:
             return f"Cannot start its process: {error.strerror}."

@@ -6,9 +6,11 @@ import pytest
 from tests.wire import is_alive, until, workers
 
 PARENT = """
-from tailchase_server.arena.game import GameSettings, WorkerPool, play_game
+import asyncio
+from tailchase_server.arena.game import BotFactory, GameSettings, WorkerPool, play_with
 from tests.faulty_bots import faulty
-play_game(GameSettings(), [faulty("SaysItHangs")], 0, isolate_in=WorkerPool(hang_seconds=600))
+factory = BotFactory(WorkerPool(hang_seconds=600))
+asyncio.run(play_with(factory, GameSettings(), [faulty("SaysItHangs")], 0))
 """
 
 

@@ -94,6 +94,13 @@ class Replay:
         except BoardError as error:
             raise ReplayError(f"It is damaged. {error}") from None
 
+    def position_of(self, game: RecordedGame, tick: int) -> int | None:
+        """None if that tick of the game was not recorded."""
+        for segment in self._segments:
+            if segment.game is game and 0 <= tick - segment.snapshot.tick <= segment.ticks:
+                return segment.position + tick - segment.snapshot.tick
+        return None
+
     def explanations(self) -> list[Explanation]:
         """What the bots were thinking on `board`, where that was recorded."""
         tick, blocks = self.board.tick, self.game.reasoning
