@@ -106,6 +106,7 @@ class Action(StrEnum):
     REMOVE = "remove"
     RESTORE = "restore"
     RENAME = "rename"
+    RELEASE = "release"
     CLOSE = "close"
     OPEN = "open"
     SEASON = "season"
@@ -162,14 +163,14 @@ class OrderResult(Message, frozen=True):
 
 LadderRequest = AskStandings | WatchStandings | AskHistory | AskReplay | Order
 
-LADDER_FROM_CLIENT: dict[str, type[Message]] = {
+FROM_CLIENT: dict[str, type[Message]] = {
     "ask_standings": AskStandings,
     "watch_standings": WatchStandings,
     "ask_history": AskHistory,
     "ask_replay": AskReplay,
     "order": Order,
 }
-LADDER_FROM_SERVER: dict[str, type[Message]] = {
+FROM_SERVER: dict[str, type[Message]] = {
     "standings": Standings,
     "history": History,
     "replay": GameReplay,
