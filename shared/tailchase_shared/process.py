@@ -2,12 +2,14 @@
 
 A child is a module run by this interpreter. Messages are msgpack, each after its length, on the
 child's standard input and output. The child ends when its input closes, so it cannot outlive its
-parent, however the parent ends.
+parent, however the parent ends. It may run a stranger's bot, or start a process that does, so it
+is given none of the server's passwords unless it is said to need them.
 """
 
 import asyncio
 import faulthandler
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -25,6 +27,21 @@ Incoming = TypeVar("Incoming")
 _LENGTH = struct.Struct("<I")
 _BACKGROUND_NICENESS = 10
 _ORPHAN_POLL_SECONDS = 1.0
+# Every option of ours is held back but two that children read, so a new one is safe by default.
+# PG* are the variables of PostgreSQL's client, and POSTGRES_* those of its container.
+_SECRET_NAME = re.compile(
+    r"TAILCHASE_(?!(HOME|NO_PRECOMPILE)$)|PG|POSTGRES|DATABASE_URL$|.*PASSW(OR)?D", re.IGNORECASE
+)
+_DATABASE_URL = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
+
+
+def without_secrets(variables: Mapping[str, str]) -> dict[str, str]:
+    """The environment less whatever may hold a server's password, or say where one is kept."""
+    return {
+        name: value
+        for name, value in variables.items()
+        if not _SECRET_NAME.match(name) and not _DATABASE_URL.search(value)
+    }
 
 
 def framed(message: object) -> bytes:
@@ -60,8 +77,10 @@ class Child(Generic[Incoming]):
         background: bool = False,
         stderr: int | None = None,
         env: Mapping[str, str] | None = None,
+        needs_secrets: bool = False,
     ) -> Self:
         """Run `module`, whose messages have the type `incoming`. Raises OSError."""
+        env = os.environ if env is None else env
         flags = 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NEW_PROCESS_GROUP
@@ -72,7 +91,7 @@ class Child(Generic[Incoming]):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
-            env=env,
+            env=env if needs_secrets else without_secrets(env),
             # Ctrl+C and a closing terminal are for the parent to deal with.
             process_group=0,
             creationflags=flags,
