@@ -163,13 +163,16 @@ def daily(
 def replay(
     context: typer.Context,
     file: Annotated[
-        Path | None, typer.Argument(help="A replay or a Battlesnake log. Without it, a list.")
+        Path | None,
+        typer.Argument(
+            help="A replay, a Battlesnake log or a folder of replays. Without it, your own."
+        ),
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show recorded reasoning.")] = False,
     theme: f.Theme = None,
     ascii: f.Ascii = False,
 ) -> None:
-    """Watch a recorded match."""
+    """Watch a recorded match, or browse a tournament's games."""
     common = CommonFlags(theme=theme, ascii=ascii).over(context.obj)
     asyncio.run(start.replay(common, file, explain=explain))
 

@@ -17,6 +17,7 @@ from tailchase_client.model.puzzle_choice import Wanted
 from tailchase_client.model.terminal import choose_scale
 from tailchase_client.net.local_server import LocalServer
 from tailchase_client.storage.preferences import PreferenceStore
+from tailchase_client.storage.replay_library import is_folder, search_folder
 from tailchase_shared.cli.flags import warn
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.replay import open_replay
@@ -128,8 +129,10 @@ async def daily(flags: CommonFlags, date: str | None, ghost: str) -> None:
 
 
 async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> None:
-    """The replay in that file, or the list of replays."""
-    opened, store = open_replay(file) if file else None, PreferenceStore(flags.preferences())
+    """The replay in that file, a list of those in that folder, or the list of the player's own."""
+    folder = search_folder(file) if file and is_folder(file) else None
+    opened = open_replay(file) if file and not folder else None
+    store = PreferenceStore(flags.preferences())
     if opened is not None:
         choose_scale(opened.board.settings, terminal_size())
     from tailchase_client.tui.runner import run_app
@@ -137,7 +140,7 @@ async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> Non
     from tailchase_client.tui.screens.replay_list import ReplayListScreen
 
     if opened is None:
-        await run_app(store, lambda: ReplayListScreen(explain=explain))
+        await run_app(store, lambda: ReplayListScreen(folder, explain=explain))
     else:
         await run_app(store, lambda: ReplayScreen(opened, explain=explain))
 

@@ -1,7 +1,7 @@
-"""The rows of the list of replays, and the orders that it can be in."""
+"""The rows of a list of replays, and the orders that it can be in."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,28 +9,33 @@ from tailchase_client.drawing.captions import rules_title
 from tailchase_client.drawing.tables import Column
 from tailchase_client.model.replay_summary import ReplaySummary, summarise
 from tailchase_shared.formats.replay import Replay
-
-COLUMNS = (
-    Column("When", elastic=True),
-    Column("Players", elastic=True),
-    Column("Winner", elastic=True),
-    Column("Rounds", right=True, optional=True),
-    Column("Food", right=True, optional=True),
-    Column("Rules", elastic=True, optional=True),
-    Column(),
-)
+from tailchase_shared.protocol.names import name_key
 
 
 class ReplayRow(NamedTuple):
+    players: tuple[str, ...]
     when: str
-    players: str
-    rules: str = ""
-    # None for a file that cannot be played.
-    summary: ReplaySummary | None = None
+    rules: str
+    seed: int | None
+    ticks: int
+    summary: ReplaySummary
 
-    def cells(self, *, kept: bool) -> tuple[str, ...]:
-        result = ("", "", "") if self.summary is None else _result(self.summary)
-        return self.when, self.players, *result, self.rules, "kept" * kept
+    def has_players(self, words: str) -> bool:
+        """Whether each of the words is part of some player's name."""
+        names = name_key(" ".join(self.players))
+        return all(word in names for word in name_key(words).split())
+
+
+class Listing(NamedTuple):
+    """What a list shows of each replay, and how it can be sorted."""
+
+    columns: tuple[Column, ...]
+    cells: Callable[[ReplayRow], tuple[str, ...]]
+    # Each order's name, and its key. Rows with equal keys stay as they were found.
+    orders: Mapping[str, Callable[[ReplayRow], Any]]
+
+    def unreadable(self, name: str) -> tuple[str, ...]:
+        return name, "cannot be read", *[""] * (len(self.columns) - 2)
 
 
 def replay_row(replay: Replay, file_time: float) -> ReplayRow:
@@ -38,21 +43,76 @@ def replay_row(replay: Replay, file_time: float) -> ReplayRow:
     info, settings, when = replay.game.info, replay.board.settings, "?"
     with suppress(OverflowError, OSError, ValueError):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(info.started or file_time))
-    players = " v ".join(player.name for player in info.players)
+    players = tuple(player.name for player in info.players)
     rules = f"{rules_title(settings.rules)} {settings.size}"
-    return ReplayRow(when, players, rules, summarise(replay))
+    ticks = sum(game.last - game.first for game in replay.games)
+    return ReplayRow(players, when, rules, info.seed, ticks, summarise(replay))
 
 
-def _result(summary: ReplaySummary) -> tuple[str, str, str]:
+def _winner(summary: ReplaySummary) -> str:
     rivals = len(summary.wins) > 1
-    winner = summary.winner or ("unfinished" if not summary.finished else "draw" * rivals)
-    return winner, "{}-{}".format(*summary.wins) if rivals else "", f"{summary.food:,}"
+    return summary.winner or ("unfinished" if not summary.finished else "draw" * rivals)
 
 
-# Each order's name, and its key. Rows with equal keys stay newest first.
-ORDERS: dict[str, Callable[[ReplaySummary], Any]] = {
-    "newest": lambda summary: 0,
-    "winner": lambda summary: (summary.winner is None, (summary.winner or "").casefold()),
-    "rounds": lambda summary: (len(summary.wins) == 1, -summary.wins[0], summary.wins[1:2]),
-    "food": lambda summary: -summary.food,
-}
+def _match_cells(row: ReplayRow) -> tuple[str, ...]:
+    summary = row.summary
+    rounds = "{}-{}".format(*summary.wins) if len(summary.wins) > 1 else ""
+    players = " v ".join(row.players)
+    return row.when, players, _winner(summary), rounds, f"{summary.food:,}", row.rules
+
+
+def _game_cells(row: ReplayRow) -> tuple[str, ...]:
+    seed = "" if row.seed is None else str(row.seed)
+    return " v ".join(row.players), _winner(row.summary), f"{row.ticks:,}", seed, row.rules
+
+
+def _by_winner(row: ReplayRow) -> tuple[bool, str]:
+    return row.summary.winner is None, (row.summary.winner or "").casefold()
+
+
+def _by_rounds(row: ReplayRow) -> tuple[bool, int, tuple[int, ...]]:
+    wins = row.summary.wins
+    return len(wins) == 1, -wins[0], wins[1:2]
+
+
+def _by_players(row: ReplayRow) -> tuple[list[str], int]:
+    """The games of a pairing come together, and within it those on one seed."""
+    return sorted(name.casefold() for name in row.players), row.seed or 0
+
+
+_RULES = Column("Rules", elastic=True, optional=True)
+# A player's own matches.
+MATCHES = Listing(
+    (
+        Column("When", elastic=True),
+        Column("Players", elastic=True),
+        Column("Winner", elastic=True),
+        Column("Rounds", right=True, optional=True),
+        Column("Food", right=True, optional=True),
+        _RULES,
+    ),
+    _match_cells,
+    {
+        "newest": lambda row: 0,
+        "winner": _by_winner,
+        "rounds": _by_rounds,
+        "food": lambda row: -row.summary.food,
+    },
+)
+# The games in a folder, such as a tournament's.
+GAMES = Listing(
+    (
+        Column("Players", elastic=True),
+        Column("Winner", elastic=True),
+        Column("Ticks", right=True, optional=True),
+        Column("Seed", right=True, optional=True),
+        _RULES,
+    ),
+    _game_cells,
+    {
+        "players": _by_players,
+        "winner": _by_winner,
+        "longest": lambda row: -row.ticks,
+        "shortest": lambda row: row.ticks,
+    },
+)

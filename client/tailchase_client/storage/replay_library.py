@@ -1,14 +1,57 @@
-"""The replays on this machine: the most recent matches, and those kept for good."""
+"""The replays on this machine: the most recent matches, those kept for good, and any folder's."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from tailchase_shared.files import data_folder
 from tailchase_shared.formats.replay import SUFFIX, ReplayError
+
+# A search stops here, so that naming a whole disk by mistake is refused quickly.
+MAX_FILES_SEARCHED = 200_000
+
+
+class ReplayFolder(NamedTuple):
+    path: Path
+    # Those in it and in its subfolders, by name.
+    replays: list[Path]
+
+
+def is_folder(path: Path) -> bool:
+    """False for a path that cannot be examined, which opening it will then explain."""
+    with suppress(OSError):
+        return path.is_dir()
+    return False
+
+
+def search_folder(folder: Path) -> ReplayFolder:
+    """Leaves out hidden files and folders, and the empty files that stand for a tournament's
+    running games. Raises ReplayError if there is no replay, or too much to look through."""
+
+    def fail(error: OSError) -> None:
+        if Path(error.filename) == folder:
+            raise ReplayError(f"Cannot read {folder}: {error.strerror}.")
+
+    found, seen = [], 0
+    for parent, subfolders, files in os.walk(folder, onerror=fail):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        if (seen := seen + len(subfolders) + len(files)) > MAX_FILES_SEARCHED:
+            raise ReplayError(
+                f"{folder} holds more than {MAX_FILES_SEARCHED:,} files. Name a folder inside it."
+            )
+        for name in files:
+            if name.lower().endswith(SUFFIX) and not name.startswith("."):
+                with suppress(OSError):
+                    found += [path] if (path := Path(parent, name)).stat().st_size else []
+    if not found:
+        raise ReplayError(
+            f"There is no {SUFFIX} file in {folder}. The arena writes them with --record."
+        )
+    return ReplayFolder(folder, sorted(found))
 
 
 def recent_folder() -> Path:

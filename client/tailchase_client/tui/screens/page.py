@@ -68,6 +68,11 @@ class Page(Screen[Result], Blank):
         return self.app.screen_stack[1:2] == [self]
 
     @property
+    def way_out(self) -> str:
+        """What Esc does just now."""
+        return "cancel" if self.awaited else "quit" if self.is_first else self.BACK
+
+    @property
     def news(self) -> Text | None:
         text, until = self._news
         if not text or time.monotonic() >= until:
@@ -122,7 +127,7 @@ class Page(Screen[Result], Blank):
         if self.is_attached and self.is_active and self._hints.is_attached:
             self._drawn_at = asyncio.get_running_loop().time()
             self.draw()
-            leave = "Esc", "cancel" if self.awaited else "quit" if self.is_first else self.BACK
+            leave = "Esc", self.way_out
             last = (("?", "help"), leave) if self.OFFERS_HELP else (leave,)
             self._hints.show(hint_line(tuple(self.hints()), last, self.size.width, self.palette))
 

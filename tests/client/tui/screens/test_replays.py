@@ -10,7 +10,7 @@ from tailchase_client.storage import replay_library
 from tailchase_client.storage.recorder import Recorder
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_client.tui.screens.replay_list import ReplayListScreen
-from tailchase_shared.formats.replay import Replay, open_replay
+from tailchase_shared.formats.replay import Replay, ReplayError, open_replay
 from tests.screens import REPLAYS, opened, record_match
 
 
@@ -94,3 +94,40 @@ async def test_the_list_shows_winners_and_scores_and_sorts_by_them():
             assert re.findall(r"(\d+)  kept", ada.text) == foods.split()
         await ada.press("enter")
         await ada.see("filler food 0")
+
+
+async def test_a_folder_is_browsed_searched_and_left_as_it_is(tmp_path):
+    for place, name in [
+        ("", "hunter"),
+        ("round 2", "greedy"),
+        ("round 2", "four"),
+        (".git", "four"),
+    ]:
+        (tmp_path / "games" / place).mkdir(exist_ok=True)
+        shutil.copy(REPLAYS / f"{name}.tailchase", tmp_path / "games" / place)
+    for name, text in [("running", ""), ("._finder", "junk"), ("wrong", "junk")]:
+        (tmp_path / "games" / f"{name}.tailchase").write_text(text)
+    folder = replay_library.search_folder(tmp_path / "games")
+    async with opened(lambda: ReplayListScreen(folder)) as ada:
+        await ada.see("4 in all")
+        assert re.search(r"greedy v classic +classic +90 ", ada.text)
+        assert re.search(r"wrong +cannot be read", ada.text)
+        await ada.press("f", "slash", *"zed", "enter")
+        await ada.see("No replay has zed in it.")
+        await ada.press("escape")
+        await ada.see("cannot be read")
+        await ada.press("s", "s", "slash", *"GREE cla", "enter")
+        await ada.see("2 with GREE cla")
+        await ada.press("enter", "end")
+        await ada.see("tick 90")
+    assert replay_library.search_folder(tmp_path / "games") == folder
+
+
+def test_a_folder_with_no_replays_or_too_many_files_is_refused(tmp_path, monkeypatch):
+    for name in "abc":
+        (tmp_path / f"{name}.py").touch()
+    with pytest.raises(ReplayError, match=r"no \.tailchase file"):
+        replay_library.search_folder(tmp_path)
+    monkeypatch.setattr(replay_library, "MAX_FILES_SEARCHED", 2)
+    with pytest.raises(ReplayError, match="more than 2 files"):
+        replay_library.search_folder(tmp_path)
