@@ -3,7 +3,6 @@
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
-from tailchase_client.model.address import Address
 from tailchase_client.model.terminal import TerminalSize
 from tailchase_client.net.connector import Connector
 from tailchase_client.net.join import create_room, join_room
@@ -14,6 +13,7 @@ from tailchase_client.tui.screens.lobby import LobbyScreen
 from tailchase_client.tui.screens.menu import MenuScreen
 from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_shared.formats.replay import GameInfo, Player
+from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.rooms import RoomOptions
 from tests.games import wander
 from tests.wire import until

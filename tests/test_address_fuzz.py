@@ -13,9 +13,9 @@ from random import Random
 import pytest
 from websockets.uri import parse_uri
 
-from tailchase_client.model.address import parse_address
 from tailchase_server.net.addresses import Proxies
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.sites import Signer, check_proof, node_url
 
 COUNT = 5000

@@ -162,6 +162,9 @@ class Client:
 class NoScores:
     """For the many tests that have no use for the store's process."""
 
+    async def claim_name(self, name, identity):
+        pass
+
     def greet(self, client):
         pass
 

@@ -20,11 +20,13 @@ from tailchase_shared.game.diff import Cause, Ending
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.rules.standard import RACE_TARGET
-from tailchase_shared.protocol import messages, names, rooms
+from tailchase_shared.protocol import dial_in, messages, names, rooms
 
 WEB = Path(__file__).parents[1] / "client" / "tailchase_web"
 HEADER = "// Written by tools/web_protocol.py. Do not edit.\n"
 
+# The page is never a bot, and has a limit on its size.
+RECEIVED = {k: kind for k, kind in messages.FROM_SERVER.items() if k not in dial_in.FROM_SERVER}
 _FORM = BoardFields(Preferences())
 CONSTANTS = {
     "CHOICES": {
@@ -116,7 +118,7 @@ def _typescript(kind: inspect.Type) -> str:
 
 def _declarations() -> Iterator[str]:
     """A client may leave out a field that has a default. In what it receives, all are filled in."""
-    sides = {"FromClient": messages.FROM_CLIENT, "FromServer": messages.FROM_SERVER}
+    sides = {"FromClient": messages.FROM_CLIENT, "FromServer": RECEIVED}
     for side, kinds in sides.items():
         yield f"export type {side} ="
         yield from (f'  | ({{ type: "{name}" }} & {kind.__name__})' for name, kind in kinds.items())
@@ -158,9 +160,8 @@ def _constants() -> Iterator[str]:
         yield f"export const {name} = {json.dumps(value)};"
     for name, (value_type, rows) in TABLES.items():
         yield from _table(name, value_type, rows)
-    received = messages.FROM_SERVER
-    yield from _table("FROM_SERVER", "string", {k: kind.__name__ for k, kind in received.items()})
-    structs = _structs(*inspect.multi_type_info(received.values()))
+    yield from _table("FROM_SERVER", "string", {k: kind.__name__ for k, kind in RECEIVED.items()})
+    structs = _structs(*inspect.multi_type_info(RECEIVED.values()))
     yield from _table(
         "STRUCTS",
         "Record<string, {default?: unknown, one?: string, many?: string}>",

@@ -11,7 +11,6 @@ import pytest
 
 from tailchase_client.cli.score_export import print_csv, print_json
 from tailchase_client.drawing.score_text import SECTIONS, Styles
-from tailchase_client.model.address import parse_address
 from tailchase_client.tui.app import TailchaseApp
 from tailchase_client.tui.screens.lobby import LobbyScreen
 from tailchase_client.tui.screens.room import RoomScreen
@@ -21,6 +20,7 @@ from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.standings import read_scores
 from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.rooms import RoomOptions
 from tailchase_shared.protocol.scores import Category, PastMatch
 from tests.screens import connector, preferring

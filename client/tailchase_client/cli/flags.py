@@ -9,7 +9,6 @@ import typer
 from msgspec import structs
 
 from tailchase_client.drawing.palettes import THEMES
-from tailchase_client.model.address import Address, parse_address
 from tailchase_client.model.terminal import TerminalSize, resolve_size
 from tailchase_client.storage.preferences import Preferences, checked, load_preferences
 from tailchase_shared.cli.flags import DEFAULTS, GameFlags
@@ -17,6 +16,7 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.battlesnake_json import DEFAULT_TIMEOUT_MS
 from tailchase_shared.game.maps import MAPS
 from tailchase_shared.game.rules import rule_set
+from tailchase_shared.protocol.address import Address, parse_address
 from tailchase_shared.protocol.coach.lessons import LESSONS, Lesson
 from tailchase_shared.protocol.messages import DEFAULT_PORT
 from tailchase_shared.protocol.rooms import DIFFICULTIES

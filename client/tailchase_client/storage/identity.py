@@ -4,10 +4,10 @@ import hmac
 import secrets
 from contextlib import suppress
 
-from tailchase_client.model.address import Address
 from tailchase_shared.cli.config import read_text
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import create_private, data_folder
+from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.sites import identity_url
 
 KEY_FILE = "identity.key"

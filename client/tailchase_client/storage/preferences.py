@@ -10,13 +10,13 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, structs
 
 from tailchase_client.drawing.palettes import THEMES
-from tailchase_client.model.address import Address, parse_address
 from tailchase_client.model.keys import check_layout
 from tailchase_client.model.terminal import FIT
 from tailchase_shared.cli import config
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.files import config_folder, write_atomically
 from tailchase_shared.game.settings import GameSettings, parse_size
+from tailchase_shared.protocol.address import Address, parse_address
 from tailchase_shared.protocol.names import clean_name
 from tailchase_shared.protocol.rooms import DEFAULT_SPEED, DIFFICULTIES, MAX_SPEED_WITH_PEOPLE
 

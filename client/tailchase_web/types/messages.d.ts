@@ -25,6 +25,15 @@ export type FromClient =
   | ({ type: "ask_best" } & AskBest)
   | ({ type: "restart" } & Restart)
   | ({ type: "ask_ranking" } & AskRanking)
+  | ({ type: "enter_bot" } & EnterBot)
+  | ({ type: "withdraw_bot" } & WithdrawBot)
+  | ({ type: "bot_ready" } & BotReady)
+  | ({ type: "bot_move" } & BotMove)
+  | ({ type: "ask_standings" } & AskStandings)
+  | ({ type: "watch_standings" } & WatchStandings)
+  | ({ type: "ask_history" } & AskHistory)
+  | ({ type: "ask_replay" } & AskReplay)
+  | ({ type: "order" } & Order)
 
 export type FromServer =
   | ({ type: "welcome" } & Welcome)
@@ -47,6 +56,10 @@ export type FromServer =
   | ({ type: "best" } & Best)
   | ({ type: "notice" } & Notice)
   | ({ type: "error" } & Error)
+  | ({ type: "standings" } & Standings)
+  | ({ type: "history" } & History)
+  | ({ type: "replay" } & GameReplay)
+  | ({ type: "order_result" } & OrderResult)
 
 export interface Hello {
   version: number;
@@ -148,6 +161,41 @@ export interface Restart {
 export interface AskRanking {
   day: string;
 }
+export interface EnterBot {
+  version: string;
+  boards?: boolean;
+}
+export interface WithdrawBot {
+}
+export interface BotReady {
+  game: number;
+  ready?: boolean;
+}
+export interface BotMove {
+  game: number;
+  tick: number;
+  direction?: number | null;
+}
+export interface AskStandings {
+  season?: number | null;
+}
+export interface WatchStandings {
+  watching?: boolean;
+}
+export interface AskHistory {
+  name: string;
+  season?: number | null;
+  before?: number | null;
+}
+export interface AskReplay {
+  game?: number | null;
+}
+export interface Order {
+  key: string;
+  action: string;
+  name?: string;
+  new_name?: string;
+}
 export interface Welcome {
   version: number;
   name: string;
@@ -163,6 +211,7 @@ export interface Rooms {
   rooms: Array<RoomSummary>;
   total: number;
   online: number | null;
+  bots: Array<ConnectedBotInfo>;
 }
 export interface RoomSummary {
   code: string;
@@ -177,6 +226,10 @@ export interface RoomSummary {
   spectators: number;
   locked: boolean;
   queue: number | null;
+}
+export interface ConnectedBotInfo {
+  name: string;
+  version: string;
 }
 export interface Joined {
   code: string;
@@ -399,4 +452,71 @@ export interface Error {
   message: string;
   fatal: boolean;
   request: string | null;
+}
+export interface Standings {
+  season: number;
+  rows: Array<Standing>;
+  open: boolean;
+  ended_at: number | null;
+  games: number;
+  rules: string;
+  problem: string | null;
+}
+export interface Standing {
+  rank: number | null;
+  name: string;
+  rating: number;
+  margin: number;
+  games: number;
+  wins: number;
+  draws: number;
+  losses: number;
+  failed_moves: number;
+  version: number;
+  provisional: boolean;
+  mark: boolean;
+  connected: boolean;
+}
+export interface History {
+  name: string;
+  season: number;
+  versions: Array<VersionRecord>;
+  games: Array<GameRecord>;
+  more: boolean;
+  problem: string | null;
+}
+export interface VersionRecord {
+  number: number;
+  label: string;
+  entered_at: number;
+  rating: number | null;
+  margin: number;
+  wins: number;
+  draws: number;
+  losses: number;
+  failed_moves: number;
+}
+export interface GameRecord {
+  id: number | null;
+  ended_at: number;
+  players: Array<Contestant>;
+  winner: number | null;
+  ending: string;
+  ticks: number;
+}
+export interface Contestant {
+  name: string;
+  version: number;
+  rating: number;
+  failed_moves: number;
+}
+export interface GameReplay {
+  asked: number | null;
+  game: GameRecord | null;
+  replay: Uint8Array;
+  problem: string | null;
+}
+export interface OrderResult {
+  done: boolean;
+  message: string;
 }

@@ -30,8 +30,8 @@ class BotKind(Struct, frozen=True):
 
     name: str
     summary: str
-    # Exactly one of these three is set: "module:Class" for a built-in bot, the path of a Python
-    # file, or the URL of a Battlesnake.
+    # "module:Class" for a built-in bot, the path of a Python file, or the URL of a Battlesnake.
+    # Exactly one is set, unless the bot has dialled in.
     target: str | None = None
     file: bytes | None = None
     url: str | None = None
@@ -44,6 +44,22 @@ class BotKind(Struct, frozen=True):
     floor_ms: tuple[float, float] = (0.1, 0.2)
     # Whether it thinks beyond its floor when it has the time.
     uses_spare_time: bool = False
+    # A file's text, to play in place of what the file holds by now.
+    source: bytes | None = None
+    # Tells apart two states of a file and of the modules that it imports.
+    version: str = ""
+    # One of a class's files in a tournament. It runs in its own folder, and its prints are dropped.
+    handed_in: bool = False
+
+    @property
+    def connected(self) -> bool:
+        """Whether it has dialled in, and so thinks on its author's machine."""
+        return self.target is None and self.file is None and self.url is None
+
+    @property
+    def label(self) -> str:
+        """Its name in metrics, where anyone's choice of names must not add series."""
+        return "connected" if self.connected else self.name
 
     @property
     def external(self) -> bool:
@@ -165,6 +181,10 @@ RATINGS = {
     "greedy": 2080,
     "easy": 1000,
 }
+
+
+def connected_kind(name: str, timeout_ms: int) -> BotKind:
+    return BotKind(name, "It has dialled in.", timeout_ms=timeout_ms)
 
 
 def built_in(name: str) -> BotKind:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from tailchase_server.bots.catalog import BUILT_IN, REPLACEABLE, BotKind
+from tailchase_server.bots.catalog import BUILT_IN, REPLACEABLE, BotKind, connected_kind
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.protocol.names import clean_name
@@ -16,7 +16,7 @@ class Roster:
 
     def __init__(self, listed: Iterable[str], timeout_ms: int) -> None:
         """The built-in bots, and those listed as NAME=SPEC. Raises SettingsError."""
-        self._kinds = dict(BUILT_IN)
+        self._kinds, self.timeout_ms = dict(BUILT_IN), timeout_ms
         # The names of the built-in bots whose places listed ones have taken.
         self.replaced: frozenset[str] = frozenset()
         for entry in listed:
@@ -37,6 +37,10 @@ class Roster:
 
     def __iter__(self) -> Iterator[BotKind]:
         return iter(self._kinds.values())
+
+    def seated(self, name: str) -> BotKind:
+        """A bot that a room has already accepted. If it is none of these, it had dialled in."""
+        return self[name] if name in self else connected_kind(name, self.timeout_ms)
 
     def describe(self) -> tuple[BotInfo, ...]:
         return tuple(

@@ -25,6 +25,7 @@ from tailchase_server.net.page import Page
 from tailchase_server.net.routes import Routes
 from tailchase_server.net.session import SessionPolicy, Sessions
 from tailchase_server.net.tls import certificate_names, tls_context
+from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.daily_courses import drawing_ahead
 from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.quotas import Quotas, RoomLimits
@@ -97,21 +98,23 @@ async def run_server(
     shared = not session_policy.practice
     pool = WorkerPool(options.workers, favour_live=shared)
     async with AsyncExitStack() as stack:
-        controllers = SeatControllers(roster, await stack.enter_async_context(BotFactory(pool)))
+        factory = await stack.enter_async_context(BotFactory(pool))
+        bots = ConnectedBots(options.max_connected_bots if shared else 0, roster)
+        controllers = SeatControllers(roster, bots, factory)
         if shared:
             await stack.enter_async_context(drawing_ahead())
         quotas, budget = (
-            Quotas(options.part(RoomLimits), roster, pool, shared=shared),
+            Quotas(options.part(RoomLimits), roster, bots, pool, shared=shared),
             AiBudget(options.max_ai_moves),
         )
         if site is None:
-            lobby = Lobby(room_policy, quotas, controllers, budget, scores)
+            lobby = Lobby(room_policy, quotas, controllers, budget, scores, bots)
         else:
             lobby = Lobby(
-                room_policy, quotas, controllers, budget, scores, site.mark, site.room_changed
+                room_policy, quotas, controllers, budget, scores, bots, site.mark, site.room_changed
             )
             site.attach(lobby, options.max_rooms)
-        features = _features(options, room_policy)
+        features = _features(options, room_policy, bots)
         policy = replace(session_policy, bots=roster.describe(), features=features)
         sessions = Sessions(policy, admission, lobby, scores, site)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
@@ -173,8 +176,13 @@ async def open_local_store(
         yield scores
 
 
-def _features(options: Options, rooms: RoomPolicy) -> tuple[Feature, ...]:
-    lacking = {Feature.PAGE: options.no_web, Feature.CONFIGURE: rooms.opening is not None}
+def _features(options: Options, rooms: RoomPolicy, bots: ConnectedBots) -> tuple[Feature, ...]:
+    lacking = {
+        Feature.PAGE: options.no_web,
+        Feature.CONFIGURE: rooms.opening is not None,
+        Feature.DIAL_IN: not bots.limit,
+        Feature.LADDER: True,
+    }
     return tuple(feature for feature in Feature if not lacking.get(feature))
 
 

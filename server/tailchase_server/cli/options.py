@@ -70,6 +70,7 @@ class Options(Struct, frozen=True):
     max_rooms_per_address: Annotated[int, _about("Rooms owned from one address.", ge=1)] = 64
     max_rooms_per_client: Annotated[int, _about("Rooms owned by one identity.", ge=1)] = 4
     max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
+    max_connected_bots: Annotated[int, _about("Bots that may dial in. 0 for none.", ge=0)] = 100
     max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
     max_ssh_sessions: Annotated[int, _about("ssh sessions in all.", ge=1)] = 64
     max_ssh_sessions_per_address: Annotated[int, _about("ssh sessions from one address.", ge=1)] = (

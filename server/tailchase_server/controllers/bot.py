@@ -109,7 +109,7 @@ class BotController(Controller):
             return self._answer
         fault = self._fault()
         effort.failed_moves += 1
-        metrics.BOT_FAULTS.labels(self.kind.name).inc()
+        metrics.BOT_FAULTS.labels(self.kind.label).inc()
         self._on_fault(fault, keep_if_new(effort.faults, fault, _FAULTS_KEPT))
         return self._fallback()
 

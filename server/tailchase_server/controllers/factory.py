@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import Self
 
 from tailchase_server.bots.base import Limits
-from tailchase_server.bots.catalog import BotKind
+from tailchase_server.bots.catalog import BotKind, connected_kind
 from tailchase_server.controllers.backend import Backend
 from tailchase_server.controllers.bot import BotController, FaultHandler
+from tailchase_server.controllers.bot_link import BotLink
+from tailchase_server.controllers.connected import ConnectedController
 from tailchase_server.controllers.lineup import Lineup
 from tailchase_server.controllers.worker import ScriptBackend, WorkerBackend
 from tailchase_server.search.progress import ProgressHandler, report
@@ -70,6 +72,21 @@ class BotFactory:
             backend = WorkerBackend(kind, seat, seed, self.pool, speed, on_compiling)
         helped = helped or not kind.external
         return BotController(backend, board, limits, on_fault, self._close, helped=helped)
+
+    def connect(
+        self,
+        link: BotLink,
+        name: str,
+        board: Board,
+        seat: int,
+        *,
+        timeout_ms: int,
+        lineup: Lineup,
+        ranked: bool,
+    ) -> ConnectedController:
+        """For a bot that has dialled in, and has been reserved for this game."""
+        kind = connected_kind(name, timeout_ms)
+        return ConnectedController(link, kind, board, seat, lineup.names, ranked=ranked)
 
     def _close(self, backend: Backend, board: Board) -> None:
         task = asyncio.create_task(backend.close(board))

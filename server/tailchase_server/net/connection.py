@@ -24,6 +24,9 @@ MAX_FRAGMENTS = 64
 FRAMES_PER_SECOND = 100
 FRAME_BURST = 200
 _SLICE_BYTES = 1024
+# What a bot's answer costs at most. Each question pays for its own, and only a few can be saved up.
+_ANSWER_COST = 1 + 128 / _SLICE_BYTES
+_MAX_PREPAID = 32 * _ANSWER_COST
 
 
 class ClientConnection(FrameWriter):
@@ -35,6 +38,7 @@ class ClientConnection(FrameWriter):
         self._heard_at = self._pinged_at = self.loop.time()
         self._watch: asyncio.TimerHandle | None = None
         self._fragments = 0
+        self._prepaid = 0.0
         self._flooded = False
         self.refused = False
         # Whose limits it counts against. Behind a trusted proxy, that is not its peer's.
@@ -75,6 +79,10 @@ class ClientConnection(FrameWriter):
         if self._afford(1):
             super().process_event(event)
 
+    def expect_answer(self) -> None:
+        """A bot answers as fast as it is asked, which can be far beyond the rate limit."""
+        self._prepaid = min(self._prepaid + _ANSWER_COST, _MAX_PREPAID)
+
     def refuse(self, refusal: RefusedError) -> None:
         if not self.refused:
             self.refused = True
@@ -104,7 +112,10 @@ class ClientConnection(FrameWriter):
         self._watch = self.loop.call_later(wait, self.watch, patience)
 
     def _afford(self, cost: float) -> bool:
-        self._flooded = self._flooded or not self._frames.take(cost)
+        if cost <= self._prepaid:
+            self._prepaid -= cost
+        elif not self._frames.take(cost):
+            self._flooded = True
         if self._flooded:
             limit = f"More than {FRAMES_PER_SECOND} frames or KiB a second is too fast."
             self.refuse(RefusedError(Reason.TOO_FAST, limit))

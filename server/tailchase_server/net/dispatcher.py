@@ -4,7 +4,9 @@ import time
 
 from tailchase_server import metrics
 from tailchase_server.net.addresses import TokenBuckets
-from tailchase_server.net.services import Cluster, Scoreboard
+from tailchase_server.net.bot_session import BotSession
+from tailchase_server.net.connection import ClientConnection
+from tailchase_server.net.services import Cluster, Ladder, Scoreboard
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
 from tailchase_server.room.room import Room
@@ -12,6 +14,8 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.days import parse_day
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import type_name
+from tailchase_shared.protocol.dial_in import BotMove, BotReady, EnterBot, WithdrawBot
+from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.packing import MalformedError
 from tailchase_shared.protocol.rooms import EMOTES
@@ -31,6 +35,7 @@ COSTLY = (
     m.AskScores,
     m.AskBest,
     m.AskRanking,
+    EnterBot,
 )
 # Wrong room codes from one connection. Its address has a limit too.
 GUESSES_PER_SECOND = 0.2
@@ -40,30 +45,38 @@ EMOTE_BURST = 3
 
 
 class Dispatcher:
-    """Hands one connection's requests to the lobby or to its room. A request that is refused is
-    answered with an error, and the connection goes on."""
+    """Hands one connection's requests to the lobby, its room, its bot or the ladder. A request that
+    is refused is answered with an error, and the connection goes on."""
 
     def __init__(
         self,
+        connection: ClientConnection,
         client: Client,
         lobby: Lobby,
         scores: Scoreboard,
         cluster: Cluster | None,
+        ladder: Ladder | None,
         address_guesses: TokenBuckets,
     ) -> None:
         self._client, self._lobby, self._scores, self._cluster = client, lobby, scores, cluster
-        self._address_guesses = address_guesses
+        self._ladder, self._address_guesses = ladder, address_guesses
+        self._bot = BotSession(connection, client.member, lobby.bots, scores, ladder, self._decline)
         self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
         self._emotes = TokenBucket(EMOTES_PER_SECOND, EMOTE_BURST)
         self._costly = TokenBucket(COSTLY_PER_SECOND, COSTLY_BURST)
 
     def handle(self, message: m.Message) -> None:
         """Raises MalformedError."""
+        if isinstance(message, BotMove | BotReady):
+            self._bot.link.receive(message)
+            return
         try:
-            if isinstance(message, COSTLY) and not self._costly.take():
-                raise RefusedError(Reason.TOO_FAST, "That is too many requests. Wait a moment.")
-            if self._cluster is not None and (url := self._cluster.elsewhere(message)) is not None:
+            if isinstance(message, COSTLY):
+                self._check_rate()
+            if (url := self._elsewhere(message)) is not None:
                 self._client.send(m.Redirect(url))
+            elif isinstance(message, EnterBot | WithdrawBot):
+                self._bot.request(message)
             else:
                 self._in_lobby(message)
         except RefusedError as refusal:
@@ -71,12 +84,44 @@ class Dispatcher:
         except SettingsError as error:
             self._decline(message, Reason.SETTINGS, str(error))
 
+    async def ask_ladder(self, request: LadderRequest) -> None:
+        try:
+            self._check_rate()
+            if self._ladder is None:
+                raise RefusedError(Reason.NOT_ALLOWED, "This server runs no ladder.")
+            if (url := self._ladder.elsewhere()) is not None:
+                self._client.send(m.Redirect(url))
+            else:
+                await self._ladder.handle(self._client, request)
+        except RefusedError as refusal:
+            self._decline(request, refusal.code, str(refusal))
+
+    async def close(self) -> None:
+        """The connection has ended."""
+        await self._bot.close()
+
     def catch_up(self) -> None:
         """The client is reading again after falling behind."""
+        if self._ladder is not None:
+            self._ladder.catch_up(self._client)
         if self._client.room is None:
             self._lobby.listing.changed()
         else:
             self._lobby.driver(self._client.room).broadcaster.retry()
+
+    def _check_rate(self) -> None:
+        if not self._costly.take():
+            raise RefusedError(Reason.TOO_FAST, "That is too many requests. Wait a moment.")
+
+    def _elsewhere(self, request: m.Message) -> str | None:
+        """The node of the site that should serve the request, unless it is this one."""
+        if self._cluster is None:
+            return None
+        if isinstance(request, EnterBot):
+            return None if self._ladder is None else self._ladder.elsewhere()
+        if isinstance(request, m.Create) and any(map(self._lobby.bots.find, request.options.bots)):
+            return None
+        return self._cluster.elsewhere(request)
 
     def _decline(self, request: m.Message, code: str, text: str) -> None:
         metrics.REFUSALS.labels(code).inc()

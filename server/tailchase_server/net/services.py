@@ -4,11 +4,15 @@ from typing import Protocol
 
 from tailchase_server.play.client import Client
 from tailchase_server.room.room import Room
+from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Message
 
 
 class Scoreboard(Protocol):
-    """The stored scores. No call waits: the answers reach the client later."""
+    """The stored scores. What is sent to a client reaches it later, so those calls do not wait."""
+
+    async def claim_name(self, name: str, identity: bytes) -> None:
+        """Make the name this identity's. Raises NameTakenError or StoreError."""
 
     def greet(self, client: Client) -> None:
         """Warn a newcomer if their results will not be kept."""
@@ -19,6 +23,28 @@ class Scoreboard(Protocol):
         """Tell a member their high score in the category of the room's match."""
 
     def send_ranking(self, client: Client, day: str) -> None: ...
+
+
+class Ladder(Protocol):
+    """The server's ladder."""
+
+    def elsewhere(self) -> str | None:
+        """The address of the node that runs it, unless that is this one."""
+
+    async def enter(self, name: str, identity: bytes, version: str) -> str:
+        """Claim the name and take this version. Returns the name that the bot plays under.
+
+        Raises RefusedError, for the reason FAILED if it is worth trying again.
+        """
+
+    async def handle(self, client: Client, request: LadderRequest) -> None:
+        """The client's next message is read when this returns. Raises RefusedError."""
+
+    def catch_up(self, client: Client) -> None:
+        """The client is reading again after falling behind."""
+
+    def forget(self, client: Client) -> None:
+        """The client's connection has ended."""
 
 
 class Cluster(Protocol):

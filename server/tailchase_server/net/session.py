@@ -13,12 +13,13 @@ from tailchase_server.net.admission import Admission
 from tailchase_server.net.connection import ClientConnection
 from tailchase_server.net.dispatcher import COSTLY, Dispatcher
 from tailchase_server.net.fair_queue import FairQueue
-from tailchase_server.net.services import Cluster, Scoreboard
+from tailchase_server.net.services import Cluster, Ladder, Scoreboard
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_client
+from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.names import clean_name
 from tailchase_shared.protocol.packing import MalformedError
@@ -50,16 +51,18 @@ class Sessions:
         lobby: Lobby,
         scores: Scoreboard,
         cluster: Cluster | None,
+        ladder: Ladder | None = None,
     ) -> None:
         self._policy, self._admission, self._lobby = policy, admission, lobby
-        self._scores, self._cluster = scores, cluster
+        self._scores, self._cluster, self._ladder = scores, cluster, ladder
         self._queue = FairQueue()
 
     async def run(self, connection: ClientConnection) -> None:
-        client, on_purpose = None, False
+        client, dispatcher, on_purpose = None, None, False
         try:
             client = self._greet(connection, await self._hello(connection))
-            await self._serve(connection, client)
+            dispatcher = self._dispatcher(connection, client)
+            await self._serve(connection, client, dispatcher)
         except ConnectionClosed as closed:
             on_purpose = closed.rcvd is not None and closed.rcvd.code == CloseCode.NORMAL_CLOSURE
             if closed.sent is not None and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
@@ -73,11 +76,19 @@ class Sessions:
             # After a resume, the client belongs to the newer connection.
             if client is not None and client.connection is connection:
                 self._lobby.disconnect(client, on_purpose=on_purpose)
+                if self._ladder is not None:
+                    self._ladder.forget(client)
             connection.hang_up(CloseCode.INTERNAL_ERROR)
+            if dispatcher is not None:
+                await dispatcher.close()
 
-    async def _serve(self, connection: ClientConnection, client: Client) -> None:
-        guesses = self._admission.code_guesses
-        dispatcher = Dispatcher(client, self._lobby, self._scores, self._cluster, guesses)
+    def _dispatcher(self, connection: ClientConnection, client: Client) -> Dispatcher:
+        services = self._lobby, self._scores, self._cluster, self._ladder
+        return Dispatcher(connection, client, *services, self._admission.code_guesses)
+
+    async def _serve(
+        self, connection: ClientConnection, client: Client, dispatcher: Dispatcher
+    ) -> None:
         patience = partial(self._patience, client)
 
         def handle(message: m.Message) -> None:
@@ -89,6 +100,9 @@ class Sessions:
         connection.watch(patience)
         while not connection.refused:
             message = await self._receive(connection)
+            if isinstance(message, LadderRequest):
+                await dispatcher.ask_ladder(message)
+                continue
             if not isinstance(message, COSTLY):
                 handle(message)
                 continue

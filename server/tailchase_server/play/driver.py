@@ -89,7 +89,7 @@ class RoomDriver:
         room, broadcaster = self.room, self.broadcaster
         loop = (LiveTickLoop if room.options.people else BotTickLoop)(
             room,
-            self._controllers.for_round(room, broadcaster.state.ask),
+            self._controllers.for_round(room, broadcaster.state.ask, broadcaster.notify),
             broadcaster,
             self._budget,
             next_change=self._next_change,

@@ -1,4 +1,4 @@
-"""The live list of public rooms."""
+"""The live list of public rooms, and of the bots that can be challenged."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,7 +6,7 @@ from tailchase_server.play.client import Client
 from tailchase_server.play.clock import Throttle
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Rooms
-from tailchase_shared.protocol.rooms import ROOMS_LISTED, RoomSummary, appeal
+from tailchase_shared.protocol.rooms import ROOMS_LISTED, ConnectedBotInfo, RoomSummary, appeal
 
 _GAP_SECONDS = 0.25
 # More browsers than this take turns.
@@ -17,9 +17,12 @@ class Listing:
     """Keeps browsing clients up to date, a few times a second however often rooms change."""
 
     def __init__(
-        self, summaries: Callable[[], Iterable[RoomSummary]], online: Callable[[], int]
+        self,
+        summaries: Callable[[], Iterable[RoomSummary]],
+        online: Callable[[], int],
+        bots: Callable[[], tuple[ConnectedBotInfo, ...]],
     ) -> None:
-        self._summaries, self._online = summaries, online
+        self._summaries, self._online, self._bots = summaries, online, bots
         # The last list that each browser was sent, longest ago first.
         self._browsers: dict[Client, bytes] = {}
         self._update = Throttle(self._send_changes, lambda: _GAP_SECONDS)
@@ -46,7 +49,8 @@ class Listing:
         own = list(self._summaries())
         rooms = sorted([*own, *self._remote.rooms], key=appeal, reverse=True)
         total, online = len(own) + self._remote.total, self._online() + (self._remote.online or 0)
-        return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), total, online))
+        bots = self._bots() + self._remote.bots
+        return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), total, online, bots))
 
     def _send_changes(self) -> None:
         frame = self._frame()

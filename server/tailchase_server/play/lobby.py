@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from tailchase_server import metrics
 from tailchase_server.play.client import Client, Connection
 from tailchase_server.play.codes import random_code
+from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
 from tailchase_server.play.offers import Offers
@@ -67,16 +68,18 @@ class Lobby:
         controllers: SeatControllers,
         budget: AiBudget,
         results: Results,
+        bots: ConnectedBots,
         code_suffix: str = "",
         on_listed_change: Callable[[Room], None] = lambda room: None,
     ) -> None:
         """The last two are for a node of a site: what ends its codes, and who hears when a public
         room changes."""
         self._policy, self._quotas, self._results = policy, quotas, results
-        self._controllers, self.budget = controllers, budget
+        self._controllers, self.budget, self.bots = controllers, budget, bots
         self.draining = False
         self._code_suffix, self._on_listed_change = code_suffix, on_listed_change
-        self.listing = Listing(self.public_rooms, lambda: len(self.clients))
+        self.listing = Listing(self.public_rooms, lambda: self.online, bots.describe)
+        bots.watch(self.listing.changed)
         self.offers = Offers(self.seekers)
         self._drivers: dict[str, RoomDriver] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -89,6 +92,11 @@ class Lobby:
     @property
     def rooms(self) -> list[Room]:
         return [driver.room for driver in self._drivers.values()]
+
+    @property
+    def online(self) -> int:
+        """How many clients there are, apart from bots."""
+        return max(0, len(self.clients) - self.bots.connections)
 
     def public_rooms(self) -> Iterator[RoomSummary]:
         for room in self.rooms:

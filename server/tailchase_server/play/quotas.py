@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Collection
 
 from msgspec import Struct
 
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.roster import Roster
+from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.daily_courses import check_recent
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
@@ -15,6 +17,7 @@ from tailchase_server.workers.capacity import Demand
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.days import check_begun, parse_day
+from tailchase_shared.protocol.dial_in import MAX_CHALLENGES
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.rooms import RoomOptions
 
@@ -38,11 +41,18 @@ class Quotas:
     """Refuses a room that cannot be played, or that would take the server past a limit."""
 
     def __init__(
-        self, limits: RoomLimits, roster: Roster, pool: WorkerPool, *, shared: bool
+        self,
+        limits: RoomLimits,
+        roster: Roster,
+        connected: ConnectedBots,
+        pool: WorkerPool,
+        *,
+        shared: bool,
     ) -> None:
         """A server that is `shared` protects its rooms from each other. It refuses bots that the
         pool has no time for, and daily courses that it would have to draw."""
         self._limits, self._roster, self._pool, self._shared = limits, roster, pool, shared
+        self._connected = connected
 
     def check_options(self, options: RoomOptions) -> None:
         """Raise SettingsError unless every line-up these options allow can be played."""
@@ -53,7 +63,10 @@ class Quotas:
             if self._shared:
                 check_recent(day, now)
         options.check()
-        for name in options.bots:
+        connected = Counter(filter(None, map(self._connected.find, options.bots)))
+        if max(connected.values(), default=0) > MAX_CHALLENGES:
+            raise SettingsError(f"A connected bot takes at most {MAX_CHALLENGES} seats.")
+        for name in (name for name in options.bots if self._connected.find(name) is None):
             for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
                 self._roster[name].check(options.settings, snakes)
         if options.substitute is not None:
@@ -93,7 +106,7 @@ class Quotas:
 
     def _kinds(self, options: RoomOptions) -> list[BotKind]:
         substitutes = [options.substitute] * (options.people - 1) if options.substitute else []
-        return [self._roster[name] for name in (*options.bots, *substitutes)]
+        return [self._roster.seated(name) for name in (*options.bots, *substitutes)]
 
     def _bots(self, options: RoomOptions) -> int:
         rate = math.ceil(options.speed / TICKS_PER_BOT) if options.people else 1

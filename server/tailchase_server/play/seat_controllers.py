@@ -11,6 +11,8 @@ from tailchase_server.controllers.base import Controller
 from tailchase_server.controllers.bot import LATE, BotController, FaultHandler
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.controllers.lineup import Lineup
+from tailchase_server.play.challenge import ChallengeController
+from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Seat
@@ -71,12 +73,15 @@ class PersonController(Controller):
 class SeatControllers:
     """Makes a controller for each seat of a round, from the bots that the server offers."""
 
-    def __init__(self, roster: Roster, bots: BotFactory) -> None:
-        self._roster, self._bots = roster, bots
+    def __init__(self, roster: Roster, connected: ConnectedBots, bots: BotFactory) -> None:
+        self._roster, self._connected, self._bots = roster, connected, bots
         self._stand_in_moves = TokenBucket(STAND_IN_MOVES_PER_SECOND, STAND_IN_MOVES_PER_SECOND)
 
-    def for_round(self, room: Room, on_news: Callable[[], None]) -> list[Controller]:
-        """`on_news` is called once a bot's fault, or its progress in compiling, is in the room."""
+    def for_round(
+        self, room: Room, on_news: Callable[[], None], notify: Callable[[str], None]
+    ) -> list[Controller]:
+        """`on_news` is called once a bot's fault, or its progress in compiling, is in the room.
+        `notify` shows the room's members a sentence."""
         assert room.match is not None and room.board is not None
         controllers: list[Controller] = []
         lineup = Lineup([seat.name for seat in room.match.seats])
@@ -86,10 +91,36 @@ class SeatControllers:
                 stand_in = partial(bot, STAND_IN, index, lambda fault, new: None)
                 moves = self._stand_in_moves
                 controllers.append(PersonController(seat, room.board, index, stand_in, moves))
+                continue
+            kind = self._roster.seated(seat.bot)
+            report = partial(_report_fault, room, index, kind, on_news)
+            if kind.connected:
+                controllers.append(self._challenge(room, lineup, kind, index, report, notify))
             else:
-                report = partial(_report_fault, room, index, self._roster[seat.bot], on_news)
                 controllers.append(bot(seat.bot, index, report))
         return controllers
+
+    def _challenge(
+        self,
+        room: Room,
+        lineup: Lineup,
+        kind: BotKind,
+        index: int,
+        on_fault: FaultHandler,
+        notify: Callable[[str], None],
+    ) -> ChallengeController:
+        assert room.board is not None
+        phases.note_challenge(room)
+        return ChallengeController(
+            self._connected.find(kind.name),
+            kind,
+            room.board,
+            index,
+            lineup.names,
+            limits=partial(_limits, room),
+            on_fault=on_fault,
+            notify=notify,
+        )
 
     def _bot(
         self,
@@ -102,11 +133,6 @@ class SeatControllers:
     ) -> BotController:
         game, live = room.game, room.options.people > 0
         assert game is not None
-
-        def limits() -> Limits:
-            # Without people a bot is waited for, and its fixed budget lets a seed decide the game.
-            return Limits(seconds=THINKING_SHARE / room.speed if live else None)
-
         kind, seed = self._roster[name], game.bot_seed(index)
         speed = room.options.speed if live else None
         return self._bots.create(
@@ -114,12 +140,17 @@ class SeatControllers:
             game.board,
             index,
             seed,
-            limits,
+            partial(_limits, room),
             lineup=lineup,
             speed=speed,
             on_fault=on_fault,
             on_compiling=on_compiling,
         )
+
+
+def _limits(room: Room) -> Limits:
+    # Without people a bot is waited for, and its fixed budget lets a seed decide the game.
+    return Limits(seconds=THINKING_SHARE / room.speed if room.options.people else None)
 
 
 def _report_progress(room: Room, then: Callable[[], None], percent: int) -> None:
@@ -130,7 +161,7 @@ def _report_progress(room: Room, then: Callable[[], None], percent: int) -> None
 def _report_fault(
     room: Room, index: int, kind: BotKind, then: Callable[[], None], fault: str, new: bool
 ) -> None:
-    if new and fault != LATE:
+    if new and fault != LATE and not kind.connected:
         log.warning("%s failed: %s", kind.name, " | ".join(fault.splitlines()))
     phases.note_fault(room, index, fault, late=fault == LATE, built_in=not kind.external)
     then()

@@ -30,6 +30,8 @@ class Match(Struct):
     explained: bool = False
     # The server kept a built-in bot from playing at its level.
     starved: bool = False
+    # One of its bots has dialled in.
+    challenge: bool = False
     # Whether it was paused after its countdown.
     was_paused: bool = False
     # The player of a daily run has asked to start again.

@@ -106,6 +106,11 @@ def note_fault(room: Room, index: int, fault: str, *, late: bool, built_in: bool
         seat.fault = tuple(line[:_FAULT_WIDTH] for line in fault.splitlines()[-_FAULT_LINES:])
 
 
+def note_challenge(room: Room) -> None:
+    """One of the match's bots has dialled in, so anyone may be steering it."""
+    _match(room).challenge = True
+
+
 def note_explained(room: Room) -> None:
     """A member has been shown a bot's reasoning, which can help only if people are playing."""
     _match(room).explained = room.options.people > 0

@@ -35,6 +35,8 @@ class FinishedMatch(Struct, frozen=True):
     explained: bool
     # Whether the server kept a built-in bot from playing at its level.
     starved: bool
+    # Whether one of its bots had dialled in.
+    challenge: bool
     warm_up: bool
     was_paused: bool
     # How many ticks a snake alone took to eat all the food that its rules ask for, if it did.
@@ -76,6 +78,7 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
         seconds,
         match.explained,
         match.starved,
+        match.challenge,
         match.warm_up,
         match.was_paused,
         board.tick if len(board.snakes) == 1 and board.outcome == _RUN_FINISHED else None,

@@ -51,6 +51,8 @@ class CountingRules(Struct, frozen=True):
             return "A match with a chosen seed does not count."
         if self.own_bots.intersection(match.bots):
             return "A match with a bot of your own does not count."
+        if match.challenge:
+            return "A match with a connected bot does not count."
         if match.warm_up:
             return "A warm-up against a bot does not count."
         if match.starved:

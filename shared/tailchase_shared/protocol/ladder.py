@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from tailchase_shared.protocol.messages import Message
+from tailchase_shared.protocol.base import Message
 
 GAMES_PER_PAGE = 50
 # The ticks a second at which a ladder's replays play, unless their viewer chooses.

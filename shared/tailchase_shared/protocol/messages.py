@@ -6,15 +6,16 @@ clients ignore unknown messages.
 
 from enum import StrEnum
 
-from msgspec import Struct
-
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.protocol import dial_in, ladder
+from tailchase_shared.protocol.base import Message as Message
 from tailchase_shared.protocol.reasoning import Explanation
 from tailchase_shared.protocol.rooms import (
     BotInfo,
+    ConnectedBotInfo,
     Phase,
     RoomOptions,
     RoomSummary,
@@ -36,10 +37,6 @@ FIRST_RULES = (
     "battlesnake-constrictor",
     "battlesnake-royale",
 )
-
-
-class Message(Struct, frozen=True, omit_defaults=True):
-    """Anything that travels in a frame."""
 
 
 class Hello(Message, frozen=True):
@@ -167,6 +164,9 @@ class Feature(StrEnum):
     DAILY = "daily"
     # It serves the browser client, so its rooms have links.
     PAGE = "page"
+    # Bots may connect to it, and be named in rooms.
+    DIAL_IN = "dial_in"
+    LADDER = "ladder"
 
 
 class Welcome(Message, frozen=True):
@@ -184,6 +184,8 @@ class Rooms(Message, frozen=True):
     total: int
     # How many clients are connected, to the whole site.
     online: int | None = None
+    # Those that have dialled in. A room's options can name them as they do the welcome's.
+    bots: tuple[ConnectedBotInfo, ...] = ()
 
 
 class Joined(Message, frozen=True):
@@ -367,6 +369,8 @@ FROM_CLIENT: dict[str, type[Message]] = {
     "ask_best": AskBest,
     "restart": Restart,
     "ask_ranking": AskRanking,
+    **dial_in.FROM_CLIENT,
+    **ladder.FROM_CLIENT,
 }
 FROM_SERVER: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -389,6 +393,8 @@ FROM_SERVER: dict[str, type[Message]] = {
     "best": Best,
     "notice": Notice,
     "error": Error,
+    **dial_in.FROM_SERVER,
+    **ladder.FROM_SERVER,
 }
 
 

@@ -159,3 +159,10 @@ def appeal(room: RoomSummary) -> int:
 class BotInfo(Struct, frozen=True):
     name: str
     summary: str
+
+
+class ConnectedBotInfo(Struct, frozen=True):
+    """A bot that has dialled in, and can be challenged."""
+
+    name: str
+    version: str

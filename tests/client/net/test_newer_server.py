@@ -6,7 +6,6 @@ import pytest
 from msgspec.structs import replace
 from websockets.asyncio.server import serve
 
-from tailchase_client.model.address import Address
 from tailchase_client.net.connection import Status
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.diff import Death, Diff, Outcome
@@ -14,6 +13,7 @@ from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.codec import decode_from_client, encode
 from tailchase_shared.protocol.reasoning import Explanation, Insight, Layer, LayerKind
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary, SeatView

@@ -1,6 +1,5 @@
 import pytest
 
-from tailchase_client.model.address import parse_address
 from tailchase_client.storage.preferences import (
     Preferences,
     load_preferences,
@@ -8,6 +7,7 @@ from tailchase_client.storage.preferences import (
     save_preference,
 )
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol.address import parse_address
 from tests.screens import preferring
 
 SAMPLE = '# mine\nname = "Zoë"\nkeys = "zqsd"\ntheme = "light"\nsize = "20x12"\nspeed = 10\n'

@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from tailchase_client.model.address import Address
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.net.connection import Status
@@ -20,6 +19,7 @@ from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.protocol import messages as m
+from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, SeatView
 from tests.boards import make_board
 from tests.puzzles import TRAP_IN_2

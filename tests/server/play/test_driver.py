@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.factory import BotFactory
+from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
@@ -24,7 +25,7 @@ async def test_a_driver_takes_up_a_restored_room_in_mid_round():
     room.drop(BOB.id, time.monotonic())
     copy, gone = restore(save(room)), []
     async with BotFactory(WorkerPool()) as bots:
-        controllers = SeatControllers(Roster((), 500), bots)
+        controllers = SeatControllers(roster := Roster((), 500), ConnectedBots(0, roster), bots)
         driver = RoomDriver(
             copy, controllers, AiBudget(1), lambda _: None, lambda _, members: gone.extend(members)
         )

@@ -14,7 +14,9 @@ def latest(client, kind):
 
 
 async def test_the_welcome_names_every_feature(net):
-    assert latest(await net.client(), m.Welcome).features == tuple(m.Feature)
+    assert latest(await net.client(), m.Welcome).features == tuple(
+        one for one in m.Feature if one != "ladder"
+    )
 
 
 async def test_emotes_reach_the_room_and_are_limited(net):

@@ -51,7 +51,9 @@ def spell(kind, named):
 def spell_default(value):
     if value is NODEFAULT or value is None:
         return "required" if value is NODEFAULT else "nil"
-    return "{}" if isinstance(value, Struct) else json.dumps(value)
+    if isinstance(value, Struct):
+        return "{}"
+    return json.dumps(value.decode() if isinstance(value, bytes) else value)
 
 
 def schemas():

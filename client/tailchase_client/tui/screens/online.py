@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tailchase_client.model.address import Address, parse_address
 from tailchase_client.net.connector import Connector
 from tailchase_client.tui.screens.lobby import LobbyScreen
 from tailchase_client.tui.screens.page import Page
 from tailchase_client.tui.screens.prompt import PromptScreen
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol.address import Address, parse_address
 from tailchase_shared.protocol.messages import DEFAULT_PORT, Reason, RefusedError
 
 

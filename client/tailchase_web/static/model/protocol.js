@@ -67,13 +67,18 @@ export const FROM_SERVER = {
   "best": "Best",
   "notice": "Notice",
   "error": "Error",
+  "standings": "Standings",
+  "history": "History",
+  "replay": "GameReplay",
+  "order_result": "OrderResult",
 };
 /** @type {Record<string, Record<string, {default?: unknown, one?: string, many?: string}>>} */
 export const STRUCTS = {
   "Welcome": {"version": {}, "name": {}, "bots": {"many": "BotInfo"}, "practice": {"default": false}, "features": {"default": []}},
   "BotInfo": {"name": {}, "summary": {}},
-  "Rooms": {"rooms": {"many": "RoomSummary"}, "total": {}, "online": {"default": null}},
+  "Rooms": {"rooms": {"many": "RoomSummary"}, "total": {}, "online": {"default": null}, "bots": {"default": [], "many": "ConnectedBotInfo"}},
   "RoomSummary": {"code": {}, "rules": {}, "width": {}, "height": {}, "speed": {}, "phase": {}, "players": {}, "people": {}, "free_seats": {}, "spectators": {}, "locked": {}, "queue": {"default": null}},
+  "ConnectedBotInfo": {"name": {}, "version": {}},
   "Joined": {"code": {}, "member": {}, "token": {}, "options": {"one": "RoomOptions"}},
   "RoomOptions": {"settings": {"default": {}, "one": "GameSettings"}, "people": {"default": 1}, "bots": {"default": []}, "substitute": {"default": null}, "speed": {"default": 8}, "rounds": {"default": 3}, "seed": {"default": null}, "private": {"default": false}, "speed_up": {"default": false}, "winner_stays": {"default": false}},
   "GameSettings": {"rules": {"default": "survival"}, "width": {"default": 38}, "height": {"default": 18}, "start_length": {"default": 3}, "food": {"default": 1}, "max_ticks": {"default": 1500}, "wrap": {"default": false}, "walls": {"default": []}, "hazard_damage": {"default": 14}, "food_chance": {"default": 15}, "shrink_every": {"default": 25}, "day": {"default": ""}},
@@ -111,4 +116,12 @@ export const STRUCTS = {
   "Best": {"code": {}, "match": {}, "score": {"default": null}},
   "Notice": {"message": {}},
   "Error": {"code": {}, "message": {}, "fatal": {"default": false}, "request": {"default": null}},
+  "Standings": {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}},
+  "Standing": {"rank": {}, "name": {}, "rating": {}, "margin": {}, "games": {}, "wins": {}, "draws": {}, "losses": {}, "failed_moves": {}, "version": {"default": 1}, "provisional": {"default": false}, "mark": {"default": false}, "connected": {"default": false}},
+  "History": {"name": {}, "season": {"default": 0}, "versions": {"default": [], "many": "VersionRecord"}, "games": {"default": [], "many": "GameRecord"}, "more": {"default": false}, "problem": {"default": null}},
+  "VersionRecord": {"number": {}, "label": {}, "entered_at": {}, "rating": {"default": null}, "margin": {"default": 0}, "wins": {"default": 0}, "draws": {"default": 0}, "losses": {"default": 0}, "failed_moves": {"default": 0}},
+  "GameRecord": {"id": {}, "ended_at": {}, "players": {"many": "Contestant"}, "winner": {}, "ending": {}, "ticks": {}},
+  "Contestant": {"name": {}, "version": {}, "rating": {}, "failed_moves": {"default": 0}},
+  "GameReplay": {"asked": {"default": null}, "game": {"default": null, "one": "GameRecord"}, "replay": {"default": ""}, "problem": {"default": null}},
+  "OrderResult": {"done": {}, "message": {}},
 };

@@ -4,7 +4,6 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from tailchase_client.model.address import Address
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.daily.run import play_run, replay_of
 from tailchase_client.storage.daily_progress import best_file
@@ -18,6 +17,7 @@ from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol import rooms
+from tailchase_shared.protocol.address import Address
 from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, steer
 from tests.relay import Relay
 from tests.screens import REPLAYS, connector, in_lobby, opened

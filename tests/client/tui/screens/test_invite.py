@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from rich.style import Style
 
 from tailchase_client.drawing.palettes import THEMES
-from tailchase_client.model.address import parse_address
+from tailchase_shared.protocol.address import parse_address
 from tests.screens import in_room, preferring
 
 # The longest that a hosted server's address can be.

@@ -1,7 +1,7 @@
 import pytest
 
-from tailchase_client.model.address import parse_address
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol.address import parse_address
 
 
 @pytest.mark.parametrize(
