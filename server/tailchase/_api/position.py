@@ -1,0 +1,130 @@
+"""What lies behind a public board: a position that never changes, so that many can share parts."""
+
+from functools import lru_cache
+from typing import Self
+
+from msgspec import Struct
+
+from tailchase._api.values import DIRECTIONS, Direction, Point
+from tailchase_server.search.bitboard import Bits, to_bits
+from tailchase_shared.game import board as engine
+from tailchase_shared.game.geometry import Cell, Grid
+from tailchase_shared.game.rules import rule_set
+from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor
+
+
+class Exits(dict[Cell, dict[Direction, Cell]]):
+    """Where each direction leads from a cell, walls and edges left out. Filled as it is read."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+
+    def __missing__(self, cell: Cell) -> dict[Direction, Cell]:
+        exits = self[cell] = {DIRECTIONS[way]: to for way, to in self._grid.exits(cell)}
+        return exits
+
+
+class Layout:
+    """A grid with its tables, which `layout_of` shares among all boards of one shape."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.points = tuple(Point(*grid.xy(cell)) for cell in range(grid.area))
+        self.walls = frozenset(self.points[cell] for cell in grid.walls)
+        self.exits = Exits(grid)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layout) and self.grid == other.grid
+
+    def __hash__(self) -> int:
+        return hash(self.grid)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        grid = self.grid
+        return layout_of, (Grid(grid.width, grid.height, grid.wrap, grid.walls),)
+
+
+@lru_cache(maxsize=8)
+def layout_of(grid: Grid) -> Layout:
+    return Layout(grid)
+
+
+class Setup(Struct, frozen=True):
+    """All that a step leaves alone. Settings that only decide chance are no part of it."""
+
+    rules: str
+    layout: Layout
+    seats: frozenset[int]
+    # Sorted. A cell that is listed twice hurts twice.
+    hazards: tuple[Cell, ...]
+    hazard_damage: int
+    tick_limit: int | None
+    food_target: int | None
+    # Whether another snake's body is an obstacle.
+    solid: bool
+    battlesnake: bool
+    constrictor: bool
+
+
+class LiveSnake(Struct, frozen=True, gc=False):
+    """A living snake, in cells."""
+
+    seat: int
+    # Head first.
+    body: tuple[Cell, ...]
+    heading: Direction
+    score: int
+    health: int | None
+    # The cells of all segments but the last: those that it still covers after any move.
+    trunk: Bits
+
+    @classmethod
+    def of(
+        cls, seat: int, body: tuple[Cell, ...], heading: Direction, score: int, health: int | None
+    ) -> Self:
+        return cls(seat, body, heading, score, health, to_bits(body[:-1]))
+
+
+class Position(Struct, frozen=True, gc=False):
+    """A game on one tick, as far as its players can know it."""
+
+    setup: Setup
+    tick: int
+    snakes: tuple[LiveSnake, ...]
+    food: frozenset[Cell]
+    over: bool
+    winner: int | None
+
+    @classmethod
+    def of(cls, board: engine.Board) -> Self:
+        """It shares nothing with the board, which may go on changing."""
+        snakes = tuple(
+            LiveSnake.of(seat, tuple(one.body), DIRECTIONS[one.heading], one.score, one.health)
+            for seat, one in enumerate(board.snakes)
+            if one.death is None
+        )
+        over, winner = board.outcome is not None, board.outcome.winner if board.outcome else None
+        return cls(_setup_of(board), board.tick, snakes, frozenset(board.food), over, winner)
+
+    def snake(self, seat: int) -> LiveSnake | None:
+        for snake in self.snakes:
+            if snake.seat == seat:
+                return snake
+        return None
+
+
+def _setup_of(board: engine.Board) -> Setup:
+    rules = rule_set(board.settings.rules)
+    battlesnake = isinstance(rules, Battlesnake)
+    return Setup(
+        rules=rules.name,
+        layout=layout_of(board.grid),
+        seats=frozenset(range(len(board.snakes))),
+        hazards=tuple(sorted(board.hazards)),
+        hazard_damage=board.settings.hazard_damage if battlesnake else 0,
+        tick_limit=rules.tick_limit(board),
+        food_target=rules.food_target(board),
+        solid=rules.solid,
+        battlesnake=battlesnake,
+        constrictor=isinstance(rules, Constrictor),
+    )
