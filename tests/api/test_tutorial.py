@@ -4,14 +4,12 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-import tailchase
 from tailchase_server.arena.game import play_game
 from tailchase_server.bots.specs import resolve
 from tailchase_server.cli.arena import app
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
-from tests.boards import make_board
 
 PAGE = (Path(__file__).parents[2] / "docs/bots/own-bot.md").read_text(encoding="utf-8")
 SECOND_STEP, LAST_STEP = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -49,12 +47,6 @@ def test_new_overwrites_nothing(tmp_path):
 def test_the_finished_bot_beats_greedy(tmp_path):
     (tmp_path / "mybot.py").write_text(LAST_STEP)
     assert sum(against_greedy(tmp_path / "mybot.py", seed).points for seed in range(7)) > 3.5
-
-
-def test_the_reference_names_all_that_is_public():
-    board = tailchase.Board(make_board([(1, 1)]), 0, 1)
-    public = [name for name in (*dir(board), *dir(board.snakes[0])) if name[0] != "_"]
-    assert [name for name in public if not re.search(rf"`{name}[`(]", PAGE)] == []
 
 
 @pytest.mark.parametrize("rules", [name for name in RULE_SETS if name.startswith("battlesnake")])

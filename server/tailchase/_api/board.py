@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import compress
 from typing import Any, Generic, Self, TypeVar
 
-from tailchase._api import building, safety, stepping
+from tailchase._api import building, picture, safety, stepping
+from tailchase._api import text as drawings
 from tailchase._api.position import LiveSnake, Position
 from tailchase._api.values import DIRECTIONS, XY, Decision, Direction, Point, Snake, cell_at
 from tailchase_server.search.astar import a_star
@@ -49,7 +50,7 @@ class Board:
     def build(
         cls,
         size: XY,
-        snakes: Iterable[Iterable[XY]],
+        snakes: Iterable[Iterable[XY] | None],
         *,
         food: Iterable[XY] = (),
         walls: Iterable[XY] = (),
@@ -63,8 +64,8 @@ class Board:
     ) -> Self:
         """A position of `(width, height)`, seen from seat 0.
 
-        `snakes` has a body for each seat, head first, and `health` and `scores` a number for each.
-        Raises ValueError, naming the place, if the position is impossible.
+        `snakes` has a body for each seat, head first, or None if its snake has died. `health` and
+        `scores` have a number for each. Raises ValueError, naming the place, if it is impossible.
         """
         position = building.build(
             size,
@@ -80,6 +81,37 @@ class Board:
             hazard_damage=hazard_damage,
         )
         return cls._showing(position, 0, _BUILT_SECONDS)
+
+    @classmethod
+    def from_text(
+        cls,
+        text: str,
+        *,
+        health: Iterable[int] | None = None,
+        rules: str = "survival",
+        wrap: bool = False,
+        tick: int = 0,
+        scores: Iterable[int] | None = None,
+        hazard_damage: int = _HAZARD_DAMAGE,
+    ) -> Self:
+        """The position in a drawing such as `print(board)` or `to_text` gives, with Y in seat 0.
+
+        Raises ValueError, naming the place, if the drawing is impossible or ambiguous.
+        """
+        drawing = drawings.read(text, rules, wrap)
+        return cls.build(
+            drawing.size,
+            drawing.snakes,
+            food=drawing.food,
+            walls=drawing.walls,
+            hazards=drawing.hazards,
+            health=health,
+            rules=rules,
+            wrap=wrap,
+            tick=tick,
+            scores=scores,
+            hazard_damage=hazard_damage,
+        )
 
     @classmethod
     def _showing(cls, position: Position, seat: int, seconds: float) -> Self:
@@ -253,17 +285,30 @@ class Board:
         """The fewest steps between two points if nothing were in the way."""
         return self._grid.distance(self._cell(start), self._cell(end))
 
+    def to_text(self) -> str:
+        """A drawing that `from_text` can always follow: each segment is an arrow to the next."""
+        return drawings.write(self._position, self._seat, arrows=True)
+
     def __str__(self) -> str:
         """The board as text, for `print`. Heads are capitals: Y is you, R a rival."""
-        marks = dict.fromkeys(self.hazards, "~") | dict.fromkeys(self.food, "*")
-        marks |= dict.fromkeys(self.walls, "#")
+        return drawings.write(self._position, self._seat, arrows=False)
+
+    def __repr__(self) -> str:
+        return f"<Board: {self._summary()}>"
+
+    def _repr_svg_(self) -> str:
+        """Jupyter and IPython show this in place of the text."""
+        return picture.svg(self._position, self._seat, self._summary())
+
+    def _summary(self) -> str:
+        facts = [f"{self.rules} on {self.width}x{self.height}", f"tick {self.tick}"]
         for snake in self.snakes:
-            letter = "y" if snake.seat == self._seat else "r"
-            marks |= dict.fromkeys(snake.body, letter) | {snake.head: letter.upper()}
-        return "\n".join(
-            " ".join(marks.get(Point(x, y), ".") for x in range(self.width))
-            for y in range(self.height)
-        )
+            health = "" if snake.health is None else f", health {snake.health}"
+            name = f"snake {snake.seat}{' (you)' if snake.seat == self._seat else ''}"
+            facts.append(f"{name} at {tuple(snake.head)}, length {snake.length}{health}")
+        if self.over:
+            facts.append("nobody won" if self.winner is None else f"snake {self.winner} won")
+        return "; ".join(facts)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):

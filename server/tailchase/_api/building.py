@@ -1,7 +1,7 @@
 """Making a position from points, and saying what is wrong with one that no game could reach."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice, pairwise
 from operator import index
 
 from msgspec.structs import replace
@@ -11,11 +11,12 @@ from tailchase._api.stepping import outcome
 from tailchase._api.values import XY, cell_at
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game import board as engine
+from tailchase_shared.game.diff import Cause, Death
 from tailchase_shared.game.geometry import Cell, Direction, Grid
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.base import RuleSet
 from tailchase_shared.game.rules.battlesnake import Battlesnake
-from tailchase_shared.game.settings import MAX_SNAKES, MAX_TICKS, GameSettings, check_range
+from tailchase_shared.game.settings import MAX_SNAKES, MAX_TICKS, GameSettings
 from tailchase_shared.game.snapshot import MAX_HEALTH, SnakeState, Snapshot
 
 Body = tuple[Cell, ...]
@@ -23,7 +24,7 @@ Body = tuple[Cell, ...]
 
 def build(
     size: XY,
-    snakes: Iterable[Iterable[XY]],
+    snakes: Iterable[Iterable[XY] | None],
     *,
     food: Iterable[XY],
     walls: Iterable[XY],
@@ -36,35 +37,47 @@ def build(
     hazard_damage: int,
 ) -> Position:
     """Raises ValueError, naming the place, if the position is impossible."""
-    bodies_given = list(snakes)
-    try:
-        rules_in_use = rule_set(rules)
-        settings = GameSettings(rules, *_size(size), hazard_damage=index(hazard_damage))
-        settings.check()
-        check_range("The number of snakes", len(bodies_given), 1, MAX_SNAKES)
-        check_range("The tick", index(tick), 0, MAX_TICKS)
-    except SettingsError as error:
-        raise ValueError(str(error)) from None
+    settings = settings_of(size, rules, wrap)
     wall_cells = tuple(sorted(set(_cells(settings.grid, walls, "A wall"))))
-    settings = replace(settings, walls=wall_cells, wrap=bool(wrap) or rules_in_use.wraps)
-    grid, count = settings.grid, len(bodies_given)
+    damage = _number("The hazard damage", hazard_damage, -MAX_HEALTH, MAX_HEALTH)
+    settings = replace(settings, walls=wall_cells, hazard_damage=damage)
+    grid, rules_in_use, given = settings.grid, rule_set(rules), list(snakes)
+    count = _number("The number of snakes", len(given), 1, MAX_SNAKES)
 
-    bodies = [_body(grid, rules_in_use, seat, points) for seat, points in enumerate(bodies_given)]
+    bodies = {
+        seat: _body(grid, rules_in_use, seat, points)
+        for seat, points in enumerate(given)
+        if points is not None
+    }
+    if not bodies:
+        raise ValueError("A board needs a living snake.")
     food_cells = _cells(grid, food, "Food")
     _check_overlaps(grid, rules_in_use, bodies, food_cells)
-    points = [0] * count if scores is None else _numbers("score", scores, count, 0, MAX_TICKS)
-    states = map(
-        SnakeState,
-        bodies,
-        [_heading(grid, body) for body in bodies],
-        points,
-        _health(rules_in_use, health, count),
-    )
-    placed = tuple((cell, 0) for cell in food_cells)
+    healths = _health(rules_in_use, health, count, bodies)
+    eaten = {} if scores is None else _by_seat("score", scores, count, bodies, 0, MAX_TICKS)
+    # The engine keeps a body and a cause for each dead snake. A position keeps neither.
+    anywhere = tuple(islice(grid.cells(), 1))
+    states = [SnakeState(anywhere, Direction.UP, death=Death(n, Cause.LEFT)) for n in range(count)]
+    for seat, body in bodies.items():
+        states[seat] = SnakeState(body, _heading(grid, body), eaten.get(seat, 0), healths.get(seat))
     snapshot = Snapshot(
-        settings, tuple(states), placed, index(tick), _cells(grid, hazards, "A hazard")
+        settings,
+        tuple(states),
+        tuple((cell, 0) for cell in food_cells),
+        _number("The tick", tick, 0, MAX_TICKS),
+        _cells(grid, hazards, "A hazard"),
     )
     return _judged(Position.of(engine.Board(snapshot)))
+
+
+def settings_of(size: XY, rules: str, wrap: bool) -> GameSettings:
+    """Raises ValueError if no game has this size or these rules."""
+    try:
+        settings = GameSettings(rules, *_size(size), wrap=bool(wrap) or rule_set(rules).wraps)
+        settings.check()
+    except SettingsError as error:
+        raise ValueError(str(error)) from None
+    return settings
 
 
 def _size(size: object) -> XY:
@@ -115,10 +128,10 @@ def _body(grid: Grid, rules: RuleSet, seat: int, points: Iterable[XY]) -> Body:
 
 
 def _check_overlaps(
-    grid: Grid, rules: RuleSet, bodies: Sequence[Body], food: Iterable[Cell]
+    grid: Grid, rules: RuleSet, bodies: Mapping[int, Body], food: Iterable[Cell]
 ) -> None:
     owners: dict[Cell, int] = {}
-    for seat, body in enumerate(bodies):
+    for seat, body in bodies.items():
         for cell in body:
             if owners.setdefault(cell, seat) != seat and rules.solid:
                 raise ValueError(f"Snakes {owners[cell]} and {seat} both lie on {grid.xy(cell)}.")
@@ -132,26 +145,37 @@ def _heading(grid: Grid, body: Body) -> Direction:
     return Direction.UP if heading is None else heading
 
 
-def _health(rules: RuleSet, health: Iterable[int] | None, count: int) -> Sequence[int | None]:
+def _health(
+    rules: RuleSet, health: Iterable[int] | None, count: int, living: Collection[int]
+) -> dict[int, int]:
     if not isinstance(rules, Battlesnake):
         if health is not None:
             raise ValueError(f'Snakes have no health under {rules.name}. Add rules="battlesnake".')
-        return [None] * count
+        return {}
     if health is None:
-        return [MAX_HEALTH] * count
-    return _numbers("health", health, count, 1, MAX_HEALTH)
+        return dict.fromkeys(living, MAX_HEALTH)
+    return _by_seat("health", health, count, living, 1, MAX_HEALTH)
 
 
-def _numbers(what: str, given: Iterable[int], count: int, low: int, high: int) -> list[int]:
-    if not isinstance(given, Iterable):
-        raise TypeError(f"Give the {what} of each snake in a list, not {given!r}.")
-    numbers = [index(number) for number in given]
+def _by_seat(
+    what: str, given: Iterable[int], count: int, living: Collection[int], low: int, high: int
+) -> dict[int, int]:
+    """There is a number for every seat, but a dead snake's is not read."""
+    # A dictionary would give its keys, which may well pass for numbers.
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise TypeError(f"Give the {what} of each snake in a list, not as {given!r:.40}.")
+    numbers = list(given)
     if len(numbers) != count:
         raise ValueError(f"Give one {what} for each snake: {count}, not {len(numbers)}.")
-    for seat, number in enumerate(numbers):
-        if not low <= number <= high:
-            raise ValueError(f"Snake {seat}'s {what} must be from {low} to {high}, not {number}.")
-    return numbers
+    return {seat: _number(f"Snake {seat}'s {what}", numbers[seat], low, high) for seat in living}
+
+
+def _number(what: str, value: int, low: int, high: int) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be a whole number, not {value!r:.40}.")
+    if not low <= value <= high:
+        raise ValueError(f"{what} must be from {low} to {high}, not {value}.")
+    return index(value)
 
 
 def _judged(position: Position) -> Position:
