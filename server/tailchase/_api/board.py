@@ -328,6 +328,11 @@ class Board:
         return self._position.setup.layout.grid
 
     @_lazy
+    def _board(self) -> engine.Board:
+        """What `tailchase.rl` makes its observations from."""
+        return self._position.engine_board()
+
+    @_lazy
     def _obstacles(self) -> frozenset[Cell]:
         snakes = safety.obstacles(self._position, self._seat)
         return frozenset[Cell]().union(*[snake.body for snake in snakes])

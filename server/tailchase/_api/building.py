@@ -1,17 +1,16 @@
 """Making a position from points, and saying what is wrong with one that no game could reach."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import islice, pairwise
+from itertools import pairwise
 from operator import index
 
 from msgspec.structs import replace
 
-from tailchase._api.position import Position
+from tailchase._api.position import Position, dead_snake
 from tailchase._api.stepping import outcome
 from tailchase._api.values import XY, cell_at
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game import board as engine
-from tailchase_shared.game.diff import Cause, Death
 from tailchase_shared.game.geometry import Cell, Direction, Grid
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.base import RuleSet
@@ -55,9 +54,7 @@ def build(
     _check_overlaps(grid, rules_in_use, bodies, food_cells)
     healths = _health(rules_in_use, health, count, bodies)
     eaten = {} if scores is None else _by_seat("score", scores, count, bodies, 0, MAX_TICKS)
-    # The engine keeps a body and a cause for each dead snake. A position keeps neither.
-    anywhere = tuple(islice(grid.cells(), 1))
-    states = [SnakeState(anywhere, Direction.UP, death=Death(n, Cause.LEFT)) for n in range(count)]
+    states = [dead_snake(grid, seat) for seat in range(count)]
     for seat, body in bodies.items():
         states[seat] = SnakeState(body, _heading(grid, body), eaten.get(seat, 0), healths.get(seat))
     snapshot = Snapshot(

@@ -8,9 +8,13 @@ from msgspec import Struct
 from tailchase._api.values import DIRECTIONS, Direction, Point
 from tailchase_server.search.bitboard import Bits, to_bits
 from tailchase_shared.game import board as engine
+from tailchase_shared.game import geometry
+from tailchase_shared.game.diff import Cause, Death
 from tailchase_shared.game.geometry import Cell, Grid
 from tailchase_shared.game.rules import rule_set
 from tailchase_shared.game.rules.battlesnake import Battlesnake, Constrictor
+from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.game.snapshot import SnakeState, Snapshot
 
 
 class Exits(dict[Cell, dict[Direction, Cell]]):
@@ -111,6 +115,30 @@ class Position(Struct, frozen=True, gc=False):
             if snake.seat == seat:
                 return snake
         return None
+
+    def engine_board(self) -> engine.Board:
+        """A board for code that reads the engine's. Only what lies on it is true to the game:
+        it has no outcome, and its dead snakes are placeholders."""
+        setup, grid = self.setup, self.setup.layout.grid
+        settings = GameSettings(
+            setup.rules,
+            grid.width,
+            grid.height,
+            wrap=grid.wrap,
+            walls=tuple(sorted(grid.walls)),
+            hazard_damage=setup.hazard_damage,
+        )
+        states = [dead_snake(grid, seat) for seat in range(len(setup.seats))]
+        for snake in self.snakes:
+            heading = geometry.Direction[snake.heading.name]
+            states[snake.seat] = SnakeState(snake.body, heading, snake.score, snake.health)
+        food = tuple((cell, self.tick) for cell in sorted(self.food))
+        return engine.Board(Snapshot(settings, tuple(states), food, self.tick, setup.hazards))
+
+
+def dead_snake(grid: Grid, seat: int) -> SnakeState:
+    """A placeholder. The engine wants a body and a cause of death, and a position has neither."""
+    return SnakeState((next(grid.cells()),), geometry.Direction.UP, death=Death(seat, Cause.LEFT))
 
 
 def _setup_of(board: engine.Board) -> Setup:
