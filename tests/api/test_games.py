@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from tailchase._games.game import replay
-from tailchase._games.playing import play
+from tailchase import play, replay
 from tailchase_server.arena.game import play_game
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.formats.replay import GameInfo, Player, ReplayWriter, open_replay

@@ -21,8 +21,7 @@ class FunctionBot(Bot):
         self._move = move
 
     def decide(self, board: Board, limits: Limits) -> Decision:
-        # The function may keep its board, so it gets one that no later tick changes.
-        view = api.Board(board.copy(), self.seat, limits.seconds or 0.0)
+        view = api.Board(board, self.seat, limits.seconds or 0.0)
         choice = self._move(view, view.snakes[board.living().index(self.seat)])
         decision = choice if isinstance(choice, api.Decision) else api.Decision(choice)
         move = _direction(decision.move)

@@ -77,7 +77,7 @@ class Game:
         return f"<Game of {', '.join(self.names)}; {'; '.join(facts)}>"
 
     def _board(self, position: int) -> Board:
-        return Board(self._seek(position).copy(), self._seat, self._seconds)
+        return Board(self._seek(position), self._seat, self._seconds)
 
     def _seek(self, position: int) -> engine.Board:
         with as_value_error():

@@ -133,7 +133,7 @@ class ScriptBackend(WorkerBackend):
             await super().close(board)
 
     def _acquire(self, board: Board) -> Worker:
-        self._loaded = self._loaded or _read(self.kind.file or b"")
+        self._loaded = self._loaded or Loaded(self.kind, _source(self.kind))
         return self._pool.acquire_for_file(self._id, self._loaded, self._speed)
 
     async def _open(self, worker: Worker, board: Board) -> None:
@@ -163,9 +163,9 @@ def _checked(answer: Reply | WorkerLostError) -> Reply:
     return answer
 
 
-def _read(file: bytes) -> Loaded:
-    path = Path(os.fsdecode(file))
+def _source(kind: BotKind) -> bytes:
+    path = Path(os.fsdecode(kind.file or b""))
     try:
-        return Loaded(file, path.read_bytes())
+        return path.read_bytes() if kind.source is None else kind.source
     except OSError as error:
         raise BotError(f"Cannot read {path.name}: {error.strerror}.") from None

@@ -20,7 +20,7 @@ MAX_KEPT = 8
 class Loaded(NamedTuple):
     """A version of a Python file."""
 
-    file: bytes
+    kind: BotKind
     source: bytes
 
 
@@ -68,7 +68,7 @@ class WorkerPool:
         """A worker that has kept this version of the file loaded, or else a new one."""
         background = self._in_background(speed)
         for worker, loaded in list(self._kept.items()):
-            if loaded.file == wanted.file and loaded != wanted:
+            if loaded.kind.file == wanted.kind.file and loaded.source != wanted.source:
                 self._dismiss(worker)
             elif loaded == wanted and worker.alive and worker.background == background:
                 del self._kept[worker]

@@ -5,7 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tailchase._games.playing import play
+from tailchase import play
 from tailchase_server.arena.batch import Batch, play_batch
 from tailchase_server.arena.schedule import series
 from tailchase_server.bots.base import Limits
