@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tailchase_server.store.messages import Output, Reply, Request, Setup, lane
-from tailchase_server.store.results import StoreError
+from tailchase_server.store.results import LadderRefusedError, StoreError
 from tailchase_shared.process import Child
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,8 @@ class StoreClient:
         self.reached = False
 
     async def ask(self, request: Request, kind: type[Answer], patience: float | None) -> Answer:
-        """Raises StoreError. A request that outlasts `patience` seconds may still be done."""
+        """Raises StoreError, or LadderRefusedError for a write to the ladder. A request that
+        outlasts `patience` seconds may still be done."""
         if self._lanes[lane(request)] >= MAX_UNANSWERED:
             raise StoreError("The database is too busy.")
         self._task = self._task or asyncio.create_task(self._run())
@@ -54,7 +55,7 @@ class StoreClient:
         except TimeoutError:
             raise StoreError("The database is slow to answer.") from None
         if reply.problem is not None:
-            raise StoreError(reply.problem)
+            raise (LadderRefusedError if reply.refused else StoreError)(reply.problem)
         return msgspec.msgpack.decode(reply.answer, type=kind)
 
     async def close(self) -> None:
@@ -80,7 +81,9 @@ class StoreClient:
             await asyncio.sleep(_RESTART_SECONDS)
 
     async def _converse(self) -> NoReturn:
-        child = self._child = await Child[Output].start("tailchase_server.store.process", Output)
+        child = self._child = await Child[Output].start(
+            "tailchase_server.store.process", Output, needs_secrets=True
+        )
         try:
             child.send(replace(self._setup, create=not self.reached))
             for number, (request, _) in self._unanswered.items():

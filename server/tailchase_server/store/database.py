@@ -33,6 +33,10 @@ _SQLITE_BUSY_SECONDS = 10
 _PRIVATE = 0o600
 _VERSIONS = sa.table(schema.VERSION_TABLE, sa.column("version_num"))
 _VERSION = sa.select(_VERSIONS)
+_NOW = {
+    "sqlite": "((julianday('now') - 2440587.5) * 86400)",
+    "postgresql": "CAST(extract(epoch FROM statement_timestamp()) AS double precision)",
+}
 
 
 class RejectedError(StoreError):
@@ -193,6 +197,11 @@ class Database:
 def upsert(connection: Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that can take ON CONFLICT."""
     return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+def now(connection: Connection) -> sa.ColumnElement[Any]:
+    """Unix time by the database's clock, which is the only one that all nodes share."""
+    return sa.literal_column(_NOW[connection.dialect.name], sa.Double)
 
 
 def _version(connection: Connection) -> str | None:

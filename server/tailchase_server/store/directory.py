@@ -1,12 +1,11 @@
 """The live nodes of a site, and their public rooms. Only the database's clock is trusted."""
 
-from typing import Any
-
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from tailchase_server.store.database import Database, upsert
+from tailchase_server.store.database import Database, now, upsert
+from tailchase_server.store.ladder import lease
 from tailchase_server.store.messages import (
     SILENCE_SECONDS,
     Directory,
@@ -21,10 +20,6 @@ from tailchase_shared.protocol.rooms import ROOMS_LISTED, RoomSummary, appeal
 
 # Far longer than the silence after which a node sends all its rooms again.
 _FORGET_SECONDS = 600
-_NOW = {
-    "sqlite": "((julianday('now') - 2440587.5) * 86400)",
-    "postgresql": "CAST(extract(epoch FROM statement_timestamp()) AS double precision)",
-}
 
 
 def enrol(database: Database, url: str) -> int:
@@ -41,13 +36,13 @@ def heartbeat(database: Database, news: Heartbeat) -> Directory:
     with database.writing() as db:
         own = nodes.update().filter_by(id=news.node, **({} if news.first else {"run": news.run}))
         status = msgspec.msgpack.encode(news.status)
-        if not db.execute(own.values(run=news.run, seen_at=_now(db), status=status)).rowcount:
+        if not db.execute(own.values(run=news.run, seen_at=now(db), status=status)).rowcount:
             raise StoreError(
                 "Another server has taken this one's --public-url. Each needs its own."
             )
         _publish(db, news)
         if news.first:
-            gone = sa.select(nodes.c.id).where(nodes.c.seen_at < _now(db) - _FORGET_SECONDS)
+            gone = sa.select(nodes.c.id).where(nodes.c.seen_at < now(db) - _FORGET_SECONDS)
             db.execute(rooms.delete().where(rooms.c.node_id.in_(gone)))
         return _read(db, news.node)
 
@@ -57,10 +52,6 @@ def retire(database: Database, leaving: Retire) -> None:
         own = nodes.update().filter_by(id=leaving.node, run=leaving.run)
         if db.execute(own.values(seen_at=0)).rowcount:
             db.execute(rooms.delete().filter_by(node_id=leaving.node))
-
-
-def _now(db: Connection) -> sa.ColumnElement[Any]:
-    return sa.literal_column(_NOW[db.dialect.name], sa.Double)
 
 
 def _publish(db: Connection, news: Heartbeat) -> None:
@@ -87,7 +78,7 @@ def _publish(db: Connection, news: Heartbeat) -> None:
 
 
 def _read(db: Connection, asker: int) -> Directory:
-    live = sa.select(nodes).where(nodes.c.id != asker, nodes.c.seen_at > _now(db) - SILENCE_SECONDS)
+    live = sa.select(nodes).where(nodes.c.id != asker, nodes.c.seen_at > now(db) - SILENCE_SECONDS)
     peers = tuple(
         Peer(row.id, row.url, msgspec.msgpack.decode(row.status, type=Status))
         for row in db.execute(live.order_by(nodes.c.id))
@@ -95,4 +86,6 @@ def _read(db: Connection, asker: int) -> Directory:
     hosts = [peer.node for peer in peers if peer.status.public_rooms]
     listed = sa.select(rooms.c.summary).where(rooms.c.node_id.in_(hosts))
     best = db.scalars(listed.order_by(rooms.c.appeal.desc()).limit(ROOMS_LISTED)) if hosts else ()
-    return Directory(peers, tuple(msgspec.msgpack.decode(room, type=RoomSummary) for room in best))
+    summaries = tuple(msgspec.msgpack.decode(room, type=RoomSummary) for room in best)
+    holder = lease.holder(db)
+    return Directory(peers, summaries, "" if holder is None else holder.url)

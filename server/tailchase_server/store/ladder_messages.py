@@ -2,13 +2,21 @@
 
 from msgspec import Struct
 
+from tailchase_shared.protocol.ladder import Action, AskHistory
+
 # A lease that has not been renewed for this long may be taken by another node.
 LEASE_SECONDS = 7.0
+_DEVIATIONS_FOR_95_PERCENT = 1.96
 
 
 class Skill(Struct, frozen=True):
     rating: float
     deviation: float
+
+    @property
+    def margin(self) -> int:
+        """Half the width of the rating's 95% interval."""
+        return round(_DEVIATIONS_FOR_95_PERCENT * self.deviation)
 
 
 class Version(Struct, frozen=True):
@@ -59,6 +67,7 @@ class Season(Struct, frozen=True):
     open: bool
     # Those that entered in this season, and have not been removed.
     entries: tuple[Entry, ...]
+    # In the present season, those of the current version of each entry that is no mark.
     meetings: tuple[Meeting, ...]
 
 
@@ -83,6 +92,9 @@ class PlayedGame(Struct, frozen=True):
     ending: str
     ticks: int
     replay: bytes
+    # Whether it ended while its process was sure of the lease. If not, it counts only as long as no
+    # other process has taken that: a node that was frozen finds that all its bots have dropped out.
+    under_lease: bool = True
 
 
 class Batch(Struct, frozen=True):
@@ -93,6 +105,8 @@ class Batch(Struct, frozen=True):
     run: str
     number: int
     games: tuple[PlayedGame, ...]
+    # The oldest games are then deleted until the rest fit in this many bytes.
+    storage_cap: int
 
 
 class Lease(Struct, frozen=True):
@@ -103,16 +117,12 @@ class Lease(Struct, frozen=True):
     url: str
 
 
-class Refusal(Struct, frozen=True):
-    """Why an entry or an order is turned down, in words for whoever asked."""
-
-    reason: str
-
-
 class RenewLease(Struct, frozen=True, tag=True):
-    """Takes the lease too, if it is free. Answered with the Lease that holds afterwards."""
+    """Answered with the Lease that holds afterwards, or None."""
 
     lease: Lease
+    # Whether to take a lease that has lapsed.
+    take: bool = True
     # A process that has just started replaces whichever had its address before.
     first: bool = False
 
@@ -121,12 +131,8 @@ class ReleaseLease(Struct, frozen=True, tag=True):
     run: str
 
 
-class FindLease(Struct, frozen=True, tag=True):
-    """Answered with the Lease, or None if no node runs a ladder."""
-
-
 class Enter(Struct, frozen=True, tag=True):
-    """Answered with an Entered. It may be sent twice."""
+    """Answered with an Entry. It may be sent twice."""
 
     run: str
     name: str
@@ -135,20 +141,19 @@ class Enter(Struct, frozen=True, tag=True):
     label: str
 
 
-class Entered(Struct, frozen=True):
-    """Has an entry, or else a refusal."""
-
-    season: int
-    entry: Entry | None = None
-    refusal: str = ""
-
-
 class FileGames(Struct, frozen=True, tag=True):
     """Answered with None. It may be sent twice."""
 
     batch: Batch
-    # Games are then deleted until the rest fit in this many bytes.
-    storage_cap: int
+
+
+class Obey(Struct, frozen=True, tag=True):
+    """An order from the host. Answered with what was done, in words."""
+
+    run: str
+    action: Action
+    name: str = ""
+    new_name: str = ""
 
 
 class ReadSeason(Struct, frozen=True, tag=True):
@@ -156,3 +161,20 @@ class ReadSeason(Struct, frozen=True, tag=True):
 
     # None for the present one.
     number: int | None = None
+
+
+class ReadHistory(Struct, frozen=True, tag=True):
+    """Answered with a History."""
+
+    request: AskHistory
+
+
+class ReadReplay(Struct, frozen=True, tag=True):
+    """Answered with a GameReplay."""
+
+    game: int
+
+
+LeaseRequest = RenewLease | ReleaseLease
+LadderWrite = Enter | FileGames | Obey
+LadderRead = ReadSeason | ReadHistory | ReadReplay

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailchase_server.store.ladder_messages import LadderRead, LadderWrite, LeaseRequest
 from tailchase_server.store.results import MatchResult
 from tailchase_shared.protocol.rooms import RoomSummary
 from tailchase_shared.protocol.scores import Category
@@ -127,6 +128,8 @@ class Directory(Struct, frozen=True):
 
     peers: tuple[Peer, ...] = ()
     rooms: tuple[RoomSummary, ...] = ()
+    # The address of the node that runs the ladder, if one does.
+    ladder: str = ""
 
 
 Request = (
@@ -140,6 +143,9 @@ Request = (
     | ClaimName
     | Heartbeat
     | Retire
+    | LeaseRequest
+    | LadderWrite
+    | LadderRead
 )
 
 
@@ -147,7 +153,11 @@ def lane(request: Request) -> str:
     """Each lane is served in order, and none waits for another."""
     if isinstance(request, ReadScores | ReadBest | ReadRanking | CheckName):
         return "reading"
-    return "directory" if isinstance(request, Heartbeat | Retire) else "filing"
+    if isinstance(request, LadderWrite):
+        return "ladder filing"
+    if isinstance(request, LadderRead):
+        return "ladder reading"
+    return "directory" if isinstance(request, Heartbeat | Retire | LeaseRequest) else "filing"
 
 
 class Reply(Struct, frozen=True):
@@ -156,6 +166,8 @@ class Reply(Struct, frozen=True):
     # In msgpack.
     answer: bytes = b""
     problem: str | None = None
+    # The problem is a LadderRefusedError.
+    refused: bool = False
 
 
 # What the process sends: a reply, a warning for the server's log, or None as a sign of life.

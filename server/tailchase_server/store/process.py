@@ -16,11 +16,13 @@ import msgspec
 import sqlalchemy as sa
 
 from tailchase_server.store import daily, directory, schema, standings
+from tailchase_server.store import ladder_messages as lr
 from tailchase_server.store import messages as r
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import claim_name, file_result
-from tailchase_server.store.results import MatchResult, Receipt
-from tailchase_server.store.spool import Spool, spool_beside
+from tailchase_server.store.ladder import entries, games, lease, orders, reading
+from tailchase_server.store.results import LadderRefusedError, MatchResult, Receipt
+from tailchase_server.store.spool import BatchSpool, Spool, spool_beside
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.process import Parent
 from tailchase_shared.protocol.codec import encode
@@ -62,7 +64,7 @@ class StoreProcess:
         return spool_beside(file.with_name(f"site-{site}"))
 
     def answer(self, request: r.Request) -> object:
-        """Raises StoreError."""
+        """Raises StoreError or LadderRefusedError."""
         match request:
             case r.Open():
                 return self._open(request.public_url)
@@ -89,9 +91,41 @@ class StoreProcess:
             case r.Retire():
                 directory.retire(self._database, request)
                 return None
+            case _:
+                return self._answer_for_ladder(request)
+
+    def _answer_for_ladder(
+        self, request: lr.LeaseRequest | lr.LadderWrite | lr.LadderRead
+    ) -> object:
+        match request:
+            case lr.RenewLease():
+                return lease.renew(self._database, request)
+            case lr.ReleaseLease():
+                lease.release(self._database, request.run)
+                return None
+            case lr.Enter():
+                return entries.enter(self._database, request)
+            case lr.FileGames():
+                self._file_games(request.batch)
+                return None
+            case lr.Obey():
+                return orders.obey(self._database, request)
+            case lr.ReadSeason():
+                return reading.read_season(self._database, request.number)
+            case lr.ReadHistory():
+                return reading.read_history(self._database, request.request)
+            case lr.ReadReplay():
+                return reading.read_replay(self._database, request.game)
 
     def sweep(self, limit: int | None = None) -> None:
-        """File the results that wait on disk. Raises StoreError if the database is down."""
+        """File what waits on disk. Raises StoreError if the database is down."""
+        self._sweep_results(limit)
+        # All of them, since the ladder is loaded next. It pauses in an outage, so there are few.
+        for batch in BatchSpool(self._spool).waiting():
+            with suppress(LadderRefusedError):
+                self._file_games(batch)
+
+    def _sweep_results(self, limit: int | None) -> None:
         for result in islice(self._spool.waiting(), limit):
             try:
                 self._file(result)
@@ -118,6 +152,15 @@ class StoreProcess:
             raise
         self._spool.remove(result)
         return receipts
+
+    def _file_games(self, batch: lr.Batch) -> None:
+        spool = BatchSpool(self._spool)
+        try:
+            games.file_games(self._database, batch)
+        except RejectedError as error:
+            spool.set_aside(batch)
+            raise LadderRefusedError(str(error)) from None
+        spool.remove(batch)
 
 
 class _ServerLog(logging.Handler):
@@ -148,7 +191,9 @@ def _reply(store: StoreProcess, number: int, request: r.Request, parent: Parent)
     try:
         reply = r.Reply(number, msgspec.msgpack.encode(store.answer(request)))
     except Exception as error:
-        reply = r.Reply(number, problem=_explain(error))
+        reply = r.Reply(
+            number, problem=_explain(error), refused=isinstance(error, LadderRefusedError)
+        )
     parent.send(reply)
 
 

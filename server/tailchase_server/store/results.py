@@ -10,6 +10,10 @@ class StoreError(TailchaseError):
     """The database cannot be used just now. The text names it, and never holds a password."""
 
 
+class LadderRefusedError(TailchaseError):
+    """The database works, and turns down an entry or an order. The text is for whoever asked."""
+
+
 class NameTakenError(TailchaseError):
     """The name belongs to another identity."""
 

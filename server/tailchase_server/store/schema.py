@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "2"
+VERSION = "3"
 VERSION_TABLE = "tailchase_version"
 
 # SQLite numbers rows by itself only in a column whose type is spelled INTEGER.
@@ -144,4 +144,118 @@ rooms = Table(
     Column("appeal", Integer, nullable=False),
     Column("summary", LargeBinary, nullable=False),
     Index("rooms_by_appeal", "appeal"),
+)
+
+# One row, which every write to the ladder's tables locks first.
+ladder = Table(
+    "ladder",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    # Whether new names may enter.
+    Column("open", Boolean, nullable=False),
+    # The lease: the process that took it last, its node's address, and the database's clock.
+    Column("run", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("renewed_at", Double, nullable=False),
+    # Counted here, so that the number of a deleted game is never given to another.
+    Column("last_game", BigInteger, nullable=False),
+    # The sum of the games' sizes.
+    Column("stored_bytes", BigInteger, nullable=False),
+)
+
+# The one with the highest number is the present one.
+ladder_seasons = Table(
+    "ladder_seasons",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+)
+
+ladder_entries = Table(
+    "ladder_entries",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("mark", Boolean, nullable=False),
+    # The season in which the host removed it. It stays in the standings of those before.
+    Column("removed_in", Integer),
+)
+
+# Every name that an entry has had, so that its bot need not know of a renaming. `players` says who
+# owns each.
+ladder_names = Table(
+    "ladder_names",
+    metadata,
+    Column("name_key", Text, primary_key=True),
+    Column("entry_id", _Id, ForeignKey("ladder_entries.id"), nullable=False),
+)
+
+# These counts stay when the games are deleted.
+ladder_versions = Table(
+    "ladder_versions",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("season", Integer, ForeignKey("ladder_seasons.number"), nullable=False),
+    Column("entry_id", _Id, ForeignKey("ladder_entries.id"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("entered_at", Double, nullable=False),
+    # Null until it has played.
+    Column("rating", Double),
+    Column("deviation", Double),
+    Column("wins", BigInteger, nullable=False),
+    Column("draws", BigInteger, nullable=False),
+    Column("losses", BigInteger, nullable=False),
+    Column("failed_moves", BigInteger, nullable=False),
+    UniqueConstraint("season", "entry_id", "number", name="ladder_versions_by_entry"),
+)
+
+# All the games between two versions, from the side of the first, whose id is the lower.
+ladder_meetings = Table(
+    "ladder_meetings",
+    metadata,
+    Column("first", _Id, ForeignKey("ladder_versions.id"), primary_key=True),
+    Column("second", _Id, ForeignKey("ladder_versions.id"), primary_key=True),
+    Column("wins", BigInteger, nullable=False),
+    Column("draws", BigInteger, nullable=False),
+    Column("losses", BigInteger, nullable=False),
+    Index("ladder_meetings_by_second", "second"),
+)
+
+ladder_games = Table(
+    "ladder_games",
+    metadata,
+    Column("id", _Id, primary_key=True, autoincrement=False),
+    Column("ended_at", Double, nullable=False),
+    # A seat, or null for a draw.
+    Column("winner", Integer),
+    Column("ending", Text, nullable=False),
+    Column("ticks", Integer, nullable=False),
+    # What it counts for against the cap on storage, in bytes.
+    Column("size", Integer, nullable=False),
+    Column("replay", LargeBinary, nullable=False),
+)
+
+ladder_seats = Table(
+    "ladder_seats",
+    metadata,
+    Column("game_id", _Id, ForeignKey("ladder_games.id", ondelete="CASCADE"), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("version_id", _Id, ForeignKey("ladder_versions.id"), nullable=False),
+    # The version's, repeated for the index.
+    Column("season", Integer, nullable=False),
+    Column("entry_id", _Id, nullable=False),
+    # After the game.
+    Column("rating", Integer, nullable=False),
+    Column("failed_moves", Integer, nullable=False),
+    Index("ladder_seats_by_entry", "season", "entry_id", "game_id"),
+)
+
+# The last batch of games that was stored from each process.
+ladder_runs = Table(
+    "ladder_runs",
+    metadata,
+    Column("run", Text, primary_key=True),
+    Column("batch", BigInteger, nullable=False),
 )

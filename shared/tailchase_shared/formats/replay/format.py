@@ -2,14 +2,15 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tailchase_shared.errors import TailchaseError
-from tailchase_shared.protocol.packing import MalformedError, pack, typed, unpack
+from tailchase_shared.protocol.packing import MalformedError, pack, plain, typed, unpack
 
 Value = TypeVar("Value")
 
@@ -120,6 +121,18 @@ def read_blocks(data: bytes) -> Iterator[Block]:
         yield Block(kind, tick, ticks, view[body:end], size)
         start = end + _CHECKSUM.size
     raise ReplayError(f"It has more than {MAX_BLOCKS:,} blocks.")
+
+
+def with_names(data: bytes, names: Sequence[str]) -> bytes:
+    """A replay of one game, with other names for its players. Raises ReplayError."""
+    block = next(read_blocks(data), None)
+    if block is None:
+        raise ReplayError("It holds no game.")
+    game = block.read(GameInfo)
+    players = tuple(replace(one, name=name) for one, name in zip(game.players, names, strict=True))
+    rest = len(OPENING) + _HEADER.size + len(block.stored) + _CHECKSUM.size
+    renamed = write_block(Kind.GAME, block.tick, 0, plain(replace(game, players=players)))
+    return OPENING + renamed + data[rest:]
 
 
 def _check_opening(data: bytes) -> None:
