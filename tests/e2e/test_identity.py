@@ -9,11 +9,11 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from websockets.asyncio.server import serve
 
-from tailchase_client.net.handshake import Login
 from tailchase_client.net.session import Session
-from tailchase_client.storage.identity import KEY_FILE, secret_for
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.files import data_folder
+from tailchase_shared.net.handshake import Login
+from tailchase_shared.net.identity import KEY_FILE, secret_for
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.codec import decode_from_client, encode

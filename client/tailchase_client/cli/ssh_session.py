@@ -12,7 +12,6 @@ from pathlib import Path
 
 from msgspec import structs
 
-from tailchase_client.net.handshake import Login
 from tailchase_client.net.session import Session
 from tailchase_client.storage.preferences import Preferences, PreferenceStore
 from tailchase_client.storage.recorder import Recorder
@@ -20,6 +19,7 @@ from tailchase_client.tui.runner import run_app
 from tailchase_client.tui.screens.lobby import LobbyScreen
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import ReplayError
+from tailchase_shared.net.handshake import Login
 from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.ssh import OpenSession

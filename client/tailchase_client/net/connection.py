@@ -11,9 +11,9 @@ from websockets.exceptions import ConnectionClosed
 
 from tailchase_client.model.latency import Latency
 from tailchase_client.net.failover import Failover
-from tailchase_client.net.handshake import Handshake, Login, UnreachableError, connect
 from tailchase_client.net.local_server import failure_message
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.net.handshake import Handshake, Login, UnreachableError, connect
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Message, Reason, RefusedError

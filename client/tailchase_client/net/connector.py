@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from tailchase_client.net.handshake import Login
 from tailchase_client.net.hosted_server import HostedServer
 from tailchase_client.net.local_server import LocalServer
 from tailchase_client.net.session import Session
 from tailchase_client.storage.preferences import PreferenceStore
 from tailchase_client.storage.recorder import Recorder
+from tailchase_shared.net.handshake import Login
 from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.messages import Scores
 

@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 
 from websockets.exceptions import ConnectionClosed
 
-from tailchase_client.net.handshake import Handshake, Login, connect
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.net.handshake import Handshake, Login, connect
 from tailchase_shared.protocol.codec import decode_from_server
 from tailchase_shared.protocol.messages import Nodes
 

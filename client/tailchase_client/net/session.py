@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.net.connection import Connection, Status
-from tailchase_client.net.handshake import Login
 from tailchase_client.storage.recorder import Recorder
 from tailchase_shared.errors import TailchaseError
+from tailchase_shared.net.handshake import Login
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import type_name
 from tailchase_shared.protocol.messages import Reason, RefusedError

@@ -16,6 +16,7 @@ from tailchase_server.bots.specs import resolve
 from tailchase_server.cli import arena_options as options
 from tailchase_server.cli.analyse import analyse
 from tailchase_server.cli.authors import new, serve
+from tailchase_server.cli.connect import connect
 from tailchase_server.controllers.factory import probe
 from tailchase_shared.cli import flags
 from tailchase_shared.errors import SettingsError
@@ -93,6 +94,7 @@ app.command("tournament", help="Play a round robin of duels, and rate the bots."
 app.command()(analyse)
 app.command()(new)
 app.command()(serve)
+app.command()(connect)
 
 
 @app.command("bots")

@@ -76,6 +76,11 @@ class BotController(Controller):
         self._closed = False
         self._given_up: BotError | None = None
 
+    @property
+    def given_up(self) -> str | None:
+        """Why the bot is asked no more in this game, if it is not."""
+        return None if self._given_up is None else str(self._given_up).rstrip()
+
     async def prepare(self) -> None:
         while not await self._prepared() and self._given_up is None:
             pass

@@ -125,6 +125,8 @@ class Greeting(Struct, frozen=True):
 
     # Whether requests should carry the `tailchase` field.
     tailchase: bool = False
+    # It should be a string, but no referee insists on that.
+    version: object = None
 
 
 class Reply(Struct, frozen=True):

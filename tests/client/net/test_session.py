@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from tailchase_client.net.connection import Status
-from tailchase_client.net.handshake import Login, UnreachableError, connect
 from tailchase_shared.formats.replay import ReplayError
 from tailchase_shared.game.settings import GameSettings
+from tailchase_shared.net.handshake import Login, UnreachableError, connect
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.rooms import Phase, RoomOptions

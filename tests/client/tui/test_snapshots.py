@@ -7,7 +7,6 @@ import pytest
 from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.model.puzzle_choice import Kind, Wanted
 from tailchase_client.net.connection import Status
-from tailchase_client.net.handshake import Login
 from tailchase_client.net.session import Session
 from tailchase_client.storage.puzzle_library import Entry
 from tailchase_client.tui.app import TailchaseApp
@@ -18,6 +17,7 @@ from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
 from tailchase_shared.game.geometry import Direction
+from tailchase_shared.net.handshake import Login
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.address import Address
 from tailchase_shared.protocol.rooms import Phase, RoomOptions, SeatView

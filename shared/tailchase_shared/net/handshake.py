@@ -15,9 +15,9 @@ from websockets.http11 import Response
 from websockets.proxy import get_proxy
 from websockets.uri import parse_uri
 
-from tailchase_client.storage.identity import secret_for
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.rules import known_rules
+from tailchase_shared.net.identity import secret_for
 from tailchase_shared.protocol.address import Address, parse_address
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome

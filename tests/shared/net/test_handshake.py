@@ -6,7 +6,7 @@ import socket
 import pytest
 from websockets.asyncio.server import serve
 
-from tailchase_client.net.handshake import Login, UnreachableError, connect
+from tailchase_shared.net.handshake import Login, UnreachableError, connect
 from tailchase_shared.protocol.address import Address
 
 PAGE = "<html><body>An error</body></html>"

@@ -1,0 +1,1 @@
+"""`tailchase-arena connect`: playing a bot on a server from its author's machine."""

@@ -1,0 +1,1 @@
+"""Reaching a server: the identity that is shown to it, and the greeting."""
