@@ -1,6 +1,7 @@
 """One node's part in a site."""
 
 import asyncio
+import hmac
 import logging
 import random
 import secrets
@@ -25,7 +26,10 @@ from tailchase_server.store.messages import (
 )
 from tailchase_server.store.results import StoreError
 from tailchase_shared.protocol.codec import encode
+from tailchase_shared.protocol.dial_in import EnterBot
+from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Create, Join, Message, Nodes, Offer, Quick, Rooms
+from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.rooms import Phase, RoomSummary
 from tailchase_shared.protocol.sites import Signer
 
@@ -37,6 +41,8 @@ _LEAST_GAP_SECONDS = 0.2
 # How long a request, or a node that is stopping, waits for the directory.
 _PATIENCE_SECONDS = 1.0
 _SENDS_AT_ONCE = 100
+# While the ladder's node restarts, bots must keep trying it, and not settle on a node without one.
+_LADDER_REMEMBERED_SECONDS = 300.0
 
 
 class Site:
@@ -52,8 +58,11 @@ class Site:
         self._run = secrets.token_hex(8)
         self.mark = node_mark(node)
         self._signer = Signer(private_key, url)
+        # The same on every node, so that the host's key works whichever runs the ladder.
+        self.ladder_secret = hmac.digest(private_key, b"tailchase ladder key", "sha256")
         # They outlast the database, so that codes still lead to their nodes while it is down.
         self._peers: tuple[Peer, ...] = ()
+        self._ladder_url, self._ladder_seen_at = "", 0.0
         self._nodes = encode(Nodes((url,)))
         self._changed: set[str] = set()
         # Whether the directory has had every change so far.
@@ -84,6 +93,11 @@ class Site:
         """This node's address, and then those of the others as last seen."""
         return (self._url, *(peer.url for peer in self._peers))
 
+    @property
+    def knows_ladder(self) -> bool:
+        """Whether another node runs a ladder, or did lately."""
+        return self._ladder_url not in ("", self._url)
+
     def greet(self, client: Client) -> None:
         client.deliver(self._nodes)
 
@@ -106,9 +120,13 @@ class Site:
 
     def elsewhere(self, request: Message) -> str | None:
         """The address of the node that should serve this request, unless it is this one."""
+        if isinstance(request, EnterBot | LadderRequest):
+            return self._ladder_url if self.knows_ladder else None
         peer = None
         if isinstance(request, Join):
             peer = self._host(request)
+        elif isinstance(request, Create) and (challenged := self._with_bot_of(request)):
+            peer = challenged
         elif isinstance(request, Quick) and not request.stay and not self._status().quick:
             peer = self._with_quick_match() or self._least_loaded()
         elif isinstance(request, Create) and not request.stay:
@@ -131,6 +149,12 @@ class Site:
     def _host(self, request: Join) -> Peer | None:
         mark = node_mark_in(request.code)
         return next((peer for peer in self._peers if node_mark(peer.node) == mark), None)
+
+    def _with_bot_of(self, request: Create) -> Peer | None:
+        """A bot that has dialled in plays only on the node that it is connected to."""
+        wanted = {name_key(name) for name in request.options.bots}
+        hosts = (p for p in self._peers if any(name_key(b.name) in wanted for b in p.status.bots))
+        return next(hosts, None)
 
     def _with_quick_match(self) -> Peer | None:
         return None if self._silent else next((p for p in self._peers if p.status.quick), None)
@@ -156,7 +180,8 @@ class Site:
             takes_rooms=len(rooms) < self._max_rooms,
             quick=any(self._lobby.quick_rooms()),
             seeking=any(self._lobby.seekers()),
-            online=len(self._lobby.clients),
+            online=self._lobby.online,
+            bots=self._lobby.bots.describe(),
         )
 
     async def _keep_beating(self) -> None:
@@ -195,13 +220,16 @@ class Site:
         if self._silent:
             self._silent_until = time.monotonic()
         self._beat_at, self._peers = time.monotonic(), directory.peers
+        if directory.ladder or self._beat_at - self._ladder_seen_at > _LADDER_REMEMBERED_SECONDS:
+            self._ladder_url, self._ladder_seen_at = directory.ladder, self._beat_at
         self._show(directory)
         await self._announce_nodes()
 
     def _show(self, directory: Directory) -> None:
         others = [peer.status for peer in directory.peers]
         total, online = sum(one.public_rooms for one in others), sum(one.online for one in others)
-        self._lobby.listing.show_remote(Rooms(directory.rooms, total, online))
+        bots = tuple(bot for one in others for bot in one.bots)
+        self._lobby.listing.show_remote(Rooms(directory.rooms, total, online, bots))
         waiting = any(one.quick for one in others)
         seeking = waiting or any(one.seeking for one in others)
         self._lobby.offers.show_remote(Offer(seeking, waiting=waiting))

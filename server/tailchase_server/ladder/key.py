@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.files import create_private, decode_text
+from tailchase_shared.files import create_private, decode_text, write_atomically
 
 KEY_FILE = "ladder.key"
 KEY_VARIABLE = "TAILCHASE_LADDER_KEY"
@@ -14,18 +14,14 @@ UNGUESSABLE_LENGTH = 32
 _MAX_KEY_BYTES = 1024
 
 
-def server_key(chosen: str, password: str, data_folder: Path) -> str:
-    """The key that the host chose, or else that in the data folder, which is made if it is missing.
-    Raises SettingsError."""
-    file, key = data_folder / KEY_FILE, chosen.strip()
+def server_key(chosen: str, password: str, data_folder: Path, shared: bytes | None = None) -> str:
+    """The key that the host chose, or else one that is kept in the data folder. That is made from
+    the secret that a site's nodes share, or at random. Raises SettingsError."""
+    file = data_folder / KEY_FILE
+    key, source = chosen.strip(), "The ladder's key"
     if not key:
-        try:
-            if not file.exists():
-                create_private(file, f"{secrets.token_hex(UNGUESSABLE_LENGTH // 2)}\n".encode())
-        except OSError as error:
-            raise SettingsError(f"Cannot write {file}: {error.strerror}.") from None
-        key = read_key(file)
-    source = "The ladder's key" if chosen.strip() else f"The key in {file}"
+        _make_key_file(file, shared)
+        key, source = read_key(file), f"The key in {file}"
     if len(key) < MIN_KEY_LENGTH:
         raise SettingsError(f"{source} must be at least {MIN_KEY_LENGTH} characters long.")
     if key == password.strip():
@@ -46,3 +42,14 @@ def read_key(file: Path) -> str:
     if len(lines) != 1:
         raise SettingsError(f"{file} must hold the ladder's key, on one line, and nothing else.")
     return lines[0]
+
+
+def _make_key_file(file: Path, shared: bytes | None) -> None:
+    key = (shared or secrets.token_bytes()).hex()[:UNGUESSABLE_LENGTH]
+    try:
+        if shared is not None:
+            write_atomically(file, f"{key}\n".encode(), mode=0o600)
+        elif not file.exists():
+            create_private(file, f"{key}\n".encode())
+    except OSError as error:
+        raise SettingsError(f"Cannot write {file}: {error.strerror}.") from None

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from tailchase_server.store.ladder_messages import LadderRead, LadderWrite, LeaseRequest
 from tailchase_server.store.results import MatchResult
-from tailchase_shared.protocol.rooms import RoomSummary
+from tailchase_shared.protocol.rooms import ConnectedBotInfo, RoomSummary
 from tailchase_shared.protocol.scores import Category
 
 # A node that has not written for this long is out of the directory.
@@ -96,6 +96,8 @@ class Status(Struct):
     # Someone there wants one, and may be playing a bot meanwhile.
     seeking: bool = False
     online: int = 0
+    # Those that can be challenged there.
+    bots: tuple[ConnectedBotInfo, ...] = ()
 
 
 class Heartbeat(Struct, frozen=True, tag=True):
