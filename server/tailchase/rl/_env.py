@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from tailchase._api import Board
 from tailchase._games.players import DEFAULT_SECONDS, Bot
 from tailchase.rl._encoding import Mask, Observation
-from tailchase.rl._episode import Episode, Info, Transition, game_seed
+from tailchase.rl._episode import Episode, Info, game_seed
 from tailchase.rl._rendering import METADATA, render
 from tailchase.rl._setup import Options, set_up
 
@@ -33,6 +33,8 @@ class TailchaseEnv(gymnasium.Env[Observation, SupportsIndex]):
         self._setup = set_up(1 + len(self._opponents), **options)
         self.observation_space = self._setup.encoding.observation_space(self._setup.settings.grid)
         self.action_space = self._setup.encoding.action_space()
+        # Gymnasium's vector environments write to it.
+        self.metadata = dict(METADATA)
         self.render_mode = self._setup.render_mode
         self._episode: Episode | None = None
         # An opponent that cannot play is refused now, and not on the first reset.
@@ -41,7 +43,7 @@ class TailchaseEnv(gymnasium.Env[Observation, SupportsIndex]):
     @property
     def board(self) -> Board:
         """The present position, as a bot in the learner's seat would be given it."""
-        return Board(self._started().board.copy(), LEARNER, DEFAULT_SECONDS)
+        return Board(self._started().board, LEARNER, DEFAULT_SECONDS)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -51,13 +53,13 @@ class TailchaseEnv(gymnasium.Env[Observation, SupportsIndex]):
         self._show()
         return self._episode.observation(LEARNER), self._episode.info(LEARNER)
 
-    def step(self, action: SupportsIndex) -> Transition:
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
         episode = self._started()
         if not episode.is_playing(LEARNER):
             raise ResetNeeded("The episode is over. Call reset() to start another.")
-        transition = episode.step({LEARNER: action})[LEARNER]
+        observation, reward, terminated, truncated, info = episode.step({LEARNER: action})[LEARNER]
         self._show()
-        return transition
+        return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> Mask:
         """The mask that is also in `info`, under the name that sb3-contrib calls."""

@@ -44,7 +44,7 @@ class TailchaseParallelEnv(ParallelEnv[str, Observation, SupportsIndex]):  # typ
     @property
     def board(self) -> Board:
         """The present position, from seat 0."""
-        return Board(self._started().board.copy(), 0, DEFAULT_SECONDS)
+        return Board(self._started().board, 0, DEFAULT_SECONDS)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]

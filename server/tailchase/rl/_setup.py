@@ -46,6 +46,7 @@ class Setup:
 
 def set_up(
     snakes: int,
+    /,
     *,
     size: tuple[int, int] | None = None,
     rules: str = DEFAULTS.rules,
