@@ -17,6 +17,7 @@ from tailchase_server.cli import arena_options as options
 from tailchase_server.cli.analyse import analyse
 from tailchase_server.cli.authors import new, serve
 from tailchase_server.cli.connect import connect
+from tailchase_server.cli.ladder import orders, standings
 from tailchase_server.controllers.factory import probe
 from tailchase_shared.cli import flags
 from tailchase_shared.errors import SettingsError
@@ -94,6 +95,8 @@ app.command("tournament", help="Play a round robin of duels, and rate the bots."
 app.command()(analyse)
 app.command()(new)
 app.command()(serve)
+app.command()(standings)
+app.add_typer(orders, name="ladder")
 app.command()(connect)
 
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tailchase_server.store.ladder_messages import LadderRead, LadderWrite, LeaseRequest
+from tailchase_server.store.ladder_messages import LadderRead, LadderWrite, LeaseRequest, ReadSeason
 from tailchase_server.store.results import MatchResult
 from tailchase_shared.protocol.rooms import ConnectedBotInfo, RoomSummary
 from tailchase_shared.protocol.scores import Category
@@ -155,7 +155,8 @@ def lane(request: Request) -> str:
     """Each lane is served in order, and none waits for another."""
     if isinstance(request, ReadScores | ReadBest | ReadRanking | CheckName):
         return "reading"
-    if isinstance(request, LadderWrite):
+    # The ladder is loaded after every write before it, even one that outlasted its patience.
+    if isinstance(request, LadderWrite) or request == ReadSeason():
         return "ladder filing"
     if isinstance(request, LadderRead):
         return "ladder reading"
