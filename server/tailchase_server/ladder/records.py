@@ -62,7 +62,8 @@ class Records:
 
     async def __aexit__(self, *exception: object) -> None:
         self._task.cancel()
-        await self.flush()
+        async with self._filing:
+            await self._file_all()
 
     @property
     def keeping_up(self) -> bool:
@@ -73,22 +74,11 @@ class Records:
         self._games.append(replace(game, under_lease=self._lease.is_sure))
 
     async def flush(self) -> bool:
-        """Whether the database now has every game that was added before. If not, the disk has."""
+        """Whether the database now has every game that was added before."""
         async with self._filing:
-            self._seal()
-            try:
-                while self._batches:
-                    await self._file(self._batches[0])
-                    self._batches.popleft()
-            except StoreError as error:
-                if not self._failing:
-                    log.warning("The ladder pauses until its games can be stored. %s", error)
-                self._failing = True
-                await self._write_to_disk()
-            else:
-                if self._failing:
-                    log.info("The ladder's games are stored again.")
-                self._failing = False
+            # In an outage each try may take seconds, so those who ask do not queue up to try.
+            if not self._failing:
+                await self._file_all()
             return not self._failing
 
     async def load(self, number: int | None = None) -> Season | None:
@@ -127,7 +117,25 @@ class Records:
     async def _keep_filing(self) -> None:
         while True:
             await asyncio.sleep(BATCH_SECONDS)
-            await self.flush()
+            async with self._filing:
+                await self._file_all()
+
+    async def _file_all(self) -> None:
+        """What the database does not take goes to disk."""
+        self._seal()
+        try:
+            while self._batches:
+                await self._file(self._batches[0])
+                self._batches.popleft()
+        except StoreError as error:
+            if not self._failing:
+                log.warning("The ladder pauses until its games can be stored. %s", error)
+            self._failing = True
+            await self._write_to_disk()
+        else:
+            if self._failing:
+                log.info("The ladder's games are stored again.")
+            self._failing = False
 
     def _seal(self) -> None:
         if self._games:

@@ -87,10 +87,10 @@ class Dispatcher:
     async def ask_ladder(self, request: LadderRequest) -> None:
         try:
             self._check_rate()
-            if self._ladder is None:
-                raise RefusedError(Reason.NOT_ALLOWED, "This server runs no ladder.")
-            if (url := self._ladder.elsewhere()) is not None:
+            if (url := self._elsewhere(request)) is not None:
                 self._client.send(m.Redirect(url))
+            elif self._ladder is None:
+                raise RefusedError(Reason.NOT_ALLOWED, "This server runs no ladder.")
             else:
                 await self._ladder.handle(self._client, request)
         except RefusedError as refusal:
@@ -115,10 +115,10 @@ class Dispatcher:
 
     def _elsewhere(self, request: m.Message) -> str | None:
         """The node of the site that should serve the request, unless it is this one."""
+        if isinstance(request, EnterBot | LadderRequest) and self._ladder is not None:
+            return self._ladder.elsewhere()
         if self._cluster is None:
             return None
-        if isinstance(request, EnterBot):
-            return None if self._ladder is None else self._ladder.elsewhere()
         if isinstance(request, m.Create) and any(map(self._lobby.bots.find, request.options.bots)):
             return None
         return self._cluster.elsewhere(request)

@@ -50,6 +50,10 @@ class Ladder(Protocol):
 class Cluster(Protocol):
     """The site that this server is a node of."""
 
+    @property
+    def knows_ladder(self) -> bool:
+        """Whether another node runs a ladder."""
+
     def prove(self, challenge: str) -> str:
         """The header that proves it to a client."""
 

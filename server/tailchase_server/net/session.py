@@ -139,7 +139,7 @@ class Sessions:
         self._admission.admit(connection, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, connection) if hello.resume else None
         client, policy = resumed or self._newcomer(connection, hello), self._policy
-        name, features = client.member.name, policy.features
+        name, features = client.member.name, self._features()
         client.send(m.Welcome(m.PROTOCOL_VERSION, name, policy.bots, policy.practice, features))
         self._lobby.show_room(client)
         if hello.resume and resumed is None:
@@ -149,6 +149,11 @@ class Sessions:
         if resumed is None:
             self._scores.greet(client)
         return client
+
+    def _features(self) -> tuple[m.Feature, ...]:
+        """A node with no ladder of its own leads to that of its site."""
+        leads = self._ladder is None and self._cluster is not None and self._cluster.knows_ladder
+        return (*self._policy.features, m.Feature.LADDER) if leads else self._policy.features
 
     def _newcomer(self, connection: ClientConnection, hello: m.Hello) -> Client:
         try:
