@@ -201,13 +201,15 @@ class Network:
         rooms = replace(local.ROOM_POLICY if practice else RoomPolicy(), **timing)
         sessions = SessionPolicy(practice=practice, **silences)
         roster, scores, site = Roster(options.bot, options.timeout_ms), NoScores(), None
-        health = {}
+        parts = {}
         if store and practice:
             scores = await enter(open_local_store(options, roster))
-        elif store:
-            scores, site, storage = await enter(open_host_store(options, roster))
-            health["storage_problems"] = lambda: storage.problems
-        running = run_server(options, roster, scores, site, rooms, sessions, **health)
+        elif store or options.ladder:
+            opened = await enter(open_host_store(options, roster))
+            scores, site = opened.scores, opened.site
+            parts["storage_problems"] = lambda: opened.monitor.problems
+            parts["make_ladder"] = opened.make_ladder
+        running = run_server(options, roster, scores, site, rooms, sessions, **parts)
         self.server = await enter(running)
         self._stacks[self.server.port] = stack
         return self.server

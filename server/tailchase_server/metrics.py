@@ -36,4 +36,7 @@ RESULTS = Counter("tailchase_results", "Matches ended: stored, waiting or lost."
 RESULTS_WAITING = Gauge("tailchase_results_waiting", "Results on disk that wait for the database.")
 DATABASE_UP = Gauge("tailchase_database_up", "Whether the database takes writes.")
 SPOOL_UP = Gauge("tailchase_spool_up", "Whether the folder for waiting results takes writes.")
+LADDER_GAMES = Counter(
+    "tailchase_ladder_games", "Ladder games ended: played, forfeited or void.", ["fate"]
+)
 SKIPS = Counter("tailchase_slow_reader_skips", "Times a slow reader fell behind its room.")

@@ -461,6 +461,7 @@ export interface Standings {
   games: number;
   rules: string;
   problem: string | null;
+  settings: GameSettings | null;
 }
 export interface Standing {
   rank: number | null;

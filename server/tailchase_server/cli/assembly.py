@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +16,14 @@ from msgspec.structs import replace
 
 from tailchase_server.bots.roster import Roster
 from tailchase_server.cli.invitation import public_address
+from tailchase_server.cli.ladder_terms import ladder_terms
 from tailchase_server.cli.options import Options
 from tailchase_server.cluster.site import Site
 from tailchase_server.controllers.factory import BotFactory, preload
+from tailchase_server.ladder.key import KEY_FILE, server_key
+from tailchase_server.ladder.lease import LadderLease
+from tailchase_server.ladder.records import Records
+from tailchase_server.ladder.service import LadderService
 from tailchase_server.net.admission import Admission, AdmissionRules
 from tailchase_server.net.listener import listen
 from tailchase_server.net.origins import Origins, machine_names
@@ -55,6 +61,19 @@ LOCAL_FILE = "scores.db"
 PAGE_FOLDER = Path(str(resources.files("tailchase_web"))) / "static"
 
 
+LadderMaker = Callable[[ConnectedBots, BotFactory], LadderService]
+
+
+@dataclass(frozen=True)
+class HostStore:
+    """The parts of a host's server that use its database."""
+
+    scores: Scorekeeper
+    site: Site | None
+    monitor: StorageMonitor
+    make_ladder: LadderMaker | None
+
+
 @dataclass(frozen=True)
 class Server:
     """A server that is running."""
@@ -66,11 +85,14 @@ class Server:
     admission: Admission
     pool: WorkerPool
     drain_seconds: float
+    ladder: LadderService | None
 
     async def drain(self) -> None:
         """Admit nobody new, and give running matches their time to finish."""
         seconds = self.drain_seconds
         log.info("Draining: matches have %g s to finish.", seconds)
+        if self.ladder is not None:
+            self.ladder.drain()
         for client in self.lobby.clients.values():
             client.send(Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish."))
         with suppress(TimeoutError):
@@ -87,6 +109,7 @@ async def run_server(
     room_policy: RoomPolicy,
     session_policy: SessionPolicy,
     *,
+    make_ladder: LadderMaker | None = None,
     storage_problems: Callable[[], list[str]] = list,
     max_sockets: int = sys.maxsize,
 ) -> AsyncIterator[Server]:
@@ -114,9 +137,10 @@ async def run_server(
                 room_policy, quotas, controllers, budget, scores, bots, site.mark, site.room_changed
             )
             site.attach(lobby, options.max_rooms)
-        features = _features(options, room_policy, bots)
+        ladder = None if make_ladder is None else make_ladder(bots, factory)
+        features = _features(options, room_policy, bots, ladder)
         policy = replace(session_policy, bots=roster.describe(), features=features)
-        sessions = Sessions(policy, admission, lobby, scores, site)
+        sessions = Sessions(policy, admission, lobby, scores, site, ladder)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
         # It closes after the listener, so that ssh players too see how their matches ended.
         ssh = await stack.enter_async_context(AsyncExitStack())
@@ -135,18 +159,20 @@ async def run_server(
         # In reverse: rooms close, and their results reach players who are still connected.
         stack.push_async_callback(scores.settle)
         stack.push_async_callback(lobby.close)
-        yield Server(address, port, ssh_port, lobby, admission, pool, options.drain_seconds)
+        if ladder is not None:
+            # Not before listening, or a server that cannot start might take the lease.
+            await stack.enter_async_context(ladder)
+        yield Server(address, port, ssh_port, lobby, admission, pool, options.drain_seconds, ladder)
 
 
 @asynccontextmanager
-async def open_host_store(
-    options: Options, roster: Roster
-) -> AsyncIterator[tuple[Scorekeeper, Site | None, StorageMonitor]]:
+async def open_host_store(options: Options, roster: Roster) -> AsyncIterator[HostStore]:
     """It waits for the database, and raises TailchaseError if results could not be stored."""
     try:
         url = options.public_url and node_url(options.public_url)
     except TailchaseError as error:
         raise SettingsError(f"--public-url: {error}") from None
+    terms = ladder_terms(options) if options.ladder else None
     store = StoreClient(Setup(str(_data_folder(options) / SERVER_FILE), options.database))
     async with AsyncExitStack() as stack:
         stack.push_async_callback(store.close)
@@ -158,7 +184,15 @@ async def open_host_store(
         rules = CountingRules(replaced=roster.replaced)
         scores = Scorekeeper(store, spool, rules, site.voids if site else lambda _: False)
         stack.push_async_callback(scores.close)
-        yield scores, site, monitor
+        make_ladder = None
+        if terms is not None:
+            key = server_key(options.ladder_key, options.password, _data_folder(options))
+            if not options.ladder_key.strip():
+                log.info("The ladder's key is in %s.", _data_folder(options) / KEY_FILE)
+            lease = LadderLease(store, url)
+            records = Records(store, spool, lease, options.ladder_storage_mb * 1_000_000)
+            make_ladder = partial(LadderService, terms, records, lease, key)
+        yield HostStore(scores, site, monitor, make_ladder)
 
 
 @asynccontextmanager
@@ -176,12 +210,14 @@ async def open_local_store(
         yield scores
 
 
-def _features(options: Options, rooms: RoomPolicy, bots: ConnectedBots) -> tuple[Feature, ...]:
+def _features(
+    options: Options, rooms: RoomPolicy, bots: ConnectedBots, ladder: LadderService | None
+) -> tuple[Feature, ...]:
     lacking = {
         Feature.PAGE: options.no_web,
         Feature.CONFIGURE: rooms.opening is not None,
         Feature.DIAL_IN: not bots.limit,
-        Feature.LADDER: True,
+        Feature.LADDER: ladder is None,
     }
     return tuple(feature for feature in Feature if not lacking.get(feature))
 

@@ -32,15 +32,16 @@ async def _serve(options: Options, max_sockets: int) -> None:
     signals: asyncio.Queue[int] = asyncio.Queue()
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options, roster) as (scores, site, storage),
+        open_host_store(options, roster) as store,
         run_server(
             options,
             roster,
-            scores,
-            site,
+            store.scores,
+            store.site,
             RoomPolicy(),
             SessionPolicy(),
-            storage_problems=lambda: storage.problems,
+            make_ladder=store.make_ladder,
+            storage_problems=lambda: store.monitor.problems,
             max_sockets=max_sockets,
         ) as server,
     ):

@@ -21,7 +21,14 @@ def invitation(options: Options, address: str, port: int, ssh_port: int | None =
     password = " --password PASSWORD" if options.password else ""
     command = f"tailchase --server {public_address(options, address, port)}{password}"
     ways = filter(None, [command, "" if options.no_web else links.browser, links.ssh])
-    lines = ["Tailchase is serving. To join:", *(f"    {way}" for way in ways), note]
+    lines = ["Tailchase is serving. To join:", *(f"    {way}" for way in ways)]
+    if options.ladder:
+        server = f"--server {public_address(options, address, port)}{password}"
+        lines += [
+            "To enter the ladder:",
+            f"    tailchase-arena connect BOT.py {server} --name NAME",
+        ]
+    lines.append(note)
     return "\n".join(lines).rstrip()
 
 

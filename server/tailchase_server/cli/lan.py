@@ -75,15 +75,15 @@ async def _serve(order: Host, parent: Parent, questions: Iterator[CountGuests]) 
     )
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options, roster) as (scores, _, _),
+        open_host_store(options, roster) as store,
         run_server(
-            options, roster, scores, None, RoomPolicy(), SessionPolicy(), max_sockets=sockets
+            options, roster, store.scores, None, RoomPolicy(), SessionPolicy(), max_sockets=sockets
         ) as server,
     ):
         parent.send(Started(server.port, ()))
         while (question := await asyncio.to_thread(next, questions, None)) is not None:
             parent.send(_count_guests(server.lobby, question.host))
-        await scores.settle()
+        await store.scores.settle()
         farewell = RefusedError(Reason.HOST_LEFT, f"{order.name} has stopped hosting.")
         for connection in server.admission.connections:
             connection.refuse(farewell)

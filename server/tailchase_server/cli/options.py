@@ -64,6 +64,30 @@ class Options(Struct, frozen=True):
     public_url: Annotated[
         str, _about("This server's own ws:// or wss:// address. It makes it a node of a site.")
     ] = ""
+    ladder: Annotated[bool, _about("Keep pairing the bots that dial in, and rate them.")] = False
+    ladder_rules: Annotated[str, _about("The rules of the ladder's games.")] = "survival"
+    ladder_size: Annotated[str, _about("Their board, as WxH. By default, that of the rules.")] = ""
+    ladder_map: Annotated[str, _about("Their walls: a built-in map or a map file.")] = ""
+    ladder_max_ticks: Annotated[
+        int, _about("Ticks after which the longer snake wins one.", ge=1, le=10_000)
+    ] = 1500
+    ladder_timeout_ms: Annotated[
+        Annotated[int, Meta(ge=1, le=5000)] | None,
+        _about("Time for a move in them. By default, --timeout-ms."),
+    ] = None
+    ladder_mark: Annotated[
+        tuple[str, ...],
+        _about("Built-in bot with a fixed rating. By default easy, greedy, normal, tricky, hard."),
+    ] = ()
+    ladder_share: Annotated[
+        int, _about("The ladder slows down to keep the server this percent busy.", ge=1, le=100)
+    ] = 50
+    ladder_storage_mb: Annotated[
+        int, _about("Megabytes for its games. Beyond them, the oldest go.", ge=1, le=1_000_000)
+    ] = 500
+    ladder_key: Annotated[
+        str, _about("Key for the host's orders. By default, ladder.key in the data folder.")
+    ] = ""
     max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 2000
     max_connections_per_address: Annotated[int, _about("Connections from one address.", ge=1)] = 128
     max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 400

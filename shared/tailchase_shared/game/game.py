@@ -1,5 +1,6 @@
 """One game on one board. Rooms and the arena both play through this."""
 
+from collections.abc import Callable
 from random import Random
 from typing import Self
 
@@ -73,9 +74,12 @@ class Game:
         """A seed for a bot's own choices. It is hashed, so it tells nothing about the food."""
         return Random(f"{self.seed} seat {seat}").getrandbits(63)
 
-    def advance(self, moves: Moves) -> Diff:
+    def advance(self, moves: Moves, ruling: Callable[[Diff], Outcome] | None = None) -> Diff:
+        """A `ruling` ends the game on this tick. It is shown what the rules made of the moves."""
         board = self.board
         diff = self._rules.step(board, moves, self._rng)
+        if ruling is not None:
+            diff = replace(diff, outcome=ruling(diff))
         if diff.scored:
             self._last_meal = board.tick + 1
         elif self._may_stall and diff.outcome is None and self._starving_too_long():

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.base import Message
 
 GAMES_PER_PAGE = 50
@@ -133,6 +134,7 @@ class Standings(Message, frozen=True):
     # What the games are played under, in words: "survival 20x20, 500 ms a move".
     rules: str = ""
     problem: str | None = None
+    settings: GameSettings | None = None
 
 
 class History(Message, frozen=True):

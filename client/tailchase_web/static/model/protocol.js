@@ -116,7 +116,7 @@ export const STRUCTS = {
   "Best": {"code": {}, "match": {}, "score": {"default": null}},
   "Notice": {"message": {}},
   "Error": {"code": {}, "message": {}, "fatal": {"default": false}, "request": {"default": null}},
-  "Standings": {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}},
+  "Standings": {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}, "settings": {"default": null, "one": "GameSettings"}},
   "Standing": {"rank": {}, "name": {}, "rating": {}, "margin": {}, "games": {}, "wins": {}, "draws": {}, "losses": {}, "failed_moves": {}, "version": {"default": 1}, "provisional": {"default": false}, "mark": {"default": false}, "connected": {"default": false}},
   "History": {"name": {}, "season": {"default": 0}, "versions": {"default": [], "many": "VersionRecord"}, "games": {"default": [], "many": "GameRecord"}, "more": {"default": false}, "problem": {"default": null}},
   "VersionRecord": {"number": {}, "label": {}, "entered_at": {}, "rating": {"default": null}, "margin": {"default": 0}, "wins": {"default": 0}, "draws": {"default": 0}, "losses": {"default": 0}, "failed_moves": {"default": 0}},
