@@ -16,7 +16,7 @@ class Roster:
 
     def __init__(self, listed: Iterable[str], timeout_ms: int) -> None:
         """The built-in bots, and those listed as NAME=SPEC. Raises SettingsError."""
-        self._kinds, self.timeout_ms = dict(BUILT_IN), timeout_ms
+        self._kinds, self._timeout_ms = dict(BUILT_IN), timeout_ms
         # The names of the built-in bots whose places listed ones have taken.
         self.replaced: frozenset[str] = frozenset()
         for entry in listed:
@@ -40,7 +40,7 @@ class Roster:
 
     def seated(self, name: str) -> BotKind:
         """A bot that a room has already accepted. If it is none of these, it had dialled in."""
-        return self[name] if name in self else connected_kind(name, self.timeout_ms)
+        return self[name] if name in self else connected_kind(name, self._timeout_ms)
 
     def describe(self) -> tuple[BotInfo, ...]:
         return tuple(

@@ -1,6 +1,7 @@
 """The way to a bot that has dialled in: questions out, and answers back to whoever asked."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from itertools import count
 from typing import Protocol
@@ -11,6 +12,10 @@ from tailchase_shared.protocol.dial_in import BotAsk, BotMove, BotReady, BotStar
 from tailchase_shared.protocol.messages import RefusedError
 
 Answer = BotReady | BotMove
+
+# Whole boards can be large, and anyone may connect a bot that asks for them as fast as it can.
+BYTES_PER_SECOND = 256 << 10
+_BURST_SECONDS = 0.25
 
 
 class BotConnection(Protocol):
@@ -41,6 +46,8 @@ class BotLink:
         self.wants_boards = False
         self.on_declined: Callable[[], None] = lambda: None
         self._games = count(1)
+        # When all that was sent will have been paid for.
+        self._paid_at = 0.0
         # By game: the tick that is asked about, or None for the start, and who waits.
         self._questions: dict[int, tuple[int | None, asyncio.Future[Answer | None]]] = {}
 
@@ -53,7 +60,14 @@ class BotLink:
 
     def send(self, message: Message) -> None:
         if self._connection is not None:
-            self._connection.deliver(encode(message))
+            frame, earliest = encode(message), time.monotonic() - _BURST_SECONDS
+            self._paid_at = max(self._paid_at, earliest) + len(frame) / BYTES_PER_SECOND
+            self._connection.deliver(frame)
+
+    async def pace(self) -> None:
+        """Wait until the next question keeps within `BYTES_PER_SECOND`."""
+        if (wait := self._paid_at - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
 
     def ask(self, question: BotStart | BotAsk) -> asyncio.Future[Answer | None]:
         """Its answer, or None once the link is closed or the question is forgotten."""

@@ -54,6 +54,7 @@ class ConnectedBackend(Backend):
             await self._start(board)
         elif self._answer is not None and not self._answer.done():
             await asyncio.wait([self._answer], timeout=OVERDUE_SECONDS)
+        await self._link.pace()
         if self._link.closed or self._over is not None:
             raise BotError(self._over or NOT_CONNECTED)
 

@@ -87,7 +87,7 @@ class Player:
         with closing(self.factory.create(kind, Game(GameSettings(), 2, 0).board, 0, 0)) as bot:
             await bot.prepare()
         await self.factory.released()
-        return bot.given_up
+        return bot.given_up and f"{kind.name} does not load:\n{bot.given_up}"
 
     def _fail(self, problem: str) -> None:
         if self.version is not None and self.version.kind.url is not None:

@@ -12,6 +12,7 @@ from tailchase_shared.formats.replay import SUFFIX, GameInfo, ReplayError, Repla
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.snapshot import Snapshot
+from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.reasoning import Explanation
 
 DEFAULT_KEEP = 500
@@ -21,7 +22,8 @@ _OWN_FILE = re.compile(rf"(\d+)-.*{re.escape(SUFFIX)}")
 
 def folder_for(name: str) -> Path:
     # The prefix keeps a name such as "con" or ".." from meaning something else.
-    return data_folder() / "replays" / f"bot-{_slug(name)}"
+    safe = re.sub(r"[^\w-]", lambda found: f"%{ord(found[0]):x}", name_key(name))
+    return data_folder() / "replays" / f"bot-{safe}"
 
 
 class ReplayShelf:

@@ -163,7 +163,8 @@ class Session:
             self._review.clear()
             await player.refresh()
             label = None if player.version is None else player.version.label
-            if label != self._offered and time.monotonic() >= self._enter_at:
+            if label != self._offered:
+                await asyncio.sleep(self._enter_at - time.monotonic())
                 self._offered, self._enter_at = label, time.monotonic() + FIRST_RETRY_SECONDS
                 await self._channel.send(d.WithdrawBot() if label is None else d.EnterBot(label))
             await _wait_for(self._review, player.poll_seconds)

@@ -1,6 +1,7 @@
 """What a bot is just now, and the label under which a server knows that."""
 
 import ast
+import codecs
 import hashlib
 import os
 import warnings
@@ -61,8 +62,7 @@ class VersionReader:
                     if module not in texts:
                         texts[module] = module.read_bytes()
                         unread.append(module)
-        # The same code is the same version, whichever system's editor saved it.
-        code = b"\0".join(b"\n".join(text.splitlines()) for text in texts.values())
+        code = b"\0".join(map(_plain, texts.values()))
         return hashlib.sha256(code).hexdigest()[:_DIGEST_LENGTH], texts[path]
 
     def _modules(self, file: Path, text: bytes, root: Path) -> Iterator[Path]:
@@ -77,6 +77,11 @@ class VersionReader:
                 yield place / f"{part}.py"
                 place /= part
                 yield place / "__init__.py"
+
+
+def _plain(text: bytes) -> bytes:
+    """The same code is the same version, whichever system's editor saved it."""
+    return b"\n".join(text.removeprefix(codecs.BOM_UTF8).splitlines())
 
 
 def _imported_names(text: bytes) -> Iterator[str]:

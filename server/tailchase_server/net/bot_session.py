@@ -71,7 +71,8 @@ class BotSession:
         self._bots.check_entry(login, identity)
         name = await self._admit(login, identity, version)
         if not self.link.closed:
-            self._bot = self._bot or self._bots.add(login, identity, self.link)
+            on_ladder = self._ladder is not None
+            self._bot = self._bot or self._bots.add(login, identity, self.link, on_ladder=on_ladder)
             self._bot.enter(name, version, boards=request.boards)
 
     async def _admit(self, login: str, identity: bytes, version: str) -> str:

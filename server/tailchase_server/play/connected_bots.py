@@ -5,13 +5,15 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
+from msgspec.structs import replace
+
 from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.bot_link import BotLink
 from tailchase_server.play.bot_schedule import BotSchedule
 from tailchase_shared.protocol.dial_in import BotEntered
 from tailchase_shared.protocol.messages import Notice, Reason, RefusedError
 from tailchase_shared.protocol.names import name_key
-from tailchase_shared.protocol.rooms import ConnectedBotInfo
+from tailchase_shared.protocol.rooms import ConnectedBotInfo, RoomOptions
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +22,18 @@ class ConnectedBot:
     """One connection's bot. Its name and version can change at any await."""
 
     def __init__(
-        self, login: str, identity: bytes, link: BotLink, on_change: Callable[[], None]
+        self,
+        login: str,
+        identity: bytes,
+        link: BotLink,
+        on_change: Callable[[], None],
+        *,
+        on_ladder: bool,
     ) -> None:
         # The name in its hello, and the one that it plays under, which the host can change.
         self.login = self.name = login
         self.identity, self.link, self._on_change = identity, link, on_change
-        self.schedule = BotSchedule(on_change)
+        self.schedule = BotSchedule(on_change, on_ladder=on_ladder)
         self._withdrawn = True
         link.on_declined = self.withdraw
 
@@ -45,8 +53,8 @@ class ConnectedBot:
 
     @property
     def challenged(self) -> bool:
-        """Whether someone is playing it, or waits to."""
-        return self.schedule.challenges > 0
+        """Whether a challenge has the next claim on it."""
+        return self.schedule.wanted
 
     def reserve(self) -> AbstractContextManager[None]:
         """Keep an available bot from every other game until the block ends."""
@@ -100,6 +108,11 @@ class ConnectedBots:
         key = name_key(name)
         return next((bot for bot in self if name_key(bot.name) == key), None)
 
+    def respell(self, options: RoomOptions) -> RoomOptions:
+        """The options with each connected bot's name as its author writes it."""
+        bots = (bot.name if (bot := self.find(name)) else name for name in options.bots)
+        return replace(options, bots=tuple(bots))
+
     def describe(self) -> tuple[ConnectedBotInfo, ...]:
         bots = sorted(self, key=lambda bot: name_key(bot.name))
         return tuple(ConnectedBotInfo(bot.name, bot.version) for bot in bots)
@@ -121,12 +134,15 @@ class ConnectedBots:
         if key not in self._bots and len(self._bots) >= self.limit:
             raise RefusedError(Reason.FULL, f"The server has its limit of {self.limit} bots.")
 
-    def add(self, login: str, identity: bytes, link: BotLink) -> ConnectedBot:
+    def add(
+        self, login: str, identity: bytes, link: BotLink, *, on_ladder: bool = True
+    ) -> ConnectedBot:
         """It takes no games until it has entered. Raises RefusedError."""
         self.check_entry(login, identity)
         if (old := self._bots.get(name_key(login))) is not None:
             old.link.close(RefusedError(Reason.REPLACED, f"{login} has connected from elsewhere."))
-        bot = self._bots[name_key(login)] = ConnectedBot(login, identity, link, self._changed)
+        bot = ConnectedBot(login, identity, link, self._changed, on_ladder=on_ladder)
+        self._bots[name_key(login)] = bot
         log.info("The bot %s has connected.", login)
         return bot
 

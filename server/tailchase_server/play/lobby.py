@@ -158,6 +158,7 @@ class Lobby:
     def create(self, client: Client, options: RoomOptions, seats: int) -> Room:
         self.check_open()
         self._quotas.check_options(options)
+        options = self.bots.respell(options)
         self._policy.check_options(options)
         self._quotas.check_capacity(self.rooms, client.member, options)
         member = client.member
@@ -215,6 +216,7 @@ class Lobby:
         options = replace(options, private=room.options.private)
         room.check_configure(owner.id, options)
         self._quotas.check_options(options)
+        options = self.bots.respell(options)
         self._policy.check_options(options)
         self._quotas.check_bots([other for other in self.rooms if other is not room], options)
         room.configure(owner.id, options, time.monotonic())
