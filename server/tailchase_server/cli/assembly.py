@@ -186,7 +186,8 @@ async def open_host_store(options: Options, roster: Roster) -> AsyncIterator[Hos
         stack.push_async_callback(scores.close)
         make_ladder = None
         if terms is not None:
-            key = server_key(options.ladder_key, options.password, _data_folder(options))
+            shared = None if site is None else site.ladder_secret
+            key = server_key(options.ladder_key, options.password, _data_folder(options), shared)
             if not options.ladder_key.strip():
                 log.info("The ladder's key is in %s.", _data_folder(options) / KEY_FILE)
             lease = LadderLease(store, url)
