@@ -35,6 +35,8 @@ class Script(FunctionBot):
         path = Path(os.fsdecode(request.kind.file or b""))
         sys.argv = [str(path)]
         with _authors_code():
+            if request.kind.handed_in:
+                _run_as_handed_in(path)
             module = load(path, request.source, request.seed)
             self.stays_loaded = stays_loaded(module)
         # A file may give `move` another meaning as it plays.
@@ -43,6 +45,14 @@ class Script(FunctionBot):
     def decide(self, board: Board, limits: Limits) -> Decision:
         with _authors_code():
             return super().decide(board, limits)
+
+
+def _run_as_handed_in(path: Path) -> None:
+    """It finds its data files as it did for its author, and a class's prints bury no report."""
+    os.chdir(path.parent)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
 
 
 @contextmanager

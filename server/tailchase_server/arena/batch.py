@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from rich import progress
 from rich.console import Console
@@ -17,9 +18,9 @@ from tailchase_server.arena.jobs import HANG_SECONDS, play_all
 from tailchase_server.arena.record import ReplayFolder
 from tailchase_server.arena.report import CompileLog, plain_console
 from tailchase_server.arena.results import GameResult
-from tailchase_server.arena.schedule import Schedule
+from tailchase_server.arena.schedule import Schedule, Slot
 from tailchase_server.arena.summary import CrossTable, Played, Summary
-from tailchase_server.arena.trace import TraceParts, joined_trace
+from tailchase_server.arena.trace import joined_trace
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.faults import keep_if_new
@@ -69,8 +70,6 @@ class Batch:
         check_playable(self.settings, self.seats)
         for bot in self.bots:
             bot.check(self.settings, self.seats)
-        if self.explain and self.record is None:
-            raise SettingsError("--explain stores reasoning in replays, so it needs --record DIR.")
         # `run --trace mybot.py greedy` is an easy slip, and would overwrite the bot.
         if self.trace is not None and self.trace.suffix.lower() == ".py":
             raise SettingsError("--trace needs a file to write, such as games.jsonl, not a bot.")
@@ -86,12 +85,25 @@ class CutShortError(TailchaseError):
         self.games = games
 
 
-def play_batch(batch: Batch, jobs: int) -> list[Played]:
+class Tracker(Protocol):
+    """Has a say in each game just before it is played, and hears of it just after."""
+
+    def wants(self, slot: Slot) -> bool:
+        """Whether it is still to be played."""
+
+    def replay_path(self, slot: Slot) -> Path | None:
+        """Where to record it, if the batch has no folder for that."""
+
+    def finish(self, slot: Slot, result: GameResult) -> None:
+        """A TailchaseError ends the batch."""
+
+
+def play_batch(batch: Batch, jobs: int, tracker: Tracker | None = None) -> list[Played]:
     """The games in the order of the schedule. After Ctrl+C, those that had finished."""
     batch.check()
     games: dict[int, Played] = {}
     try:
-        _play_into(games, batch, jobs)
+        _play_into(games, batch, jobs, tracker)
     except TailchaseError as error:
         if not games:
             raise
@@ -99,14 +111,15 @@ def play_batch(batch: Batch, jobs: int) -> list[Played]:
     return [games[number] for number in sorted(games)]
 
 
-def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
+def _play_into(games: dict[int, Played], batch: Batch, jobs: int, tracker: Tracker | None) -> None:
     with ExitStack() as stack:
         replays = stack.enter_context(closing(ReplayFolder(batch.record))) if batch.record else None
         parts = stack.enter_context(joined_trace(batch.trace)) if batch.trace else None
         bar = stack.enter_context(_progress_bar())
         task = bar.add_task("", total=len(batch.schedule))
         stack.enter_context(reported_to(CompileLog(bar.console).show))
-        faults = _FaultLog(bar.console, batch.names)
+        names = batch.names
+        faults = _FaultLog(bar.console, names)
 
         def keep(fixture: Fixture, result: GameResult) -> None:
             game = games[fixture.number] = Played(batch.schedule[fixture.number][1], result)
@@ -116,29 +129,38 @@ def _play_into(games: dict[int, Played], batch: Batch, jobs: int) -> None:
                 replays.keep(Path(os.fsdecode(fixture.replay)))
             if parts:
                 parts.add(fixture.number)
+            if tracker:
+                tracker.finish(batch.schedule[fixture.number], result)
+
+        def fixtures() -> Iterator[Fixture]:
+            for number, slot in enumerate(batch.schedule):
+                if tracker and not tracker.wants(slot):
+                    bar.advance(task)
+                    continue
+                seed, lineup = slot
+                replay = tracker.replay_path(slot) if tracker else None
+                if replays:
+                    replay = replays.reserve([names[bot] for bot in lineup], seed)
+                yield _fixture(batch, number, parts.path(number) if parts else None, replay)
 
         # asyncio lets Ctrl+C in only between steps, so it never lands in a result or a file.
         with suppress(KeyboardInterrupt):
-            asyncio.run(play_all(_fixtures(batch, parts, replays), jobs, keep))
+            asyncio.run(play_all(fixtures(), jobs, keep))
 
 
-def _fixtures(
-    batch: Batch, parts: TraceParts | None, replays: ReplayFolder | None
-) -> Iterator[Fixture]:
-    names = batch.names
-    for number, (seed, lineup) in enumerate(batch.schedule):
-        replay = replays.reserve([names[bot] for bot in lineup], seed) if replays else None
-        yield Fixture(
-            number,
-            batch.settings,
-            tuple(batch.bots[bot] for bot in lineup),
-            seed,
-            batch.limits,
-            batch.hang_seconds,
-            trace=bytes(parts.path(number)) if parts else None,
-            replay=bytes(replay) if replay else None,
-            explain=batch.explain,
-        )
+def _fixture(batch: Batch, number: int, trace: Path | None, replay: Path | None) -> Fixture:
+    seed, lineup = batch.schedule[number]
+    return Fixture(
+        number,
+        batch.settings,
+        tuple(batch.bots[bot] for bot in lineup),
+        seed,
+        batch.limits,
+        batch.hang_seconds,
+        trace=bytes(trace) if trace else None,
+        replay=bytes(replay) if replay else None,
+        explain=batch.explain,
+    )
 
 
 class _FaultLog:

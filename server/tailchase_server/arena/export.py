@@ -26,13 +26,15 @@ def print_json(summary: Summary) -> None:
                 if (score := cross.score(bot, rival)) is not None
             }
         bots.append(entry)
-    totals = {
+    totals: dict[str, object] = {
         "games": len(games),
         "interrupted": summary.interrupted,
         "ticks": _plain(summary.ticks()) if games else None,
         "ends": summary.endings(),
         "bots": bots,
     }
+    if cross is not None:
+        totals["absent"] = [absence._asdict() for absence in summary.absences]
     rows = [_game(game, names if cross else None) for game in games]
     print(json.dumps({"games": rows, "summary": totals}))
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tailchase_server.arena.statistics import Estimate
-from tailchase_server.arena.summary import CrossTable, Played, Standing, Summary
+from tailchase_server.arena.summary import Absence, CrossTable, Played, Standing, Summary
 from tailchase_server.bots.catalog import BotKind
 from tailchase_shared.game.settings import GameSettings
 
@@ -30,16 +30,19 @@ class CompileLog:
             self._console.print(f"Compiling the AI for its first use: {percent}%")
 
 
-def show_results(summary: Summary) -> None:
+def show_results(summary: Summary, *, brief: bool = False) -> None:
+    """If `brief`, a cross table that is too wide for the screen is left out."""
     if not summary.games:
         return
     console, by_bot, cross = plain_console(), summary.standings(), summary.cross
     if cross is not None:
         by_bot = dict(sorted(by_bot.items(), key=lambda item: -cross.ratings[item[0]].value))
     rows = list(by_bot.values())
-    console.print(_title(summary.settings, summary.games), style="bold")
+    console.print(title(summary.settings, summary.games), style="bold")
     if cross is not None:
         tables = _cross_tables(by_bot, cross, console.width)
+        if brief and len(tables) > 2:
+            del tables[1:]
     else:
         tables = [_scores(rows) if summary.seats > 1 else _alone(rows[0])]
     for table in (*tables, _conduct(rows)):
@@ -48,7 +51,10 @@ def show_results(summary: Summary) -> None:
     endings = summary.endings()
     console.print()
     console.print("Endings:", ", ".join(f"{_spaced(end)} {n:,}" for end, n in endings.items()))
-    console.print("Ticks a game:", _with_margin(summary.ticks(), 1))
+    console.print("Ticks a game:", with_margin(summary.ticks(), 1))
+    if summary.absences:
+        console.print()
+        console.print(_absences(summary.absences))
 
 
 def show_bots(kinds: Iterable[BotKind]) -> None:
@@ -61,7 +67,7 @@ def show_bots(kinds: Iterable[BotKind]) -> None:
     console.print("\nA Python file (mybot.py) or a Battlesnake's URL is a bot too.")
 
 
-def _title(settings: GameSettings, games: Sequence[Played]) -> str:
+def title(settings: GameSettings, games: Sequence[Played]) -> str:
     first, last = games[0].result.seed, games[-1].result.seed
     parts = [
         "1 game" if len(games) == 1 else f"{len(games):,} games",
@@ -75,7 +81,7 @@ def _title(settings: GameSettings, games: Sequence[Played]) -> str:
 
 def _alone(row: Standing) -> Table:
     table = _table("Filled", "95% interval", "Length")
-    table.add_row(row.name, *_percent(row.score), _with_margin(row.length, 1))
+    table.add_row(row.name, *_percent(row.score), with_margin(row.length, 1))
     return table
 
 
@@ -83,7 +89,7 @@ def _scores(rows: Sequence[Standing]) -> Table:
     table = _table("Score", "95% interval", "Won", "Drawn", "Lost", "Length")
     for row in rows:
         counts = (f"{count:,}" for count in (row.wins, row.draws, row.losses))
-        table.add_row(row.name, *_percent(row.score), *counts, _with_margin(row.length, 1))
+        table.add_row(row.name, *_percent(row.score), *counts, with_margin(row.length, 1))
     return table
 
 
@@ -94,7 +100,7 @@ def _cross_tables(by_bot: dict[int, Standing], cross: CrossTable, width: int) ->
     tables = [_table("Rating", "Score", "95% interval", "Won", "Drawn", "Lost")]
     for bot, row in by_bot.items():
         counts = (f"{count:,}" for count in (row.wins, row.draws, row.losses))
-        rating = _with_margin(cross.ratings[bot], 0)
+        rating = with_margin(cross.ratings[bot], 0)
         tables[0].add_row(labels[bot], rating, *_percent(row.score), *counts)
     bots, at_once = list(by_bot), max(1, width // 10)
     for rivals in (bots[start : start + at_once] for start in range(0, len(bots), at_once)):
@@ -121,6 +127,15 @@ def _conduct(rows: Sequence[Standing]) -> Table:
     return table
 
 
+def _absences(absences: Sequence[Absence]) -> Table:
+    table = _table()
+    table.add_column("Status", style="bold red", no_wrap=True)
+    table.add_column("Why it could not play", overflow="fold")
+    for absence in absences:
+        table.add_row(*absence)
+    return table
+
+
 def _table(*figures: str) -> Table:
     """A long name folds, and never squeezes a figure."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -134,7 +149,7 @@ def _percent(score: Estimate) -> tuple[str, str]:
     return f"{score.value:.1%}", f"{score.low:.1%} to {score.high:.1%}"
 
 
-def _with_margin(estimate: Estimate, decimals: int) -> str:
+def with_margin(estimate: Estimate, decimals: int) -> str:
     text = f"{estimate.value:,.{decimals}f}"
     if estimate.high is None:
         return text

@@ -2,7 +2,8 @@
 
 from itertools import combinations
 
-Schedule = list[tuple[int, tuple[int, ...]]]
+Slot = tuple[int, tuple[int, ...]]
+Schedule = list[Slot]
 
 
 def series(bots: int, games: int, seed: int) -> Schedule:

@@ -17,6 +17,15 @@ class Played(NamedTuple):
     result: GameResult
 
 
+class Absence(NamedTuple):
+    """A bot that was entered in a tournament, and could not play."""
+
+    name: str
+    # "absent" or "broken".
+    status: str
+    problem: str
+
+
 class Standing(NamedTuple):
     """One bot's games. Alone, a win is a filled board."""
 
@@ -93,6 +102,7 @@ class Summary:
     interrupted: bool
     # Only for a tournament.
     cross: CrossTable | None
+    absences: Sequence[Absence] = ()
 
     def standings(self) -> dict[int, Standing]:
         """By each bot's place in `names`. One that finished no game is left out."""

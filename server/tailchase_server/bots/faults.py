@@ -6,6 +6,8 @@ import traceback
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol.names import printable
 
+# How the fault begins when a URL cannot be reached to start a game.
+NO_ANSWER = "No Battlesnake answers at"
 _REASON_WIDTH = 78
 
 

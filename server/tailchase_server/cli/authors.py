@@ -16,6 +16,11 @@ from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.protocol.names import printable
 
 
+def as_typed(path: Path) -> str:
+    """The path as this system's shell needs it."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(path)])
+
+
 def new(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The file to write: NAME.py.")],
 ) -> None:
@@ -31,7 +36,7 @@ def new(
         if os.path.lexists(path):
             raise TailchaseError(f"{path} already exists. Choose another name.") from None
         raise TailchaseError(f"Cannot write {path}: {error.strerror}.") from None
-    typed = (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(path)])
+    typed = as_typed(path)
     print(f"Wrote {path}. Next:\n")
     print(f"  tailchase watch {typed} greedy --explain")
     print(f"  tailchase play --vs {typed}")

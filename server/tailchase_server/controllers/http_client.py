@@ -8,7 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-from tailchase_server.bots.faults import BotError, one_line
+from tailchase_server.bots.faults import NO_ANSWER, BotError, one_line
 from tailchase_shared.formats.battlesnake_json import Greeting, JsonError, decode_reply
 from tailchase_shared.sockets import socket_problem
 
@@ -71,7 +71,7 @@ class HttpClient:
         except JsonError:
             why = "GET / gave no JSON object."
         place = self._url.with_user(None).with_query(None)
-        raise BotError(f"No Battlesnake answers at {place}: {why}")
+        raise BotError(f"{NO_ANSWER} {place}: {why}")
 
     async def _request(self, method: str, url: URL, body: bytes | None) -> bytes:
         # The arena's loop stands still between moves. Let it notice if the connection was closed.

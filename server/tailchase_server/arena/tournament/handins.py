@@ -1,0 +1,142 @@
+"""Finding the bots in a folder of handed-in work: a file or a subfolder for each author."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from tailchase_server.arena.tournament import sources
+from tailchase_server.arena.tournament.journal import JOURNAL_NAME
+from tailchase_shared.errors import SettingsError
+from tailchase_shared.protocol.names import name_key, printable
+
+MAX_HAND_INS = 500
+# Of several files that define `move`, the one with this name is the bot.
+MAIN_FILE = "bot.py"
+_NAMES_LISTED = 5
+# What Moodle puts after a student's name.
+_MOODLE_SUFFIX = re.compile(r"(?<=.)_\d+_assignsubmission_file.*")
+# Files that were surely meant as a bot, and how to make them one.
+_WRONG_FORMS = {
+    (".zip", ".7z", ".rar", ".tar", ".tar.gz", ".tgz"): "is an archive. Unpack it into a folder.",
+    (".ipynb",): "is a notebook. Export it as a Python file.",
+    (".py.txt",): "is named as a text file. Take .txt off its name.",
+}
+
+
+class HandIn(NamedTuple):
+    name: str
+    # The bot's file or, if there is a problem, what was handed in.
+    path: Path
+    # Why there is no file to play.
+    problem: str | None = None
+
+
+def find_hand_ins(folder: Path, warn: Callable[[str], None]) -> list[HandIn]:
+    """One for each author, in order of name. Nothing is run. Raises SettingsError."""
+    entries = _entries(folder)
+    # Unpacking an archive often adds a folder around the class.
+    while len(entries) == 1 and _holds_a_class(entries[0]):
+        entries = _entries(entries[0])
+    files = [entry for entry in entries if sources.is_python(entry) and not _is_folder(entry)]
+    imported = {helper for file in files for helper in sources.helpers(file)}
+    found = [
+        HandIn(_author(file.stem), file)
+        for file in files
+        if file not in imported or sources.defines_move(file)
+    ]
+    for subfolder in filter(_is_folder, entries):
+        hand_in = from_subfolder(subfolder)
+        is_package = any(helper.is_relative_to(subfolder) for helper in imported)
+        if not is_package or sources.defines_move(hand_in.path):
+            found.append(hand_in)
+    others = [entry for entry in entries if entry not in files and not _is_folder(entry)]
+    # An archive beside what was unpacked from it is no second hand-in.
+    authors = {name_key(hand_in.name) for hand_in in found}
+    wrong = [one for one in map(_wrong_form, others) if one and name_key(one.name) not in authors]
+    if ignored := sorted(set(others) - {hand_in.path for hand_in in wrong}):
+        warn(f"Not Python files, so not entered: {_listed(ignored, ignored[0].parent)}.")
+    for file in files:
+        if file.stem in sys.stdlib_module_names:
+            warn(f"{file.name} can hide Python's own {file.stem} from the other bots. Rename it.")
+    if not found and not wrong:
+        raise SettingsError(f"There are no bots in the folder {printable(str(folder))}.")
+    return sorted(found + wrong, key=lambda hand_in: (name_key(hand_in.name), hand_in.path))
+
+
+def from_subfolder(folder: Path) -> HandIn:
+    """The bot in one author's folder."""
+    name = _author(folder.name)
+    try:
+        files = sources.files_below(folder)
+    except SettingsError as error:
+        return HandIn(name, folder, str(error))
+    python = list(filter(sources.is_python, files))
+    if not python:
+        wrong = next(filter(None, map(_wrong_form, files)), None)
+        return HandIn(name, folder, wrong.problem if wrong else "The folder has no Python file.")
+    bots = list(filter(sources.defines_move, python))
+    likeliest = _likeliest(bots or python)
+    if len(likeliest) == 1:
+        return HandIn(name, likeliest[0])
+    if not bots:
+        return HandIn(name, folder, f"No file defines move(board, me): {_listed(python, folder)}.")
+    advice = f"Keep one, or name the one to play {MAIN_FILE}."
+    return HandIn(name, folder, f"Several files are bots: {_listed(likeliest, folder)}. {advice}")
+
+
+def _likeliest(files: list[Path]) -> list[Path]:
+    """Those that no other imports, and of these the ones with the agreed name, if any has it."""
+    imported = {helper for file in files for helper in sources.helpers(file)}
+    files = [file for file in files if file not in imported] or files
+    return [file for file in files if file.name.lower() == MAIN_FILE] or files
+
+
+def _entries(folder: Path) -> list[Path]:
+    place = printable(str(folder))
+    try:
+        entries = [
+            entry
+            for entry in sorted(folder.iterdir())
+            if not sources.is_clutter(entry) and not os.path.lexists(entry / JOURNAL_NAME)
+        ]
+    except OSError as error:
+        raise SettingsError(f"Cannot read the folder {place}: {error.strerror}.") from None
+    if len(entries) > MAX_HAND_INS:
+        raise SettingsError(f"{place} holds more than {MAX_HAND_INS} files and folders.")
+    return entries
+
+
+def _holds_a_class(entry: Path) -> bool:
+    """Whether it is a folder with several bots in it, at any depth."""
+    if not _is_folder(entry) or entry.is_symlink():
+        return False
+    python = filter(sources.is_python, islice(sources.walk(entry), sources.MAX_FILES))
+    return len(list(islice(filter(sources.defines_move, python), 2))) == 2
+
+
+def _is_folder(entry: Path) -> bool:
+    # Unlike Path.is_dir, this raises nothing for an entry that may not be looked at.
+    return os.path.isdir(entry)  # noqa: PTH112
+
+
+def _wrong_form(file: Path) -> HandIn | None:
+    for suffixes, advice in _WRONG_FORMS.items():
+        for suffix in suffixes:
+            if file.name.lower().endswith(suffix):
+                name = _author(file.name[: -len(suffix)])
+                return HandIn(name, file, f"{printable(file.name)} {advice}")
+    return None
+
+
+def _author(name: str) -> str:
+    return _MOODLE_SUFFIX.sub("", name)
+
+
+def _listed(files: Sequence[Path], folder: Path) -> str:
+    names = [printable(str(file.relative_to(folder))) for file in files[:_NAMES_LISTED]]
+    more = len(files) - len(names)
+    return ", ".join(names) + (f" and {more:,} more" if more else "")
