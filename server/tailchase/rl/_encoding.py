@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from numbers import Integral
+from operator import index
 from typing import Any, Literal, SupportsIndex, get_args
 
 import numpy as np
@@ -113,23 +114,27 @@ class Encoding:
 
     def moves(self, heading: Direction) -> tuple[Direction, ...]:
         """The move that each action stands for."""
-        if self.relative:
-            return tuple(turned(heading, turn) for turn in TURNS)
-        return DIRECTIONS
+        return _RELATIVE_MOVES[heading] if self.relative else DIRECTIONS
 
     def move(self, heading: Direction, action: SupportsIndex) -> Direction:
         """Raises ValueError for anything but one of the actions."""
-        number = np.asarray(action)
-        if number.shape or number.dtype.kind not in "iu" or not 0 <= number < self.action_count:
+        try:
+            number = index(action)
+        except TypeError:
+            number = None
+        if number is None or isinstance(action, bool) or not 0 <= number < self.action_count:
             raise ValueError(
                 f"{action!r:.60} is not an action. "
                 f"The {self.actions} actions are the integers 0 to {self.action_count - 1}."
             )
-        return self.moves(heading)[int(number)]
+        return self.moves(heading)[number]
 
 
 def turned(direction: Direction, quarter_turns: int) -> Direction:
     return DIRECTIONS[(direction + quarter_turns) % len(DIRECTIONS)]
+
+
+_RELATIVE_MOVES = [tuple(turned(heading, turn) for turn in TURNS) for heading in DIRECTIONS]
 
 
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -40,7 +40,7 @@ def mask(board: Board, seat: int, encoding: Encoding) -> Mask:
     snake = board.snakes[seat]
     safe = dict(safety.open_moves(board, seat)) if snake.alive else {}
     allowed = [move in safe for move in encoding.moves(snake.heading)]
-    return np.array(allowed, np.int8) if any(allowed) else np.ones(len(allowed), np.int8)
+    return np.array(allowed if any(allowed) else [True] * len(allowed), np.int8)
 
 
 def tiles(board: Board, seat: int) -> Tiles:
@@ -60,19 +60,18 @@ def tiles(board: Board, seat: int) -> Tiles:
 
 
 def food_distance(grid: Grid, food: Collection[Cell], x: int, y: int) -> int:
-    """The steps to the nearest food if nothing were in the way, even from beyond an edge.
+    """The steps to the nearest food if nothing were in the way, even from just off the board.
 
     With no food, it is more than any distance on the board.
     """
-
-    def apart(one: int, other: int, side: int) -> int:
-        gap = abs(one - other)
-        return min(gap % side, -gap % side) if grid.wrap else gap
-
-    return min(
-        (apart(x, fx, grid.width) + apart(y, fy, grid.height) for fx, fy in map(grid.xy, food)),
-        default=grid.width + grid.height,
-    )
+    width, height = grid.width, grid.height
+    nearest = width + height
+    for cell in food:
+        dx, dy = abs(cell % width - x), abs(cell // width - y)
+        if grid.wrap:
+            dx, dy = min(dx, width - dx), min(dy, height - dy)
+        nearest = min(nearest, dx + dy)
+    return nearest
 
 
 def _rivals(board: Board, seat: int) -> list[Snake]:
