@@ -58,8 +58,12 @@ class RemoteGame:
         self._diffs: list[Diff] = []
         self._explanations: list[Explanation] = []
         self._began_at = int(time.time())
+        # Whether the server has ended it, and what the server has said since.
+        self.ended = False
+        self.notices: list[str] = []
 
     def receive(self, message: BotAsk | BotEnd, round_trip: float) -> None:
+        self.ended = isinstance(message, BotEnd)
         seconds = message.timeout_ms / 1000 - round_trip if isinstance(message, BotAsk) else 0
         self._inbox.put_nowait((message, time.monotonic() + seconds))
 

@@ -48,7 +48,8 @@ async def stay_connected(login: Login, player: Player, stop: asyncio.Event | Non
             if not reached or (isinstance(error, RefusedError) and error.code not in _TEMPORARY):
                 raise
             if session.was_entered or str(error) != last_problem:
-                player.say(f"{error} Trying again until it works.")
+                cost = " A ladder game was cut short." if session.in_ranked_game else ""
+                player.say(f"{error}{cost} Trying again until it works.")
             last_problem = str(error)
         if session.was_entered:
             wait = FIRST_RETRY_SECONDS
@@ -79,6 +80,10 @@ class Session:
         self._last_news = ""
         self._heard_at = self._pinged_at = time.monotonic()
         self._round_trips: deque[float] = deque(maxlen=_PINGS_KEPT)
+
+    @property
+    def in_ranked_game(self) -> bool:
+        return any(game.start.ranked for game in self._games.values())
 
     async def run(self) -> None:
         """Raises TailchaseError."""
@@ -124,7 +129,7 @@ class Session:
                 case m.Pong():
                     self._round_trips.append(self._heard_at - self._pinged_at)
                 case m.Notice():
-                    self._player.say(message.message)
+                    self._show_notice(message.message)
                 case m.Redirect():
                     self.redirect = message.url
                     self._end()
@@ -136,6 +141,13 @@ class Session:
             raise RefusedError(error.code, error.message)
         self._tell(f"{error.message} Trying again until it works.")
         self._offered, self._enter_at = None, time.monotonic() + _ENTER_AGAIN_SECONDS
+
+    def _show_notice(self, text: str) -> None:
+        """It may be about a game whose result has not been shown yet."""
+        if ending := [game for game in self._games.values() if game.ended]:
+            ending[-1].notices.append(text)
+        else:
+            self._player.say(text)
 
     def _tell(self, news: str) -> None:
         if news != self._last_news:
@@ -155,6 +167,8 @@ class Session:
             self._offered = None
             self._review.set()
         del self._games[game.start.game]
+        for text in game.notices:
+            self._player.say(text)
         self._end_if_stopped()
 
     async def _keep_entered(self) -> None:
@@ -182,17 +196,13 @@ class Session:
     async def _wind_down(self) -> None:
         await self._stop.wait()
         await self._channel.send(d.WithdrawBot())
-        if self._in_ranked_game:
+        if self.in_ranked_game:
             self._player.say("Finishing a ladder game. Ctrl+C again leaves now, and loses it.")
         self._end_if_stopped()
 
     def _end_if_stopped(self) -> None:
-        if self._stop.is_set() and not self._in_ranked_game:
+        if self._stop.is_set() and not self.in_ranked_game:
             self._end()
-
-    @property
-    def _in_ranked_game(self) -> bool:
-        return any(game.start.ranked for game in self._games.values())
 
 
 def _nodes(channel: Channel) -> list[Login]:

@@ -74,7 +74,9 @@ async def duel(net):
 async def test_a_game_is_reported_and_its_replay_is_the_servers_game(net, connect):
     author = connect("greedy", explain=True)
     game = await duel(net)
-    line, path = (await author.says("against bob")).split("\n")
+    net.server.lobby.bots.find("robo").notify("Rating: 1.")
+    await author.says("Rating")
+    line, path = author.lines[-1].split("\n")
     assert line == f"Won against bob in {game.board.tick} ticks."
     replay = open_replay(Path(path))
     assert replay.explanations()
