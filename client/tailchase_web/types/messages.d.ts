@@ -267,6 +267,7 @@ export interface SeatView {
   left: boolean;
   faults: number;
   fault: Array<string>;
+  busy: boolean;
 }
 export interface Spectator {
   member: number;

@@ -37,11 +37,12 @@ class ChallengeController(ConnectedController):
         *,
         limits: Callable[[], Limits],
         on_fault: FaultHandler,
+        on_busy: Callable[[bool], None],
         notify: Callable[[str], None],
     ) -> None:
         link = BotLink() if bot is None else bot.link
         super().__init__(link, kind, board, seat, names, limits=limits, on_fault=on_fault)
-        self._bot, self._notify = bot, notify
+        self._bot, self._on_busy, self._notify = bot, on_busy, notify
         self._turn: asyncio.Event | None = None
         self._time_limit: asyncio.TimerHandle | None = None
         self._excused = False
@@ -73,8 +74,7 @@ class ChallengeController(ConnectedController):
             return
         self._turn = turn = bot.schedule.join()
         loop = asyncio.get_running_loop()
-        news = f"{self.kind.name} is finishing another game first."
-        remark = loop.call_later(_QUIET_SECONDS, self._notify, news)
+        remark = loop.call_later(_QUIET_SECONDS, self._remark_on_wait)
         try:
             await asyncio.wait_for(turn.wait(), WAIT_SECONDS)
         except TimeoutError:
@@ -84,6 +84,11 @@ class ChallengeController(ConnectedController):
             self._time_limit = loop.call_later(ROUND_SECONDS, self._excuse, limit)
         finally:
             remark.cancel()
+        self._on_busy(False)
+
+    def _remark_on_wait(self) -> None:
+        self._on_busy(True)
+        self._notify(f"{self.kind.name} is finishing another game first.")
 
     def _excuse(self, predicate: str) -> None:
         if not self._excused:

@@ -95,7 +95,8 @@ class SeatControllers:
             kind = self._roster.seated(seat.bot)
             report = partial(_report_fault, room, index, kind, on_news)
             if kind.connected:
-                controllers.append(self._challenge(room, lineup, kind, index, report, notify))
+                busy = partial(_report_busy, seat, on_news)
+                controllers.append(self._challenge(room, lineup, kind, index, report, busy, notify))
             else:
                 controllers.append(bot(seat.bot, index, report))
         return controllers
@@ -107,6 +108,7 @@ class SeatControllers:
         kind: BotKind,
         index: int,
         on_fault: FaultHandler,
+        on_busy: Callable[[bool], None],
         notify: Callable[[str], None],
     ) -> ChallengeController:
         assert room.board is not None
@@ -119,6 +121,7 @@ class SeatControllers:
             lineup.names,
             limits=partial(_limits, room),
             on_fault=on_fault,
+            on_busy=on_busy,
             notify=notify,
         )
 
@@ -155,6 +158,11 @@ def _limits(room: Room) -> Limits:
 
 def _report_progress(room: Room, then: Callable[[], None], percent: int) -> None:
     phases.note_compiled(room, percent)
+    then()
+
+
+def _report_busy(seat: Seat, then: Callable[[], None], busy: bool) -> None:
+    phases.note_busy(seat, busy)
     then()
 
 

@@ -111,6 +111,11 @@ def note_challenge(room: Room) -> None:
     _match(room).challenge = True
 
 
+def note_busy(seat: Seat, busy: bool) -> None:
+    """The round has begun or ceased to wait for this seat's bot to finish another game."""
+    seat.busy = busy
+
+
 def note_explained(room: Room) -> None:
     """A member has been shown a bot's reasoning, which can help only if people are playing."""
     _match(room).explained = room.options.people > 0

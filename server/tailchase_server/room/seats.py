@@ -64,6 +64,8 @@ class Seat(Struct, eq=False):
     fault: tuple[str, ...] = ()
     # The last tick on which the server made a built-in bot miss its move.
     missed_tick: int | None = None
+    # A connected bot that is finishing another game.
+    busy: bool = False
 
     @property
     def has_person(self) -> bool:

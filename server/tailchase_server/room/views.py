@@ -71,4 +71,5 @@ def _seat_view(seat: Seat) -> SeatView:
         left=seat.left,
         faults=seat.faults,
         fault=seat.fault,
+        busy=seat.busy,
     )

@@ -121,6 +121,8 @@ class SeatView(Struct, frozen=True, omit_defaults=True):
     # How many of a bot's moves failed or were late in this round, and the lines of the last fault.
     faults: int = 0
     fault: tuple[str, ...] = ()
+    # A connected bot that is finishing another game, for which this round waits.
+    busy: bool = False
 
 
 class Spectator(Struct, frozen=True):

@@ -68,10 +68,12 @@ async def test_a_challenge_waits_for_the_ladders_game_and_then_comes_first(net):
     with bot.reserve():
         ada = await challenger(net)
         assert "finishing another game" in (await ada.next(m.Notice)).message
+        await until(lambda: ada.state.seats[1].busy)
         assert bot.challenged
         assert not any(isinstance(one, d.BotStart) for one in client.heard)
     assert not bot.available
     assert not (await client.next(d.BotStart)).ranked
+    await until(lambda: not ada.state.seats[1].busy)
 
 
 async def test_a_challenge_does_not_wait_for_ever(net, monkeypatch):
