@@ -69,9 +69,9 @@ def hold_tournament(
             tournament.play(jobs)
         except TailchaseError:
             if tournament.finished:
-                _report(tournament, conditions, games, folder, how)
+                _report(tournament, conditions, folder, how)
             raise
-        return _report(tournament, conditions, games, folder, how)
+        return _report(tournament, conditions, folder, how)
 
 
 def _check(entrants: Sequence[Entrant], template: Batch, games: int, seed: int) -> None:
@@ -111,13 +111,11 @@ def _say_what_is_left(tournament: Tournament, folder: ResultsFolder) -> None:
 def _report(
     tournament: Tournament,
     conditions: Conditions,
-    games: int,
     folder: ResultsFolder | None,
     how: BatchFlags,
 ) -> bool:
-    entrants = tournament.entrants.values()
-    summary = tournament.summary()
-    rows = table.rows(entrants, summary, games)
+    summary, incomplete = tournament.summary(), tournament.incomplete()
+    rows = table.rows(tournament.entrants.values(), summary, incomplete)
     absences = [
         Absence(row.entrant.name, row.status, row.gist) for row in rows if row.entrant.problem
     ]
@@ -137,8 +135,8 @@ def _report(
         _say(f"Report:  {printable(str(folder.path / REPORT_NAME))}")
         replays = as_typed(tournament.batch.record or folder.path)
         _say(f"Replays: tailchase replay {printable(replays)}")
-        if summary.interrupted:
-            _say("Run the same command to carry on.")
+        if incomplete:
+            _say("Run the same command to play the remaining games.")
     return not summary.interrupted
 
 

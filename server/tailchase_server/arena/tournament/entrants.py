@@ -67,9 +67,9 @@ def enter(typed: Sequence[str], timeout_ms: int, warn: Callable[[str], None]) ->
         if (folder := class_folder(spec)) is None:
             entrants.append(_typed(name, spec, timeout_ms))
         elif name is None:
-            entrants += [_found(one, timeout_ms) for one in find_hand_ins(folder, warn)]
+            entrants += [_found(one, timeout_ms, warn) for one in find_hand_ins(folder, warn)]
         else:
-            entrants.append(_found(from_subfolder(folder)._replace(name=name), timeout_ms))
+            entrants.append(_found(from_subfolder(folder)._replace(name=name), timeout_ms, warn))
     return [
         replace(one, name=name, kind=one.kind and structs.replace(one.kind, name=name))
         for one, name in zip(entrants, _distinct_names(entrants), strict=True)
@@ -93,8 +93,10 @@ def _typed(name: str | None, spec: str, timeout_ms: int) -> Entrant:
     return Entrant(name or kind.name, source, kind)
 
 
-def _found(hand_in: HandIn, timeout_ms: int) -> Entrant:
+def _found(hand_in: HandIn, timeout_ms: int, warn: Callable[[str], None]) -> Entrant:
     path, problem, kind = hand_in.path, hand_in.problem, None
+    if hand_in.guessed:
+        warn(printable(f"{hand_in.name} has several bots. The one that plays is {path}."))
     # Opening a pipe or a device could wait for ever.
     if problem is None and not os.path.isfile(path):  # noqa: PTH113
         problem = f"{printable(path.name)} is not a file that can be read."

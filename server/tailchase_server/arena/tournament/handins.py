@@ -33,6 +33,8 @@ class HandIn(NamedTuple):
     path: Path
     # Why there is no file to play.
     problem: str | None = None
+    # Whether the file was chosen over other bots by its name alone.
+    guessed: bool = False
 
 
 def find_hand_ins(folder: Path, warn: Callable[[str], None]) -> list[HandIn]:
@@ -79,20 +81,21 @@ def from_subfolder(folder: Path) -> HandIn:
         wrong = next(filter(None, map(_wrong_form, files)), None)
         return HandIn(name, folder, wrong.problem if wrong else "The folder has no Python file.")
     bots = list(filter(sources.defines_move, python))
-    likeliest = _likeliest(bots or python)
+    likeliest = _unimported(bots or python)
     if len(likeliest) == 1:
         return HandIn(name, likeliest[0])
+    if len(named := [file for file in likeliest if file.name.lower() == MAIN_FILE]) == 1:
+        return HandIn(name, named[0], guessed=bool(bots))
     if not bots:
         return HandIn(name, folder, f"No file defines move(board, me): {_listed(python, folder)}.")
     advice = f"Keep one, or name the one to play {MAIN_FILE}."
     return HandIn(name, folder, f"Several files are bots: {_listed(likeliest, folder)}. {advice}")
 
 
-def _likeliest(files: list[Path]) -> list[Path]:
-    """Those that no other imports, and of these the ones with the agreed name, if any has it."""
+def _unimported(files: list[Path]) -> list[Path]:
+    """Those that no other imports or, if they all import each other, all of them."""
     imported = {helper for file in files for helper in sources.helpers(file)}
-    files = [file for file in files if file not in imported] or files
-    return [file for file in files if file.name.lower() == MAIN_FILE] or files
+    return [file for file in files if file not in imported] or files
 
 
 def _entries(folder: Path) -> list[Path]:

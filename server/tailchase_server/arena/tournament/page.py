@@ -48,7 +48,7 @@ def _introduction(
 ) -> Iterator[Element]:
     games = title(summary.settings, summary.games) if summary.games else "no games"
     yield _tag("p", f"{counted(len(table), 'bot')}, {games}, {conditions.timeout_ms:,} ms a move.")
-    if summary.interrupted:
+    if any(row.status == "incomplete" for row in table):
         warning = "This tournament is not finished. The same command plays the remaining games."
         yield _tag("p", warning, class_="notice")
     if missing := sum(row.entrant.problem is not None for row in table):

@@ -8,7 +8,7 @@ from pathlib import Path
 from tailchase_server.arena.batch import Batch, play_batch
 from tailchase_server.arena.results import GameResult
 from tailchase_server.arena.schedule import Slot, round_robin
-from tailchase_server.arena.summary import CrossTable, Played, Summary
+from tailchase_server.arena.summary import Played, Summary
 from tailchase_server.arena.tournament.entrants import Entrant, Problem
 from tailchase_server.arena.tournament.folder import ResultsFolder
 from tailchase_server.arena.tournament.journal import Pairing, Version
@@ -80,14 +80,17 @@ class Tournament:
     def summary(self) -> Summary:
         batch, results = self.batch, self._results
         games = [Played(slot[1], results[slot]) for slot in batch.schedule if slot in results]
-        names, cross = [one.name for one in self._players], CrossTable(len(self._players), games)
-        return Summary(batch.settings, names, 2, games, bool(self.remaining()), cross)
+        return replace(batch.summary(games, rated=True), interrupted=bool(self.remaining()))
+
+    def incomplete(self) -> set[str]:
+        """The names of the bots that still have a game to play against a bot that is there."""
+        slots = (*self.remaining(), *filter(self._present, self._missed))
+        return {self._players[bot].name for _, lineup in slots for bot in lineup}
 
     # What follows makes it the batch's `Tracker`.
 
     def wants(self, slot: Slot) -> bool:
-        present = all(self._entrant(bot).problem is None for bot in slot[1])
-        return present and slot not in self._results and slot not in self._missed
+        return self._present(slot) and slot not in self._results and slot not in self._missed
 
     def replay_path(self, slot: Slot) -> Path | None:
         return self._folder.draft(self._pairing(slot)) if self._folder else None
@@ -106,6 +109,9 @@ class Tournament:
             if self._folder:
                 self._folder.add(self._pairing(slot), result)
             self._results[slot] = result
+
+    def _present(self, slot: Slot) -> bool:
+        return all(self._entrant(bot).problem is None for bot in slot[1])
 
     def _entrant(self, bot: int) -> Entrant:
         return self.entrants[self._players[bot].name]

@@ -54,15 +54,13 @@ class Row(NamedTuple):
         return text.rpartition("\n")[2]
 
 
-def rows(entrants: Collection[Entrant], summary: Summary, games_a_pair: int) -> list[Row]:
+def rows(entrants: Iterable[Entrant], summary: Summary, incomplete: Collection[str]) -> list[Row]:
     """The best first. Those with no games come last, in the order given."""
     records = _records(summary)
-    present = [one for one in entrants if one.problem is None]
     found = []
     for entrant in entrants:
         record = records.get(entrant.name)
-        complete = record and record.standing.games >= games_a_pair * (len(present) - 1)
-        status = "played" if complete else "incomplete"
+        status = "incomplete" if entrant.name in incomplete else "played"
         found.append(Row(entrant, record, entrant.problem.status if entrant.problem else status))
     return sorted(found, key=lambda row: row.record.rank if row.record else len(found) + 1)
 

@@ -74,6 +74,12 @@ def test_a_subfolder_is_one_authors_bot(files, found):
     assert found in in_class(files | {"bob.py": GOOD})["ada"]
 
 
+def test_a_choice_between_two_bots_is_never_silent():
+    warnings = []
+    in_class({"ada/bot.py": GOOD, "ada/mine.py": GOOD, "bob/bot.py": GOOD}, warnings=warnings)
+    assert warnings == [f"ada has several bots. The one that plays is {Path('class/ada/bot.py')}."]
+
+
 def test_a_download_from_moodle_gives_the_students_names():
     files = {
         f"Course-Snake-7/{name}_{number}_assignsubmission_file/bot.py": GOOD
