@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import inspect
 
+from tailchase_client.model import showing
 from tailchase_client.model.speeds import SPEEDS
 from tailchase_client.model.terminal import FIT
 from tailchase_client.storage.preferences import Preferences
@@ -20,7 +21,7 @@ from tailchase_shared.game.diff import Cause, Ending
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.rules.standard import RACE_TARGET
-from tailchase_shared.protocol import dial_in, messages, names, rooms
+from tailchase_shared.protocol import dial_in, ladder, messages, names, rooms
 
 WEB = Path(__file__).parents[1] / "client" / "tailchase_web"
 HEADER = "// Written by tools/web_protocol.py. Do not edit.\n"
@@ -45,6 +46,12 @@ CONSTANTS = {
     "RACE_TARGET": RACE_TARGET,
     "MAX_DRAWS": rooms.MAX_DRAWS,
     "DIFFICULTIES": rooms.DIFFICULTIES,
+    "REPLAY_SPEED": ladder.REPLAY_SPEED,
+    "PROJECTOR": {
+        "gameSeconds": showing.GAME_SECONDS,
+        "resultSeconds": showing.RESULT_SECONDS,
+        "pageSeconds": showing.PAGE_SECONDS,
+    },
     "WATCHING_SPEEDS": SPEEDS,
     "WATCHING_SPEED": {"alone": rooms.watching_speed(1), "rivals": rooms.watching_speed(2)},
 }

@@ -5,6 +5,7 @@ import { foodTarget, tickLimit } from "../../client/tailchase_web/static/drawing
 import { matchResult, OutcomeText } from "../../client/tailchase_web/static/drawing/outcomes.js";
 import { Board } from "../../client/tailchase_web/static/model/board.js";
 import { mapWalls } from "../../client/tailchase_web/static/model/maps.js";
+import { readReplay } from "../../client/tailchase_web/static/model/replay.js";
 import { optionsOf, roomOptions, setupOf } from "../../client/tailchase_web/static/model/setup.js";
 import { decode } from "../../client/tailchase_web/static/net/codec.js";
 import "./unit/helpers.js";
@@ -14,6 +15,14 @@ const message = (hex) => decode(Buffer.from(hex, "hex"));
 const ANSWERS = {
   walls: mapWalls,
   unchanged: (given) => optionsOf(setupOf(roomOptions(given)), roomOptions(given)),
+  async replay(hex, positions) {
+    const replay = await readReplay(new Uint8Array(Buffer.from(hex, "hex"))).catch(() => null);
+    const seek = (position) => {
+      replay.seek(position);
+      return [replay.board.checksum(), replay.deaths.length];
+    };
+    return replay && positions.map(seek);
+  },
   game(opening, ticks, rooms, names) {
     const board = new Board(message(opening).snapshot);
     const { diffs } = message(ticks);
@@ -32,4 +41,4 @@ const ANSWERS = {
 };
 
 const [question, cases] = JSON.parse(readFileSync(0, "utf8"));
-console.log(JSON.stringify(cases.map((given) => ANSWERS[question](...given))));
+console.log(JSON.stringify(await Promise.all(cases.map((given) => ANSWERS[question](...given)))));

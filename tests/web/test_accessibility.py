@@ -1,26 +1,18 @@
 """axe-core finds nothing wrong with any screen, in either theme."""
 
 from tests.web.browser import PHONE, link
-from tests.web.tools import axe
-
-FIND = """async () => (await axe.run()).violations.map(
-    ({id, nodes}) => [location.hash, id, nodes.map((node) => node.html)]
-)"""
+from tests.web.tools import violations
 
 
 async def test_every_screen_passes(net, browser, data_dir):
-    checker, found = axe(), []
+    found = []
     server = await net.serve(store=True)
     await (await net.client("bob")).create(people=2)
     ada = await browser.visit(link(server), PHONE)
-    await ada.page.evaluate(checker)
 
     async def check(words):
         await ada.sees(words)
-        for theme in ("dark", "light"):
-            await ada.page.emulate_media(color_scheme=theme)
-            await ada.page.locator(f"[data-theme={theme}]").wait_for(state="attached")
-            found.extend(await ada.page.evaluate(FIND))
+        found.extend(await violations(ada.page))
 
     await check("1 free")
     for page, words in [("settings", "Identity"), ("watch", "A duel"), ("create", "The game")]:

@@ -1,5 +1,6 @@
 """Where the page repeats something of the Python code, the two give the same answers."""
 
+import io
 import json
 import subprocess
 from itertools import product
@@ -10,6 +11,7 @@ import msgspec
 import pytest
 
 from tailchase_client.drawing.outcomes import OutcomeText, match_result
+from tailchase_shared.formats.replay import GameInfo, Player, Replay, ReplayWriter
 from tailchase_shared.game.maps import MAPS, MIN_MAP_SIDE
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import MAX_SIDE, GameSettings
@@ -47,6 +49,36 @@ def test_a_form_that_is_not_touched_changes_no_option():
     ]
     answers = page_answers("unchanged", [[as_json(room)] for room in rooms])
     assert msgspec.convert(answers, list[RoomOptions]) == rooms
+
+
+def long_replay():
+    """It has more than one snapshot."""
+    file = io.BytesIO()
+    writer = ReplayWriter(file)
+    for diff, board in wander(2, rules="race", wrap=True, width=60, height=60, max_ticks=1100):
+        if diff is None:
+            writer.start_game(GameInfo((Player("ada", 0), Player("bob", 1)), 8), board)
+        else:
+            writer.add(diff, board)
+    writer.finish()
+    assert board.tick == 1100
+    return file.getvalue()
+
+
+def test_replays_give_the_same_boards_in_any_order_and_a_damaged_one_is_refused():
+    four = (Path(__file__).parents[1] / "client" / "replays" / "four.tailchase").read_bytes()
+    cases, expected = [], []
+    for replay in map(Replay, (four, long_replay())):
+        positions = [*Random(1).sample(range(1, 80), 30), 1090, *replay.marks, -1, 9999, 64, 63]
+        cases.append((replay.data.hex(), positions))
+        expected.append([])
+        for position in positions:
+            replay.seek(position)
+            deaths = replay.last_diff.deaths if replay.last_diff else ()
+            expected[-1].append([replay.board.checksum(), len(deaths)])
+    damaged = [b"", four[:20], four[:40] + b"?" + four[41:], four[:10] + b"\2" + four[11:]]
+    cases += [(data.hex(), [0]) for data in damaged]
+    assert page_answers("replay", cases) == expected + [None] * len(damaged)
 
 
 def finished_room(names, rng):

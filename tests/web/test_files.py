@@ -1,12 +1,15 @@
 """The page's files, which need no browser to check."""
 
 import asyncio
+import posixpath
 import re
 
 from tests.web.tools import STATIC
 from tools.web_protocol import generated
 
 MAX_BYTES = 100_000
+MAX_LADDER_BYTES = 25_000
+IMPORT = re.compile(r'^(?:import .*|}) from "(.+)";$', re.MULTILINE)
 
 
 def linked():
@@ -19,13 +22,30 @@ def test_the_generated_files_are_fresh():
         assert path.read_text("utf-8") == text, "Run: python tools/web_protocol.py"
 
 
-def test_the_page_names_every_module_and_nothing_missing():
+def imported(*names):
+    """Those modules, and all that they import before they run."""
+    found, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            paths = IMPORT.findall((STATIC / name).read_text("utf-8"))
+            waiting += [posixpath.normpath(f"{name}/../{path}") for path in paths]
+    return found
+
+
+def fetched_later():
+    return {"ladder.css", *imported("ui/ladder/pages.js")} - set(linked())
+
+
+def test_the_page_names_every_module_that_it_starts_with_and_no_file_is_unused():
+    at_first = imported("main.js", "retry.js", "vendor/msgpack.js")
+    assert {name for name in linked() if name.endswith(".js")} == at_first
     scripts = {path.relative_to(STATIC).as_posix() for path in STATIC.rglob("*.js")}
-    assert {name for name in linked() if name.endswith(".js")} == scripts
+    assert scripts - at_first == fetched_later() - {"ladder.css"}
 
 
-async def load(net):
-    """Fetch the page as a browser does, six files at a time, and return the bytes that came."""
+async def load(net, names=None):
+    """Fetch the page, or those files, six at a time as a browser does. Returns how many bytes."""
     connections = asyncio.Semaphore(6)
 
     async def fetch(name):
@@ -38,12 +58,13 @@ async def load(net):
         assert response.startswith(b"HTTP/1.1 200"), name
         return len(response)
 
-    return sum(await asyncio.gather(*map(fetch, ["", *linked()])))
+    return sum(await asyncio.gather(*map(fetch, names or ["", *linked()])))
 
 
 async def test_the_whole_page_is_small_over_the_wire(net):
     await net.serve()
     assert await load(net) <= MAX_BYTES
+    assert await load(net, fetched_later()) <= MAX_LADDER_BYTES
 
 
 async def test_thirty_at_one_address_load_the_page_and_connect(net):

@@ -8,6 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 STATIC = ROOT / "client" / "tailchase_web" / "static"
+_FIND = """async () => (await axe.run()).violations.map(
+    ({id, nodes}) => [location.hash, id, nodes.map((node) => node.html)]
+)"""
 
 
 def require(found, what):
@@ -27,7 +30,14 @@ def chromium():
     return require(next(found, None), "Chromium on the PATH")
 
 
-def axe():
-    source = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+async def violations(page):
+    """What axe-core finds wrong with the page as it is now, in either theme."""
+    source, found = ROOT / "node_modules" / "axe-core" / "axe.min.js", []
     require(source.exists(), "axe-core, which `npm ci` installs")
-    return source.read_text(encoding="utf-8")
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(source.read_text(encoding="utf-8"))
+    for theme in ("dark", "light"):
+        await page.emulate_media(color_scheme=theme)
+        await page.locator(f"[data-theme={theme}]").wait_for(state="attached")
+        found += await page.evaluate(_FIND)
+    return found

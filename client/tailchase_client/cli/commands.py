@@ -160,6 +160,20 @@ def daily(
 
 
 @command.command()
+@with_flag_groups
+def ladder(
+    context: typer.Context,
+    *,
+    projector: Annotated[
+        bool, typer.Option("--projector", help="Follow the best games, with no key to press.")
+    ] = False,
+    common: CommonFlags,
+) -> None:
+    """See a server's bot ladder: live standings, and every bot's games."""
+    asyncio.run(start.ladder(common.over(context.obj), projector=projector))
+
+
+@command.command()
 def replay(
     context: typer.Context,
     file: Annotated[

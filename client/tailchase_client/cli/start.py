@@ -128,6 +128,17 @@ async def daily(flags: CommonFlags, date: str | None, ghost: str) -> None:
         await run_app(store, lambda: DailyScreen(session, day, ghosts))
 
 
+async def ladder(flags: CommonFlags, *, projector: bool) -> None:
+    address, store = flags.address(shared=True), PreferenceStore(flags.preferences())
+    from tailchase_client.net.ladder import check_ladder
+    from tailchase_client.tui.runner import run_app
+    from tailchase_client.tui.screens.ladder.standings import StandingsScreen
+
+    async with _connector(flags, store) as connector, connector.session(address) as session:
+        check_ladder(session)
+        await run_app(store, lambda: StandingsScreen(session, projector=projector))
+
+
 async def replay(flags: CommonFlags, file: Path | None, *, explain: bool) -> None:
     """The replay in that file, a list of those in that folder, or the list of the player's own."""
     folder = search_folder(file) if file and is_folder(file) else None

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tailchase_client.model.history import LengthHistory
+from tailchase_client.model.playback import Playback
 from tailchase_client.model.projection import Projection
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death
@@ -48,6 +49,15 @@ class Scene:
         """A living snake as it is drawn."""
         snake = self.board.snakes[seat]
         return self.projected.get(seat) or Projection(snake.body, snake.heading)
+
+
+def replay_scene(playback: Playback) -> Scene:
+    """The board that a replay has reached, without anyone's reasoning."""
+    board, info = playback.replay.board, playback.replay.game.info
+    players = zip(info.distinct_names, info.players, strict=True)
+    seats = [SeatView(name, player.colour) for name, player in players]
+    own = [seat for seat in range(len(seats)) if seat == info.own_seat]
+    return Scene(board, seats, own, fallen=fallen(board, playback.deaths, board.tick, ()))
 
 
 def fallen(board: Board, deaths: Sequence[Death], tick: int, own: Sequence[int]) -> list[Death]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
 from tailchase_client.model.latency import Latency
@@ -30,6 +31,8 @@ _QUIET_SECONDS = 0.4
 _PONG_WAIT_SECONDS = 0.5
 _PONG_MARGIN_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
+REOPEN_SECONDS = 2.0
+_LASTING_REFUSALS = (Reason.PASSWORD, Reason.NAME, Reason.VERSION)
 # This keeps a stuck key or a paste well inside the server's rate limit.
 _SENDS_PER_SECOND = 60
 _SEND_BURST = 100
@@ -63,6 +66,8 @@ class Connection:
         self.status = Status.LOST
         # Why it was lost.
         self.problem = ""
+        # Whether `keep_open` has given up.
+        self.is_refused = False
         # This is sent when reconnecting, to get the same seat back.
         self.token: str | None = None
         self.round_trip: float | None = None
@@ -84,13 +89,24 @@ class Connection:
     async def move(self, url: str) -> None:
         """Move to another node of the site. If that raises TailchaseError, nothing changes."""
         if self.login.relay is not None:
-            raise UnreachableError(f"ssh cannot reach that room. It is on {printable(url)}.")
+            raise UnreachableError(f"That is on {printable(url)}, and ssh cannot go there.")
         if self.login.site is None:
             raise UnreachableError("The server sent you elsewhere, but it is not part of a site.")
         handshake = await connect(self.login.at(url))
-        await self._disconnect()
-        self.token, self._outbox = None, asyncio.Queue(_SEND_BURST)
-        self._begin(handshake)
+        try:
+            await self._disconnect()
+        finally:
+            # If the player stops waiting, the old socket is going all the same.
+            self.token, self._outbox = None, asyncio.Queue(_SEND_BURST)
+            self._begin(handshake)
+
+    async def keep_open(self) -> None:
+        """For a screen that nobody attends: until cancelled, connect afresh whenever it is lost.
+        It stops at a refusal that would be repeated, since a stale password counts as a guess."""
+        while not self.is_refused:
+            await asyncio.sleep(REOPEN_SECONDS * random.uniform(0.5, 1.5))
+            if self.status is Status.LOST:
+                await self._reopen()
 
     def send(self, message: Message) -> None:
         """A message is dropped while reconnecting, since a late turn is worse than none."""
@@ -112,20 +128,20 @@ class Connection:
     async def _disconnect(self) -> None:
         """This can run twice at once, if the player quits while a screen is closing."""
         self._task.cancel()
-        self._closing = self._closing or asyncio.create_task(self._close_socket())
+        self._closing = self._closing or asyncio.create_task(_close(self._task, self._socket))
         await asyncio.shield(self._closing)
 
-    async def _close_socket(self) -> None:
-        await asyncio.wait([self._task])
-        draining = asyncio.create_task(self._discard())
-        await self._socket.close()
-        await draining
-
-    async def _discard(self) -> None:
-        """Unread frames would hold up the server's answer to the close."""
-        with suppress(ConnectionClosed):
-            while True:
-                await self._socket.recv()
+    async def _reopen(self) -> None:
+        self.token, self._outbox = None, asyncio.Queue(_SEND_BURST)
+        try:
+            handshake = await self._try_connecting()
+        except TailchaseError as error:
+            self.is_refused = isinstance(error, RefusedError) and error.code in _LASTING_REFUSALS
+            self._give_up(str(error))
+        else:
+            if handshake is not None:
+                self._begin(handshake)
+                self._on_status()
 
     async def _run(self) -> None:
         try:
@@ -242,6 +258,20 @@ class Connection:
     def _set(self, status: Status) -> None:
         self.status = status
         self._on_status()
+
+
+async def _close(reader: asyncio.Task[None], socket: ClientConnection) -> None:
+    await asyncio.wait([reader])
+    draining = asyncio.create_task(_discard(socket))
+    await socket.close()
+    await draining
+
+
+async def _discard(socket: ClientConnection) -> None:
+    """Unread frames would hold up the server's answer to the close."""
+    with suppress(ConnectionClosed):
+        while True:
+            await socket.recv()
 
 
 def _microseconds() -> int:

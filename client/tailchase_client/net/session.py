@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,8 +14,10 @@ from tailchase_shared.errors import TailchaseError
 from tailchase_shared.net.handshake import Login
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import type_name
+from tailchase_shared.protocol.ladder import Standings
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.packing import UnsupportedError
+from tailchase_shared.protocol.rooms import ConnectedBotInfo
 
 Answer = TypeVar("Answer", bound=m.Message)
 
@@ -27,12 +29,13 @@ ROOM_GONE = "The room closed while you were disconnected."
 class _Awaited(NamedTuple):
     request: m.Message
     kind: type[m.Message]
+    fits: Callable[[Any], bool]
     answer: asyncio.Future[m.Message]
 
 
 class Session:
     """Matches answers to requests, follows redirects, and keeps `room` and `rooms` up to date
-    across reconnections. It waits for one answer at a time."""
+    across reconnections. Requests take turns, so it waits for one answer at a time."""
 
     def __init__(self, login: Login) -> None:
         self.connection = Connection(
@@ -41,17 +44,26 @@ class Session:
         self.recorder: Recorder | None = None
         self.room: ClientRoom | None = None
         self.rooms: m.Rooms | None = None
+        # The ladder's present season, and whether this connection is sent its changes.
+        self.standings: Standings | None = None
+        self.has_live_standings = False
         # The latest answers to `ask_ranking`, by day.
         self.rankings: dict[str, m.Ranking] = {}
         # Each is called after every change, with a message for the player if there is one.
         self.listeners: list[Callable[[str | None], None]] = []
         self._awaited: _Awaited | None = None
+        self._turn = asyncio.Lock()
         self._browsing = self._rejoining = False
         # Until the server confirms a leave, what it sends is about the room that was left.
         self._leaving = 0
         self._why_room_ended = ""
         # News that came before any screen was listening.
         self._pending_news: str | None = None
+
+    @property
+    def connected_bots(self) -> tuple[ConnectedBotInfo, ...]:
+        """Those that had dialled in when the client was last outside a room."""
+        return () if self.rooms is None else self.rooms.bots
 
     async def open(self) -> Self:
         await self.connection.open()
@@ -87,12 +99,18 @@ class Session:
             self._browsing = True
             self.connection.send(m.Browse())
 
-    async def ask(self, request: m.Message, kind: type[Answer]) -> Answer:
-        """Send a request and wait for its answer, from whichever node it is for. Raises
+    async def ask(
+        self,
+        request: m.Message,
+        kind: type[Answer],
+        fits: Callable[[Answer], bool] = lambda answer: True,
+    ) -> Answer:
+        """Send a request and wait for an answer that `fits`, from whichever node it is for. Raises
         TailchaseError."""
-        reply = await self._ask_here(request, kind)
-        if isinstance(reply, m.Redirect):
-            reply = await self._ask_here(await self._follow(reply, request), kind)
+        async with self._turn:
+            reply = await self._ask_here(request, kind, fits)
+            if isinstance(reply, m.Redirect):
+                reply = await self._ask_here(await self._follow(reply, request), kind, fits)
         if not isinstance(reply, kind):
             raise TailchaseError("The site keeps sending you from one server to another.")
         return reply
@@ -100,21 +118,30 @@ class Session:
     async def _follow(self, redirect: m.Redirect, request: m.Message) -> m.Message:
         """Move to the other node and return the request to send next. If the move fails, a new
         room is opened on this node."""
+        welcome = self.connection.welcome
         try:
             await self.connection.move(redirect.url)
         except TailchaseError:
             if not isinstance(request, m.Create | m.Quick):
                 raise
-        else:
-            self._end_room("")
-            self._leaving, self._browsing = 0, False
+        finally:
+            if self.connection.welcome is not welcome:
+                self._moved()
         return replace(request, stay=True) if isinstance(request, m.Create | m.Quick) else request
 
-    async def _ask_here(self, request: m.Message, kind: type[m.Message]) -> m.Message:
+    def _moved(self) -> None:
+        self._end_room("")
+        self._leaving, self.has_live_standings = 0, False
+        if self._browsing:
+            self.connection.send(m.Browse())
+
+    async def _ask_here(
+        self, request: m.Message, kind: type[m.Message], fits: Callable[[Any], bool]
+    ) -> m.Message:
         if self.connection.status is not Status.CONNECTED:
             raise TailchaseError(self.connection.problem or "Still reconnecting.")
         answer: asyncio.Future[m.Message] = asyncio.get_running_loop().create_future()
-        self._awaited = _Awaited(request, kind, answer)
+        self._awaited = _Awaited(request, kind, fits, answer)
         self.connection.send(request)
         try:
             return await asyncio.wait_for(answer, _ANSWER_SECONDS)
@@ -155,16 +182,13 @@ class Session:
 
     def _receive(self, message: m.Message) -> None:
         news = None
+        self._note_lists(message)
         if isinstance(message, m.Left):
             news = self._left(message)
         elif isinstance(message, m.Error):
             news = self._refused(message)
         elif isinstance(message, m.Notice):
             news = message.message
-        elif isinstance(message, m.Rooms):
-            self.rooms = message
-        elif isinstance(message, m.Ranking):
-            self.rankings[message.day] = message
         elif isinstance(message, m.Joined) and not self._leaving:
             self._joined(message)
         elif self.room is not None:
@@ -173,11 +197,23 @@ class Session:
                 # The first request for a snapshot may have been refused.
                 self.room.resync()
         if self._awaited and not self._awaited.answer.done():
-            _, kind, answer = self._awaited
-            if isinstance(message, (kind, m.Redirect)):
+            _, kind, fits, answer = self._awaited
+            if isinstance(message, m.Redirect) or (isinstance(message, kind) and fits(message)):
                 answer.set_result(message)
         if not self._waits_for_frame(message):
             self.tell(news or (self.recorder.take_problem() if self.recorder else None))
+
+    def _note_lists(self, message: m.Message) -> None:
+        match message:
+            case m.Rooms():
+                self.rooms = message
+            case m.Ranking():
+                self.rankings[message.day] = message
+            case Standings(ended_at=None, problem=None):
+                self.standings = message
+            case m.Redirect():
+                # Unasked, it says that the ladder has moved.
+                self.has_live_standings = False
 
     def _waits_for_frame(self, message: m.Message) -> bool:
         """Whether the room's next frame comes soon enough to show the message."""
@@ -259,7 +295,7 @@ class Session:
 
     def _status_changed(self) -> None:
         connection = self.connection
-        self._leaving = 0
+        self._leaving, self.has_live_standings = 0, False
         if connection.status is Status.CONNECTED and connection.failed_over:
             self._end_room(NODE_LOST)
         if connection.status is Status.CONNECTED and self._browsing:

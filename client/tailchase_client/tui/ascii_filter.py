@@ -29,6 +29,7 @@ _STAND_INS = {
     "/": "╱",
     "\\": "╲",
     "u": "µ",
+    "~": "±",
     " ": "\u2800",
 }
 _TABLE = {fancy: plain for plain, group in _STAND_INS.items() for fancy in group}

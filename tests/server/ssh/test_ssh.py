@@ -234,7 +234,7 @@ async def test_a_session_stays_on_its_own_node(serve, net):
     code = await bob.create(people=2)
     with serve("--public-url=ws://127.0.0.1:2").login("ada") as ada:
         await join(ada, code)
-        await expect(ada, "ssh cannot reach that room. It is on ws://127.0.0.1:1.")
+        await expect(ada, "That is on ws://127.0.0.1:1, and ssh cannot go there.")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])

@@ -19,7 +19,7 @@ class ChangeMatchScreen(RoomForm[None]):
 
     def __init__(self, session: Session, room: ClientRoom, preferences: Preferences) -> None:
         welcome, options = session.connection.welcome, room.options
-        super().__init__(welcome, options, preferences)
+        super().__init__(session, options, preferences)
         self._board.start_from(options.settings, options.snakes)
         self._session, self._room = session, room
         most = MAX_PLAYERS_PER_CLIENT if welcome.practice else MAX_SNAKES

@@ -53,6 +53,14 @@ _FRIENDS = (
     ("", "you play in it either way, but it is rated only if you accept"),
     ("Tab", "in a quick match, leave the bot for a person, which costs nothing"),
 )
+_LADDER = (
+    ("L B", "in a lobby, see the ladder, or challenge a connected bot"),
+    ("Enter", "a bot's games and versions, and then a game's replay"),
+    ("C P", "challenge the chosen bot, or open the view for a projector"),
+    ("← →", "earlier and later seasons"),
+    ("±40", "with 95% confidence, the true rating is no further off than this"),
+    ("Failed", "moves that were late, or that a bot's fault left unmade"),
+)
 _PUZZLES = (
     ("Arrows", "move; the rival sees your move, and no new food appears"),
     ("T Space", "hint: first a cell to make for, and then the move"),
@@ -130,6 +138,8 @@ def help_screen(tileset: Tileset, layout: str) -> TextScreen:
         keys("Analysis", _ANALYSIS, width=7),
         Text(),
         keys("With other people", [*_FRIENDS, *emotes], width=7),
+        Text(),
+        keys("A bot ladder", _LADDER, width=7),
         Text(),
         keys("In a puzzle", _PUZZLES),
         Text(),

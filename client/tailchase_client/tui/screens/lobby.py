@@ -1,6 +1,6 @@
 """A server's lobby."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -12,30 +12,29 @@ from textual.widgets.option_list import Option
 from tailchase_client.drawing.captions import DOT, rules_title
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.tables import Column, Table
-from tailchase_client.model.client_room import ClientRoom
 from tailchase_client.net.connection import Status
 from tailchase_client.net.join import create_room, join_room, quick_match
 from tailchase_client.net.session import Session
+from tailchase_client.tui.screens.browsing_page import BrowsingPage, Join
+from tailchase_client.tui.screens.connected_bots import ConnectedBotsScreen
 from tailchase_client.tui.screens.create_room import CreateRoomScreen
-from tailchase_client.tui.screens.page import card
+from tailchase_client.tui.screens.page import Page, card
 from tailchase_client.tui.screens.prompt import PromptScreen
-from tailchase_client.tui.screens.room import RoomScreen
 from tailchase_client.tui.screens.scores import ScoresScreen
-from tailchase_client.tui.screens.session_page import SessionPage
 from tailchase_client.tui.widgets.choices import Choices
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
-from tailchase_shared.protocol.messages import Rooms
+from tailchase_shared.protocol.messages import Feature, Rooms
 from tailchase_shared.protocol.rooms import Phase, RoomSummary
 
-# One of the functions in `net.join`.
-_Join = Callable[..., Awaitable[ClientRoom]]
 # Each action, with its line in the list and its note.
 _ACTIONS = {
     "quick": ("Quick match", "Play whoever else asks for one. You can play a bot while you wait."),
     "create": ("Create a room", "Choose the rules, the seats and the bots."),
     "code(1)": ("Join by code", "Take a seat in a friend's room."),
     "code(0)": ("Watch by code", "See a friend's match without taking a seat."),
+    "bots": ("Challenge a bot", "Play a bot that its author has connected to this server."),
+    "ladder": ("Bot ladder", "Live standings, each bot's games, and a view for a projector."),
     "daily": ("Daily run", "Eat 20 food in the fewest ticks. This server ranks the day's runs."),
     "scores": ("Scores", "High scores, ratings and recent matches on this server."),
 }
@@ -54,13 +53,15 @@ def _read_code(text: str) -> str:
     return text.strip()
 
 
-class LobbyScreen(SessionPage):
+class LobbyScreen(BrowsingPage):
     """Lists the ways to play and the public rooms, and keeps the list up to date."""
 
     BINDINGS: ClassVar = [
         Binding("q,Q", "quick"),
         Binding("c,C", "create"),
         Binding("j,J", "code(1)"),
+        Binding("b,B", "bots"),
+        Binding("l,L", "ladder"),
         Binding("d,D", "daily"),
         Binding("s,S", "scores"),
         Binding("w,W", "watch"),
@@ -71,10 +72,6 @@ class LobbyScreen(SessionPage):
         self._list, self._note = Choices(), Lines(id="note")
         self._listed: tuple[Rooms | None, int] | None = None
         self._rooms: dict[str, RoomSummary] = {}
-        self._actions = dict(_ACTIONS)
-        if session.connection.login.relay is not None:
-            # Over ssh, its progress and replays would be the host's files.
-            del self._actions["daily"]
 
     def content(self) -> ComposeResult:
         title = f"Lobby{DOT}{self.session.connection.login.address}"
@@ -88,9 +85,6 @@ class LobbyScreen(SessionPage):
             ("C", "create"),
             ("J", "join by code"),
         ]
-
-    def on_screen_resume(self) -> None:
-        self.session.browse()
 
     def draw(self) -> None:
         if self.session.connection.status is Status.LOST:
@@ -124,15 +118,21 @@ class LobbyScreen(SessionPage):
 
         self.attempt(show)
 
-    def action_daily(self) -> None:
-        async def show() -> None:
-            from tailchase_client.tui.screens.daily.card import DailyScreen
+    def action_bots(self) -> None:
+        if Feature.DIAL_IN in self.session.connection.welcome.features:
+            self._open(partial(ConnectedBotsScreen, self.session))
 
-            problem = await self.open(DailyScreen(self.session))
-            self.say(problem or "")
+    def action_ladder(self) -> None:
+        from tailchase_client.tui.screens.ladder.standings import StandingsScreen
+
+        if "ladder" in self._actions:
+            self._open(partial(StandingsScreen, self.session))
+
+    def action_daily(self) -> None:
+        from tailchase_client.tui.screens.daily.card import DailyScreen
 
         if "daily" in self._actions:
-            self.attempt(show)
+            self._open(partial(DailyScreen, self.session))
 
     def action_watch(self) -> None:
         if (room := self._rooms.get(self._chosen)) is not None:
@@ -147,44 +147,52 @@ class LobbyScreen(SessionPage):
                 PromptScreen(title, "Type the code that the room's owner gave you.", _read_code)
             )
             if code is not None:
-                await self._show_room(join_room, code, seats)
+                await self.show_room(join_room, code, seats)
 
         self.attempt(ask)
 
     def action_create(self) -> None:
         async def ask() -> None:
-            welcome = self.session.connection.welcome
-            request = await self.open(CreateRoomScreen(welcome, self.app.preferences))
+            request = await self.open(CreateRoomScreen(self.session, self.app.preferences))
             if request is not None:
-                await self._show_room(create_room, request.options, request.seats)
+                await self.show_room(create_room, request.options, request.seats)
 
         self.attempt(ask)
 
     @property
+    def _actions(self) -> dict[str, str]:
+        """The label of each action that this server has to offer just now."""
+        connection, bots = self.session.connection, len(self.session.connected_bots)
+        offered = {
+            "bots": bots > 0,
+            "ladder": Feature.LADDER in connection.welcome.features,
+            # Over ssh, its progress and replays would be the host's files.
+            "daily": connection.login.relay is None,
+        }
+        labels = {action: label for action, (label, _) in _ACTIONS.items()}
+        labels["bots"] += f" ({bots} connected)"
+        return {action: label for action, label in labels.items() if offered.get(action, True)}
+
+    @property
     def _chosen(self) -> str:
-        option = self._list.highlighted_option
-        return "" if option is None else option.id or ""
+        return self._list.chosen
 
-    def _enter(self, join: _Join, *arguments: object) -> None:
-        self.attempt(partial(self._show_room, join, *arguments))
-
-    async def _show_room(self, join: _Join, *arguments: object) -> None:
-        try:
-            room = await join(self.session, self.app.terminal, *arguments)
-            problem = await self.open(RoomScreen(self.session, room))
+    def _open(self, screen: Callable[[], Page[str | None]]) -> None:
+        async def show() -> None:
+            problem = await self.open(screen())
             self.say(problem or "")
-        finally:
-            self.session.leave()
-            self.session.browse()
+
+        self.attempt(show)
+
+    def _enter(self, join: Join, *arguments: object) -> None:
+        self.attempt(partial(self.show_room, join, *arguments))
 
     def _fill(self) -> None:
         chosen, listing = self._chosen, self.session.rooms
         self._rooms = {f"room {room.code}": room for room in listing.rooms} if listing else {}
         rows = {id: _cells(room) for id, room in self._rooms.items()}
         table = Table(_COLUMNS, list(rows.values()), self._list.row_width)
-        options = [
-            Option(Text(f" {label}"), action) for action, (label, _) in self._actions.items()
-        ]
+        options = [Option(Text(f" {label}"), action) for action, label in self._actions.items()]
         heading = table.heading() if rows else Text(" No public rooms yet.")
         options += [Option(Text(" "), disabled=True), Option(heading, disabled=True)]
         options += [Option(table.row(cells), id) for id, cells in rows.items()]

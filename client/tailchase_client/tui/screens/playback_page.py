@@ -6,12 +6,11 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from tailchase_client.drawing.outcomes import OutcomeText
-from tailchase_client.drawing.scene import Scene, fallen
+from tailchase_client.drawing.scene import Scene
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.speeds import next_speed
 from tailchase_client.tui.screens.page import Page
 from tailchase_shared.formats.replay import Replay
-from tailchase_shared.protocol.rooms import SeatView
 
 _JUMP_SECONDS = 5
 
@@ -65,13 +64,6 @@ class PlaybackPage(Page[None]):
         """Catch up with the clock, and draw again when the next tick is due."""
         if (wait := self._playback.advance()) is not None:
             self.redraw(wait)
-
-    def _plain_scene(self) -> Scene:
-        board, info = self._replay.board, self._replay.game.info
-        players = zip(info.distinct_names, info.players, strict=True)
-        seats = [SeatView(name, player.colour) for name, player in players]
-        own = [seat for seat in range(len(seats)) if seat == info.own_seat]
-        return Scene(board, seats, own, fallen=fallen(board, self._playback.deaths, board.tick, ()))
 
     def _wording(self, scene: Scene) -> OutcomeText:
         you = scene.own[0] if scene.own else None

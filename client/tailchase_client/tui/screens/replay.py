@@ -10,7 +10,7 @@ from textual.geometry import Region
 
 from tailchase_client.drawing.captions import DOT, banner
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.scene import Scene, replay_scene
 from tailchase_client.tui.base_app import AnalysisWanted
 from tailchase_client.tui.screens.playback_page import PlaybackPage
 from tailchase_client.tui.widgets.game_view import GameView
@@ -72,7 +72,7 @@ class ReplayScreen(PlaybackPage):
         replay = self._replay
         explaining = self._explaining and bool(replay.game.reasoning)
         history = self._playback.history() if explaining else None
-        scene = self._plain_scene()
+        scene = replay_scene(self._playback)
         if history is not None:
             try:
                 thoughts = {one.seat: one for one in replay.explanations()}

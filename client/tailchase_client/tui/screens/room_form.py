@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 
 from tailchase_client.drawing.captions import rules_title
 from tailchase_client.model.terminal import choose_scale
+from tailchase_client.net.session import Session
 from tailchase_client.storage.preferences import Preferences
 from tailchase_client.tui.screens.fields import BoardFields, offered_difficulty, speed_field
 from tailchase_client.tui.screens.page import Page, Result, card
@@ -17,10 +18,11 @@ from tailchase_client.tui.widgets.lines import Lines
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import MAX_SNAKES
-from tailchase_shared.protocol.messages import Feature, Welcome
+from tailchase_shared.protocol.messages import Feature
 from tailchase_shared.protocol.rooms import RoomOptions
 
 _PREVIEW_COLUMNS = 20
+_CONNECTED = "It thinks on its author's machine, so the match is not rated."
 
 
 class RoomForm(Page[Result]):
@@ -29,8 +31,9 @@ class RoomForm(Page[Result]):
 
     HEADING: ClassVar[str]
 
-    def __init__(self, welcome: Welcome, start: RoomOptions, preferences: Preferences) -> None:
+    def __init__(self, session: Session, start: RoomOptions, preferences: Preferences) -> None:
         super().__init__()
+        welcome = session.connection.welcome
         self._welcome, self._start, self._board = welcome, start, BoardFields(preferences)
         counts = range(MAX_SNAKES + 1)
         self._rules = Field(
@@ -50,7 +53,8 @@ class RoomForm(Page[Result]):
         self._count = Field(
             "Bots", counts, len(start.bots), "How many bots play, besides the people."
         )
-        self._bot = self._bot_field(offered_difficulty(preferences.difficulty, welcome))
+        self._level = offered_difficulty(preferences.difficulty, welcome)
+        self._bot = self._bot_field([bot.name for bot in session.connected_bots])
         self._fill = Field(
             "Fill seats",
             (True, False),
@@ -107,10 +111,11 @@ class RoomForm(Page[Result]):
     def _present_bots(self) -> list[str]:
         return [*self._start.bots, *filter(None, [self._start.substitute])]
 
-    def _bot_field(self, usual: str) -> Field:
+    def _bot_field(self, connected: list[str]) -> Field:
         """Its value is None for a room's present mix of different bots."""
-        names = list(dict.fromkeys(self._present_bots)) or [usual]
+        names = list(dict.fromkeys(self._present_bots)) or [self._level]
         about = {bot.name: bot.summary for bot in self._welcome.bots}
+        about |= dict.fromkeys(connected, _CONNECTED)
         return Field(
             "Which bot",
             list(about),
@@ -124,12 +129,15 @@ class RoomForm(Page[Result]):
         bots = [self._bot.value] if self._bot.value else self._present_bots
         # One seat is its owner's, unless the room had a substitute for it from the start.
         fills = self._fill.value and (people > 1 or people == start.people)
+        # A bot that has dialled in may have gone by the time that a seat is left empty.
+        is_own = any(bot.name == bots[-1] for bot in self._welcome.bots)
+        substitute = bots[-1] if is_own else self._level
         return replace(
             start,
             settings=self._board.settings(self._rules.value, people + count, self.app.terminal),
             people=people,
             bots=tuple(islice(cycle(bots), count)),
-            substitute=bots[-1] if fills else None,
+            substitute=substitute if fills else None,
             speed=self._speed.value,
             rounds=self._rounds.value,
             speed_up=start.speed_up and people + count == 1,

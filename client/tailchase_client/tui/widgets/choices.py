@@ -1,6 +1,6 @@
 """A list to choose from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rich.text import Text
 from textual import events
@@ -15,6 +15,22 @@ class Choices(OptionList):
     def row_width(self) -> int:
         """The width without the scroll bar's column, whether or not the bar is shown."""
         return self.size.width - 1
+
+    @property
+    def chosen(self) -> str:
+        """The id of the highlighted row, or nothing."""
+        option = self.highlighted_option
+        return "" if option is None else option.id or ""
+
+    def update(self, rows: Mapping[str, Text]) -> None:
+        """Show these rows, by id, and scroll no more than is needed. The highlight goes with its
+        row, unless it is at the top, where someone who only watches wants to stay."""
+        ids, before, scrolled = list(rows), self.highlighted, self.scroll_y
+        place = ids.index(self.chosen) if before and self.chosen in rows else 0
+        self.refill((Option(row, id) for id, row in rows.items()), place if rows else None)
+        if rows and place != before:
+            self.scroll_y = scrolled
+            self.scroll_to_highlight()
 
     def refill(self, options: Iterable[Option | Text], highlighted: int | None) -> None:
         """A list that was scrolled with the wheel stays where it is."""

@@ -11,7 +11,7 @@ from tailchase_client.drawing.overlay import Overlay
 from tailchase_client.drawing.panel import MAX_PANEL_WIDTH, MIN_PANEL_WIDTH, panel
 from tailchase_client.drawing.scene import Scene
 from tailchase_client.drawing.scoreboard import scoreboard
-from tailchase_client.model.terminal import FRAME, TEXT_ROWS, Scale, choose_scale
+from tailchase_client.model.terminal import FRAME, TEXT_ROWS, Scale, TerminalSize, choose_scale
 from tailchase_client.tui.widgets.board import BoardView
 from tailchase_client.tui.widgets.lines import Lines
 from tailchase_client.tui.widgets.rows import Blank
@@ -43,6 +43,8 @@ class GameView(Blank):
         self._board, self._panel = BoardView(), Lines(id="panel")
         self._layout_for: tuple[int, ...] = ()
         self.fits = True
+        # The columns of the terminal that something else takes.
+        self.beside = 0
 
     def compose(self) -> ComposeResult:
         yield self._scoreboard
@@ -52,6 +54,11 @@ class GameView(Blank):
     @property
     def frame(self) -> Region:
         return self._board.region
+
+    @property
+    def _space(self) -> TerminalSize:
+        columns, rows = self.app.terminal
+        return TerminalSize(columns - self.beside, rows)
 
     def show(
         self,
@@ -64,8 +71,7 @@ class GameView(Blank):
         """A long message takes room from `status`. When a bot's figures crowd the status line,
         `top` is drawn along the top of the frame. The extras take spare rows, or else the frame,
         so they never cover the board or move it."""
-        app, grid = self.app, scene.board.grid
-        terminal, tileset = app.terminal, app.tileset
+        grid, terminal, tileset = scene.board.grid, self._space, self.app.tileset
         try:
             scale = choose_scale(scene.board.settings, terminal)
         except SettingsError as error:
@@ -107,7 +113,7 @@ class GameView(Blank):
     ) -> None:
         """Without a panel, the legend goes in the frame and the figures on the status line."""
         assert scene.explanation is not None
-        tileset, columns = self.app.tileset, self.app.terminal.columns
+        tileset, columns = self.app.tileset, self._space.columns
         legend = Overlay(scene, scene.explanation, tileset).legend(scale)
         self._board.show(scene, scale, legend, top)
         left = figures(scene.explanation, tileset.palette, columns - _SHORT_STATUS - 2)
@@ -116,7 +122,7 @@ class GameView(Blank):
         self._show_text(message, lambda width: Text.assemble(left, gap or "  ", right))
 
     def _show_text(self, message: Text, status: Fitted, *below: Text) -> None:
-        columns = self.app.terminal.columns
+        columns = self._space.columns
         if message.cell_len <= columns:
             self._text.show(message, status(columns), *below)
             return
@@ -127,7 +133,7 @@ class GameView(Blank):
 
     def _show_too_small(self, problem: str) -> None:
         self.fits = False
-        lines = Text(problem).wrap(self.app.console, max(1, self.app.terminal.columns))
+        lines = Text(problem).wrap(self.app.console, max(1, self._space.columns))
         self._arrange(0, 0, 0, 0, 1, text_rows=len(lines))
         self._scoreboard.show()
         self._text.show(*lines)

@@ -23,7 +23,7 @@ const CAPPED = ["turn", "step", "emote"];
 export const now = () => Math.round(performance.now());
 
 /** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Reconnects or fails over when its socket drops. It reports every message and every change of
@@ -38,6 +38,8 @@ export class Connection {
   welcome = null;
   /** Whether the last try to reach the server failed. */
   isDown = false;
+  /** For a screen that nobody attends, it keeps trying to reach the server for ever. */
+  neverGivesUp = false;
   latency = new Latency();
   /** @type {WebSocket | null} */
   #socket = null;
@@ -78,7 +80,7 @@ export class Connection {
       } else if (!(answer instanceof Failure)) {
         this.#adopt(answer);
         return this.#setStatus("connected");
-      } else if (!mayPass(answer) || now() > deadline) {
+      } else if (!mayPass(answer) || (now() > deadline && !this.neverGivesUp)) {
         return this.#setStatus("lost", answer);
       } else if (!this.isDown) {
         this.isDown = true;

@@ -11,6 +11,7 @@ import { Failure, unreachable } from "./handshake.js";
  * @typedef {object} Awaited
  * @property {string} request The type of the message that was sent.
  * @property {string} answer The type of the message that ends the wait.
+ * @property {(answer: any) => boolean} fits Whether such a message is the one.
  * @property {(answer: m.FromServer | Failure) => void} settle
  */
 
@@ -28,11 +29,15 @@ export class Session {
   room = null;
   /** @type {m.Rooms | null} */
   rooms = null;
+  /** @type {m.Standings | null} The ladder's present season, as last heard. */
+  standings = null;
+  /** Whether this connection is sent their changes. */
+  hasLiveStandings = false;
   /** Why the client is not in the room that it was in, or asked for. */
   problem = "";
   /** Whether the problem is that the owner removed the player, so that trying again is no use. */
   wasRemoved = false;
-  /** @type {{url: string, code: string} | null} The last room that was sought on another node. */
+  /** @type {{url: string, code: string} | null} The last room, or ladder, sought elsewhere. */
   sought = null;
   /** @type {Awaited | null} */
   #awaited = null;
@@ -65,6 +70,30 @@ export class Session {
   browse() {
     if (!this.#browsing) this.connection.send({ type: "browse" });
     this.#browsing = true;
+  }
+
+  /** Wait for a connection that is being made. Throws a Failure. */
+  async connected() {
+    if (this.connection.isDown) throw unreachable();
+    if (this.connection.status === "connecting") await this.#wait("hello", "welcome");
+    if (this.connection.failure) throw this.connection.failure;
+  }
+
+  /**
+   * Ask whichever node has the answer, and go on browsing there. Throws a Failure.
+   * @param {m.FromClient} request
+   * @param {string} type The answer's.
+   * @param {Awaited["fits"]} fits
+   */
+  async request(request, type, fits) {
+    let answer = await this.#ask(request, type, fits);
+    if (answer.type === "redirect") {
+      await this.#move(answer.url, "");
+      this.browse();
+      answer = await this.#ask(request, type, fits);
+    }
+    if (answer.type !== type) throw unreachable();
+    return answer;
   }
 
   /** Throws a Failure. */
@@ -116,11 +145,8 @@ export class Session {
    * @returns {Promise<EntryRequest>}
    */
   async #follow(url, request) {
-    this.sought = request.type === "join" ? { url, code: request.code } : null;
     try {
-      await this.connection.move(url);
-      this.#leaving = 0;
-      this.#browsing = false;
+      await this.#move(url, request.type === "join" ? request.code : null);
     } catch (error) {
       if (request.type === "join") throw error;
     }
@@ -128,23 +154,34 @@ export class Session {
   }
 
   /**
+   * @param {string} url
+   * @param {string | null} code That of the room that is sought there, or "" for the ladder.
+   */
+  async #move(url, code) {
+    this.sought = code === null ? null : { url, code };
+    await this.connection.move(url);
+    this.#leaving = 0;
+    this.#browsing = this.hasLiveStandings = false;
+  }
+
+  /**
    * @param {m.FromClient} request
    * @param {string} answer
+   * @param {Awaited["fits"]} [fits]
    */
-  async #ask(request, answer) {
-    if (this.connection.isDown) throw unreachable();
-    if (this.connection.status === "connecting") await this.#wait("hello", "welcome");
-    if (this.connection.failure) throw this.connection.failure;
+  async #ask(request, answer, fits) {
+    if (this.connection.status !== "connected") await this.connected();
     this.connection.send(request);
-    return this.#wait(request.type, answer);
+    return this.#wait(request.type, answer, fits);
   }
 
   /**
    * @param {string} request
    * @param {string} answer
+   * @param {Awaited["fits"]} fits
    * @returns {Promise<m.FromServer>}
    */
-  #wait(request, answer) {
+  #wait(request, answer, fits = () => true) {
     this.#awaited?.settle(superseded());
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => this.#awaited?.settle(unreachable()), ANSWER_MS);
@@ -155,7 +192,7 @@ export class Session {
         if (result instanceof Failure) reject(result);
         else resolve(result);
       };
-      this.#awaited = { request, answer, settle };
+      this.#awaited = { request, answer, fits, settle };
     });
   }
 
@@ -166,12 +203,20 @@ export class Session {
     else if (message.type === "notice") this.#listener.news(message.message);
     else if (message.type === "rooms") this.rooms = message;
     else if (message.type === "joined") this.#joined(message);
+    else if (message.type === "standings") this.#noteStandings(message);
+    // Unasked, it says that the ladder has moved.
+    else if (message.type === "redirect") this.hasLiveStandings = false;
     else this.room?.follow(message);
     if (message.type === "room") this.#notePlace();
     // What comes before a leave is confirmed cannot answer a request that was sent after it.
-    const answers = message.type === this.#awaited?.answer || message.type === "redirect";
-    if (answers && !this.#leaving) this.#awaited?.settle(message);
+    const fits = message.type === this.#awaited?.answer && this.#awaited.fits(message);
+    if ((fits || message.type === "redirect") && !this.#leaving) this.#awaited?.settle(message);
     this.#listener.changed();
+  }
+
+  /** @param {m.Standings} standings */
+  #noteStandings(standings) {
+    if (standings.ended_at === null && standings.problem === null) this.standings = standings;
   }
 
   /** @param {m.Joined} joined */
@@ -237,7 +282,7 @@ export class Session {
   #statusChanged() {
     const { status, failure, welcome, isDown } = this.connection;
     this.#leaving = 0;
-    this.#browsing = false;
+    this.#browsing = this.hasLiveStandings = false;
     this.rooms = null;
     if (status === "connected" && welcome) {
       this.#listener.connected();

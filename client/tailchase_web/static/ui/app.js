@@ -24,6 +24,7 @@ function takeRoute() {
  */
 export class App {
   route = takeRoute();
+  previous = this.route;
   /** A line for the player, which fades by itself. */
   news = "";
   /** @type {{request: EntryRequest, answered: boolean} | null} What waits for the player's name. */
@@ -197,6 +198,7 @@ export class App {
   }
 
   #navigated() {
+    this.previous = this.route;
     this.route = takeRoute();
     this.naming = null;
     this.nameProblem = "";
@@ -208,8 +210,8 @@ export class App {
   }
 
   /**
-   * The page's policy names only the nodes that the site had when it loaded, so a room on a newer
-   * one needs a reload. That is tried once, since it may not help.
+   * The page's policy names only the nodes that the site had when it loaded, so a room or ladder on
+   * a newer one needs a reload. That is tried once, since it may not help.
    * @param {string} blocked A URL.
    */
   #blocked(blocked) {
@@ -218,7 +220,7 @@ export class App {
     if (!blocked.startsWith(new URL(sought.url).origin)) return;
     if (this.profile.reloadedFor === sought.url) return;
     this.profile.reloadedFor = sought.url;
-    history.replaceState(null, "", `#${sought.code}`);
+    if (sought.code) history.replaceState(null, "", `#${sought.code}`);
     location.reload();
   }
 

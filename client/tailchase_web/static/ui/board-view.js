@@ -19,6 +19,23 @@ const LABEL_PIXELS = 14;
 /** A board at rest is painted only this often, to spare a phone's battery. */
 const RESTING_MS = 200;
 
+/**
+ * Size a canvas to fit the board into its parent, and return a pen for it in the page's colours.
+ * @param {App} app
+ * @param {HTMLCanvasElement} canvas
+ * @param {Board} board
+ */
+export function fittedPen(app, canvas, board) {
+  const { clientWidth, clientHeight } = canvas.parentElement ?? canvas;
+  const [width, height] = [clientWidth * devicePixelRatio, clientHeight * devicePixelRatio];
+  const view = new Viewport(board.settings, width, height, app.profile.preferences.turnBoard);
+  const size = { width: view.columns * view.cellPixels, height: view.rows * view.cellPixels };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+  canvas.style.width = `${size.width / devicePixelRatio}px`;
+  const [context, style] = [canvas.getContext("2d", { alpha: false }), getComputedStyle(canvas)];
+  return context && new Pen(context, view, (name) => style.getPropertyValue(`--${name}`));
+}
+
 /** Paints the board at the display's rate and resolution, and plays the effects of each tick. */
 export class BoardView {
   /** @type {Viewport | null} */
@@ -58,34 +75,13 @@ export class BoardView {
     const { isRunning, state } = this.#room;
     const moving = isRunning || state.phase === "countdown" || this.#bursts.length;
     if (!moving && now - this.#paintedAt < RESTING_MS) return;
-    const [frame, context] = [this.#room.frame(), canvas.getContext("2d", { alpha: false })];
-    if (!frame || !context) return;
+    const frame = this.#room.frame();
+    const pen = frame && fittedPen(this.#app, canvas, frame.board);
+    if (!frame || !pen) return;
     this.#paintedAt = now;
     this.#playEffects(frame, now);
-    const view = this.#fit(canvas, frame.board);
-    const style = getComputedStyle(canvas);
-    const palette = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
-    paint(new Pen(context, view, palette), this.#scene(frame, view, now));
-  }
-
-  /**
-   * @param {HTMLCanvasElement} canvas
-   * @param {Board} board
-   */
-  #fit(canvas, board) {
-    const { clientWidth, clientHeight } = canvas.parentElement ?? canvas;
-    const [width, height] = [clientWidth * devicePixelRatio, clientHeight * devicePixelRatio];
-    const view = new Viewport(
-      board.settings,
-      width,
-      height,
-      this.#app.profile.preferences.turnBoard,
-    );
-    const size = { width: view.columns * view.cellPixels, height: view.rows * view.cellPixels };
-    if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
-    canvas.style.width = `${size.width / devicePixelRatio}px`;
-    this.viewport = view;
-    return view;
+    this.viewport = pen.view;
+    paint(pen, this.#scene(frame, pen.view, now));
   }
 
   /**

@@ -51,6 +51,7 @@ export function home(app) {
   const { rooms, connection } = app.session;
   const online = rooms?.online ? `${rooms.online} online` : "Connected";
   const connected = connection.status === "connected";
+  const bots = rooms?.bots.length ?? 0;
   const alone = roomOptions({ private: true, speed_up: true });
   return main(
     { class: "home", key: "home" },
@@ -72,6 +73,8 @@ export function home(app) {
       tile("plus", "Create a room", "Invite friends by link", "#/create"),
       tile("snake", "Play alone", "Grow, and speed up", () => app.play(alone)),
       tile("eye", "Watch the AI", "See how it thinks", "#/watch"),
+      app.session.has("ladder") && tile("trophy", "Bot ladder", "Live standings", "#/ladder"),
+      bots > 0 && tile("bolt", "Challenge a bot", `${bots} connected`, "#/challenge"),
     ),
     lobby(app),
   );

@@ -12,7 +12,7 @@ import { bdi, button, canvas, div, footer, h1, header, main, p, span } from "./d
 import { reasoningPanel, scoreboard } from "./panels.js";
 import { offerBar, overBoard, seatButton, waitingRoom } from "./room-cards.js";
 import { RoomMenu } from "./room-menu.js";
-import { action, homeLink, icon, iconButton } from "./widgets.js";
+import { action, backLink, icon, iconButton } from "./widgets.js";
 
 /** How often the words are redrawn, for the timers among them. */
 const TIMER_MS = 200;
@@ -80,7 +80,7 @@ export class RoomScreen extends Component {
       "room",
       header(
         "",
-        homeLink("Leave the room"),
+        backLink("#", "Leave the room"),
         h1({ class: "unseen", tabIndex: -1 }, `Room ${room.code}`),
         scoreboard(room),
         iconButton("menu", "Room menu", () => this.#open("menu")),

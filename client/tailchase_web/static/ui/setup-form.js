@@ -17,6 +17,7 @@ const COUNTS = range(MAX_SNAKES + 1);
 const PARTS = ["Watch", "Play", "Two at a keyboard"];
 /** About how much of the window's height the bars above and below a board take. */
 const BAR_PIXELS = 130;
+const CONNECTED = "It thinks on its author's machine, so the match is not rated.";
 
 /** @param {App} app */
 export function createPage(app) {
@@ -45,10 +46,13 @@ export class SetupForm extends Component {
 
   /** @override */
   render() {
-    const { base, isNew, onSubmit } = this.props;
+    const { app, base, isNew, onSubmit } = this.props;
     const misfit = mapProblem(this.state, base);
     const problem = misfit ?? this.props.problem;
     const options = optionsOf(this.state, base);
+    // A bot that has dialled in may have gone by the time that a seat is left empty.
+    if (app.session.rooms?.bots.some(({ name }) => name === options.substitute))
+      options.substitute = app.profile.preferences.difficulty;
     return form(
       {
         class: "setup",
@@ -122,7 +126,9 @@ export class SetupForm extends Component {
   #players() {
     const { app, isNew } = this.props;
     const { people, bots, bot, fill, seats, winnerStays, private: hidden } = this.state;
-    const known = app.session.connection.welcome?.bots ?? [];
+    const { connection, rooms } = app.session;
+    const connected = rooms?.bots.map(({ name }) => ({ name, summary: CONNECTED })) ?? [];
+    const known = [...(connection.welcome?.bots ?? []), ...connected];
     const names = known.map(({ name }) => name);
     const summary = known.find(({ name }) => name === bot)?.summary;
     const canQueue = app.session.has("queue") && people > 0 && people + bots > 1;

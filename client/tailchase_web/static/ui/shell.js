@@ -5,6 +5,7 @@ import { MAX_NAME_WIDTH } from "../model/protocol.js";
 import { h } from "../vendor/preact.js";
 import { a, div, p, section } from "./dom.js";
 import { home, NOT_CONNECTED, watchPage } from "./home.js";
+import { LADDER_PAGES, ladderScreen } from "./later.js";
 import { RoomScreen } from "./room.js";
 import { ScoresPage } from "./scores.js";
 import { settingsPage } from "./settings.js";
@@ -31,6 +32,7 @@ function screen(app) {
   if (name === "watch") return watchPage(app);
   if (name === "scores") return h(ScoresPage, { app });
   if (name === "settings") return settingsPage(app);
+  if (LADDER_PAGES.includes(name)) return ladderScreen(app);
   if (name !== "room") return home(app);
   if (room?.hasState) return h(RoomScreen, { app, room, key: room });
   return page(

@@ -69,18 +69,23 @@ export const action = (text, onClick, look) =>
 export const iconButton = (name, text, onClick) =>
   button({ type: "button", class: "round", "aria-label": text, title: text, onClick }, icon(name));
 
-export const homeLink = (text = "Back") =>
-  a({ class: "button round", href: "#", "aria-label": text, title: text }, icon("back"));
+/** @param {string} href */
+export const backLink = (href, text = "Back") =>
+  a({ class: "button round", href, "aria-label": text, title: text }, icon("back"));
+
+/** @typedef {[title: string, ...children: ComponentChildren[]]} Content */
 
 /**
- * A screen with a title and a way back.
- * @param {string} title
- * @param {ComponentChildren[]} children
+ * A screen with a title and a way back to the first screen.
+ * @param {Content} content
  */
-export const page = (title, ...children) =>
+export const page = (...content) => subpage("#", ...content);
+
+/** @type {(back: string, ...content: Content) => import("../vendor/preact.js").JSX.Element} */
+export const subpage = (back, title, ...children) =>
   main(
     { class: "page", key: title },
-    header("", homeLink(), h1({ tabIndex: -1 }, title)),
+    header("", backLink(back), h1({ tabIndex: -1 }, title)),
     ...children,
   );
 

@@ -12,7 +12,7 @@ from textual.binding import Binding
 from tailchase_client.drawing.captions import banner, compile_bar, fitting
 from tailchase_client.drawing.chances_graph import ChancesGraph, legend
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.scene import Scene
+from tailchase_client.drawing.scene import Scene, replay_scene
 from tailchase_client.model.findings import Findings, Moment
 from tailchase_client.model.projection import Projection
 from tailchase_client.storage.puzzle_progress import save_blunder
@@ -77,7 +77,7 @@ class AnalysisScreen(PlaybackPage, CoachPage):
         self._advance()
         replay, findings, game = self._replay, self._findings, self._replay.game
         self._put_first(game.number)
-        scene, moment = self._plain_scene(), self._moment
+        scene, moment = replay_scene(self._playback), self._moment
         scene.own = [seat for seat in scene.own if seat == self._own_seat(game.number)]
         if moment is not None and moment.position == replay.position:
             _mark(scene, moment)

@@ -1,0 +1,40 @@
+import pytest
+
+from tailchase_client.drawing.ladder_text import game_rows, standing_rows
+from tailchase_client.drawing.palettes import DARK
+from tailchase_shared.protocol.ladder import Contestant, GameRecord, Standing
+
+ROWS = [
+    Standing(1, "蛇" * 8, 1900, 100, 123456, 100000, 3456, 20000, 98765, 312, connected=True),
+    Standing(None, "classic", 1500, 0, 9, 3, 3, 3, 0, mark=True),
+    Standing(None, "new", 1200, 700, 2, 0, 0, 2, 4, provisional=True),
+    Standing(None, "unplayed", 1000, 700, 0, 0, 0, 0, 0, provisional=True),
+]
+
+
+@pytest.mark.parametrize("width", [35, 36, 55, 75, 95])
+def test_standings_fit_and_always_give_ratings_with_their_margins(width):
+    heading, lines = standing_rows(ROWS, width, DARK)
+    assert all(line.cell_len <= width for line in (heading, *lines))
+    assert "1900  ±100" in lines[0].plain
+    assert ("Games" in heading.plain and "Failed" in heading.plain) == (width >= 55)
+
+
+def test_marks_newcomers_and_intervals_are_told_apart():
+    _, lines = standing_rows(ROWS, 120, DARK)
+    assert [line.plain.split()[:4] for line in lines] == [
+        ["1.", "●", "蛇" * 8, "1900"],
+        ["▪", "classic", "1500", "9"],
+        ["?", "○", "new", "1200"],
+        ["?", "○", "unplayed", "-"],
+    ]
+    bars = [line.plain[-16:] for line in lines]
+    assert bars == ["            ─●──", "       ●        ", "──●───────────  ", " " * 16]
+
+
+def test_a_game_is_told_from_the_bots_own_side():
+    players = Contestant("ada", 3, 1500), Contestant("bob", 7, 1400, failed_moves=2)
+    games = [GameRecord(1, 10**18, players, winner, "", 40) for winner in (0, 1, None)]
+    _, lines = game_rows("Bob", games, 75, DARK)
+    assert lines[0].plain.split() == ["lost", "ada", "7", "1400", "40", "2", "?"]
+    assert [line.plain.split()[0] for line in lines[1:]] == ["won", "drew"]
