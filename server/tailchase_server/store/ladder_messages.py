@@ -44,7 +44,7 @@ class Entry(Struct, frozen=True):
     name: str
     # A built-in bot, whose rating is fixed.
     mark: bool
-    # Those of one season, oldest first, and at least one. The last is the current one.
+    # Those that have played in one season, oldest first, and last the current one in any case.
     versions: tuple[Version, ...]
 
 

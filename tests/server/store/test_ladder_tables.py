@@ -29,7 +29,7 @@ from tests.ladder_records import REPLAY, counts, played
 from tests.stores import person, result
 
 ONE, TWO = Lease("one", "ws://one"), Lease("two", "ws://two")
-GAME_BYTES = len(REPLAY) + games.ROW_BYTES
+GAME_BYTES = games.size_on_disk(REPLAY)
 
 
 class Holder:
@@ -82,6 +82,8 @@ def test_games_are_counted_by_version_and_a_batch_counts_once(ladder):
 
     season = ladder.season()
     assert counts(season) == {"ada": (0, 0, 1), "bob": (1, 1, 1)}
+    for entry in (newer, season.entries[0]):
+        assert [version.number for version in entry.versions] == [1, 3]
     bobs = season.entries[1].versions[0]
     assert (bobs.skill, bobs.failed_moves) == (Skill(1020, 50), 3)
     assert set(season.meetings) == {

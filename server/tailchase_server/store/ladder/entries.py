@@ -18,6 +18,14 @@ from tailchase_shared.protocol.names import name_key
 MAX_ENTRIES = 500
 MAX_VERSIONS = 2000
 
+_later = ladder_versions.alias()
+# Whether a version is current or has played. Others cost nothing to make, so they are not loaded.
+MATTERS = ladder_versions.c.rating.is_not(None) | ~sa.exists().where(
+    _later.c.season == ladder_versions.c.season,
+    _later.c.entry_id == ladder_versions.c.entry_id,
+    _later.c.number == ladder_versions.c.number + 1,
+)
+
 
 def enter(database: Database, request: Enter) -> Entry:
     """The entry, with this version as its current one. Raises LadderRefusedError or StoreError."""
@@ -29,11 +37,13 @@ def enter(database: Database, request: Enter) -> Entry:
         if entry is None:
             entry = _add_entry(db, request.name, mark=request.identity is None)
         theirs = sa.select(ladder_versions).filter_by(season=season, entry_id=entry.id)
-        versions = [version_of(row) for row in db.execute(theirs.order_by("number"))]
+        versions = list(map(version_of, db.execute(theirs.where(MATTERS).order_by("number"))))
         if not versions and not entry.mark:
             _check_room(db, season)
         if not versions or versions[-1].label != request.label:
-            versions.append(_add_version(db, season, entry.id, len(versions) + 1, request.label))
+            number = versions[-1].number + 1 if versions else 1
+            versions = [version for version in versions if version.skill is not None]
+            versions.append(_add_version(db, season, entry.id, number, request.label))
         return Entry(entry.id, entry.name, entry.mark, tuple(versions))
 
 

@@ -1,5 +1,6 @@
 """Storing the ladder's games, and deleting old ones to keep within the cap."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
@@ -20,8 +21,9 @@ from tailchase_server.store.schema import (
     ladder_versions,
 )
 
-# What a game takes besides its replay: three rows, and their part of the indexes.
-ROW_BYTES = 400
+# What a game takes besides its replay: in its own row, and in its seats' rows and the indexes.
+_ROW_BYTES, _SEATS_BYTES = 64, 300
+_PAGE_BYTES = 4096
 # Each bot's latest games go last, so that someone who has been away still has some to study.
 SPARED_GAMES = 20
 # Deleting goes this far below the cap, so that most batches need none.
@@ -49,6 +51,13 @@ def file_games(database: Database, batch: Batch) -> None:
         db.execute(
             ladder.update().values(last_game=state.last_game + len(games), stored_bytes=stored)
         )
+
+
+def size_on_disk(replay: bytes) -> int:
+    """About what a game takes. Rows share a page only if they fit in it whole."""
+    row = len(replay) + _ROW_BYTES
+    pages = 1 / (_PAGE_BYTES // row) if row <= _PAGE_BYTES else math.ceil(row / _PAGE_BYTES)
+    return round(pages * _PAGE_BYTES) + _SEATS_BYTES
 
 
 def _note_batch(db: Connection, batch: Batch) -> bool:
@@ -116,7 +125,7 @@ def _insert(db: Connection, games: Sequence[PlayedGame], first_id: int) -> int:
     versions = {side.version for game in games for side in game.sides}
     played = sa.select(ladder_versions).where(ladder_versions.c.id.in_(versions))
     whose = {row.id: {"season": row.season, "entry_id": row.entry_id} for row in db.execute(played)}
-    sizes = [len(game.replay) + ROW_BYTES for game in games]
+    sizes = [size_on_disk(game.replay) for game in games]
     db.execute(
         ladder_games.insert(),
         [

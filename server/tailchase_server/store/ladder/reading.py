@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from tailchase_server.store.database import Database
-from tailchase_server.store.ladder.entries import find_entry, version_of
+from tailchase_server.store.ladder.entries import MATTERS, find_entry, version_of
 from tailchase_server.store.ladder.lease import present_season
 from tailchase_server.store.ladder_messages import Entry, Meeting, Season, Version
 from tailchase_server.store.schema import (
@@ -93,7 +93,7 @@ def _entries(db: Connection, season: int) -> tuple[Entry, ...]:
     rows = db.execute(
         sa.select(ladder_versions, ladder_entries.c.name, ladder_entries.c.mark)
         .join(ladder_entries)
-        .where(ladder_versions.c.season == season, _SHOWN)
+        .where(ladder_versions.c.season == season, _SHOWN, MATTERS)
         .order_by(ladder_versions.c.entry_id, ladder_versions.c.number)
     )
     return tuple(
