@@ -165,6 +165,14 @@ def test_a_removed_bot_cannot_come_back_until_it_is_restored(ladder):
     assert ladder.enter("rude").versions[-1].wins == 1
 
 
+def test_releasing_a_removed_name_lets_only_its_author_back(ladder):
+    ladder.enter("rude")
+    ladder.order(Action.REMOVE, "rude")
+    assert "stays removed" in ladder.order(Action.RELEASE, "rude")
+    assert "has removed rude" in ladder.refusal("rude")
+    assert ladder.enter("kind", author=b"rude").name == "kind"
+
+
 def test_a_renamed_bot_keeps_its_entry_under_both_names(ladder):
     rude, bob = ladder.enter("rude"), ladder.enter("bob")
     ladder.file(played(rude, bob))

@@ -58,7 +58,7 @@ def _entry(db: Connection, name: str) -> Row[Any]:
 def _remove(db: Connection, entry: Row[Any]) -> str:
     unremoved = ladder_entries.update().filter_by(id=entry.id, removed_in=None)
     db.execute(unremoved.values(removed_in=present_season(db)))
-    return f"Removed {entry.name}. Its author can enter no new bot unless you restore it."
+    return f"Removed {entry.name}. Its author can enter no new bot until you restore or release it."
 
 
 def _restore(db: Connection, entry: Row[Any]) -> str:
@@ -89,6 +89,8 @@ def _release(db: Connection, entry: Row[Any]) -> str:
     # Its former names are still the former owner's.
     former = ladder_names.c.entry_id == entry.id, ladder_names.c.name_key != key
     db.execute(ladder_names.delete().where(*former))
+    if entry.removed_in is not None:
+        return f"{entry.name} stays removed, and its author can enter under another name."
     return f"The name {entry.name} is free. Whoever uses it next takes it, with its entry."
 
 
