@@ -1,6 +1,5 @@
 """The state of a game. `Board.apply` is the only code that changes it."""
 
-import copy
 import struct
 import zlib
 from collections import Counter, deque
@@ -120,7 +119,8 @@ class Board:
 
     def copy(self) -> Self:
         """An equal board that changes apart from this one. It is quicker than a snapshot."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         twin.snakes = [
             Snake(one.body.copy(), one.heading, one.score, one.health, one.death)
             for one in self.snakes

@@ -78,9 +78,22 @@ class Grid:
         return [(way, to) for way in DIRECTIONS if (to := self.step(cell, way)) is not None]
 
     @cached_property
+    def steps(self) -> tuple[tuple[Cell | None, ...], ...]:
+        """`step` as a table for searches, by direction and then by cell. Built on first use."""
+        width = self.width
+        cells = [None if cell in self.walls else cell for cell in range(self.area)]
+        # What lies beyond an edge is the far side, or nothing.
+        beyond: list[Cell | None] = cells if self.wrap else [None] * self.area
+        up, down = beyond[-width:] + cells[:-width], cells[width:] + beyond[:width]
+        right, left = [*cells[1:], None], [None, *cells[:-1]]
+        right[width - 1 :: width], left[::width] = beyond[::width], beyond[width - 1 :: width]
+        return tuple(up), tuple(right), tuple(down), tuple(left)
+
+    @cached_property
     def neighbours(self) -> tuple[tuple[Cell, ...], ...]:
         """Each cell's neighbours, as a table for searches. Built on first use."""
-        return tuple(tuple(to for _, to in self.exits(cell)) for cell in range(self.area))
+        around = zip(*self.steps, strict=True)
+        return tuple(tuple([to for to in ends if to is not None]) for ends in around)
 
     def direction(self, start: Cell, end: Cell) -> Direction | None:
         """The way from a cell to its neighbour, or None if they do not touch."""

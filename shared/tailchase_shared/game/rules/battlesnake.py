@@ -1,8 +1,8 @@
 """The Battlesnake rule sets: health, hazards, and growth by doubling the tail."""
 
 from random import Random
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tailchase_shared.game.board import Board
@@ -15,7 +15,7 @@ from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import MAX_HEALTH, Snapshot
 
 
-class Moved(NamedTuple):
+class Moved(Struct, frozen=True):
     """A snake that has moved and fed, and is still on the board, before collisions are known."""
 
     seat: int
@@ -151,10 +151,10 @@ def _collide(board: Board, me: Moved, moved: list[Moved]) -> Moved | Death:
     if me in hit:
         return Death(me.seat, Cause.SELF, me.head)
     met = [s for s in moved if s is not me and s.head == me.head and s.length >= me.length]
-    for cause, rivals in ((Cause.BODY, hit), (Cause.HEAD_ON, met)):
-        if rivals:
-            return Death(me.seat, cause, me.head, max(rivals, key=lambda s: s.length).seat)
-    return me
+    if not hit and not met:
+        return me
+    longest = max(hit or met, key=lambda s: s.length)
+    return Death(me.seat, Cause.BODY if hit else Cause.HEAD_ON, me.head, longest.seat)
 
 
 def _new_food(board: Board, eaten: int, survivors: list[Moved], rng: Random) -> tuple[Cell, ...]:

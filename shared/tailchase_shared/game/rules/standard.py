@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from random import Random
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death, Diff, Ending, Outcome
@@ -21,7 +22,7 @@ def food_lifetime(grid: Grid) -> int:
     return 2 * (grid.width + grid.height)
 
 
-class Moved(NamedTuple):
+class Moved(Struct, frozen=True):
     """One snake's move, before deaths are known. `move` is None if its player left."""
 
     seat: int
