@@ -1,8 +1,14 @@
+import copy
+import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 import tailchase
+from tailchase_shared.game.diff import Diff
+from tailchase_shared.game.geometry import Direction
 from tests.boards import make_board
 
 ME = [(1, 1), (1, 2), (1, 3)]
@@ -69,3 +75,75 @@ def test_mistakes_are_explained():
         board.path(me.head, me.tail)
     with pytest.raises(ValueError, match="No single move"):
         board.direction(me.head, me.tail)
+
+
+def test_directions_and_points_do_their_own_arithmetic():
+    up = tailchase.Direction.UP
+    assert [way.opposite for way in tailchase.Direction] == ["down", "left", "up", "right"]
+    assert [way.step for way in tailchase.Direction] == [(0, -1), (1, 0), (0, 1), (-1, 0)]
+    assert tailchase.Point(0, 0).moved(up).moved("Right") == (1, -1)
+    with pytest.raises(ValueError, match="'north' is not a move"):
+        tailchase.Point(0, 0).moved("north")
+
+
+def test_a_board_keeps_its_tick_while_the_game_goes_on():
+    engine = make_board(ME)
+    board = tailchase.Board(engine, 0, 0.5)
+    engine.apply(Diff((Direction.UP,)))
+    assert (board.tick, board.me.body) == (0, tuple(ME))
+
+
+def test_another_seat_sees_the_same_position_as_its_own():
+    board, me = view(ME, RIVAL)
+    theirs = board.seen_from(1)
+    assert (theirs.seat, theirs.me, theirs.rivals) == (1, board.snake(1), (me,))
+    assert str(theirs) == str(board).translate(str.maketrans("YyRr", "RrYy"))
+    assert theirs.step({}) == board.step({}).seen_from(1) != board.step({})
+    for ask in (board.seen_from, board.snake):
+        with pytest.raises(ValueError, match="no seat 2"):
+            ask(2)
+
+
+def test_a_position_is_one_key_however_it_was_reached():
+    board = tailchase.Board.build((5, 5), [[(1, 1)]], food=[(4, 4), (0, 4)])
+    one = board.step({0: "right"}).step({0: "down"}).step({0: "down"})
+    other = board.step({0: "down"}).step({0: "right"}).step({0: "down"})
+    other.seconds = 9
+    assert {one: "seen"}[other] == "seen"
+    changes = [{}, {"food": [(0, 0)]}, {"walls": [(0, 0)]}, {"hazards": [(0, 0)]}, {"tick": 1}]
+    changes += [{"wrap": True}, {"rules": "race"}, {"scores": [1]}]
+    assert len({tailchase.Board.build((5, 5), [ME], **change) for change in changes * 2}) == 8
+
+
+def test_a_board_can_be_stepped_in_another_process():
+    board = tailchase.Board.build((5, 5), [ME, RIVAL], walls=[(2, 1)]).seen_from(1)
+    code = (
+        "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer).step({}), sys.stdout.buffer)"
+    )
+    sent = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(board))
+    assert pickle.loads(sent) in {board.step({})}
+
+
+def test_a_bot_may_change_its_own_copy_of_a_board():
+    board, me = view(ME, RIVAL, food=[(4, 3)])
+    changed = copy.deepcopy(board)
+    changed.food, changed.snakes, changed.me = frozenset(), changed.snakes[::-1], "mine"
+    again = copy.copy(changed)
+    assert (again.food, again.me, board.food) == (set(), "mine", {(4, 3)})
+    assert again.safe_moves(again.snakes[1]) == board.safe_moves(me)
+
+
+def test_every_method_works_after_your_death():
+    board, me = view(ME, RIVAL, walls=(1,))
+    lost = board.step({0: "up", 1: "down"})
+    assert (lost.over, lost.winner, lost.me, lost.snakes) == (True, 1, None, lost.rivals)
+    assert lost.path(me.head, [me.tail]) == [(1, 2), (1, 3)]
+    assert len(lost.flood(me.head)) == 16
+    assert lost.is_free(me.head)
+    assert lost.safe_moves(lost.snake(1)) == {"right": (4, 2), "down": (3, 3), "left": (2, 2)}
+    assert lost.contested(lost.snake(1)) == set()
+    assert (
+        repr(lost) == "<Board: survival on 5x4; tick 1; snake 1 at (3, 2), length 3; snake 1 won>"
+    )
+    with pytest.raises(TypeError, match="once its snake has died"):
+        lost.safe_moves(lost.me)

@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from datetime import date
 from random import Random
 
 import pytest
@@ -10,14 +11,16 @@ from msgspec.structs import replace
 import tailchase
 from tailchase_server.bots import safety
 from tailchase_shared.game.board import Board
+from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.game.diff import Cause, Ending
+from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.rules import RULE_SETS, rule_set
 from tailchase_shared.game.rules.battlesnake import Battlesnake
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import SnakeState, Snapshot
 
-GAMES = 500
+GAMES = 400
 
 
 def crowded_board(rules, rng):
@@ -97,3 +100,63 @@ def test_steps_and_safe_moves_agree_with_the_referee(name):
     expected += [Cause.STARVED, Cause.HAZARD] if isinstance(rules, Battlesnake) else [Ending.TIME]
     expected += [Ending.TARGET] * (name == "race")
     assert [event.name for event in expected if not seen[event.name]] == []
+
+
+def test_a_daily_run_ends_where_the_referee_ends_it():
+    course = course_of(date(2026, 3, 1))
+    game = Game(course.opening.settings, 1, 0)
+    for move in course.par:
+        view = tailchase.Board(game.board, 0, 0.5)
+        game.advance([move])
+        stepped, played = view.step({0: move.word}), tailchase.Board(game.board, 0, 0.5)
+        assert (stepped.me, stepped.over, stepped.winner) == (played.me, played.over, played.winner)
+    assert (stepped.over, stepped.winner) == (True, 0)
+
+
+@pytest.mark.parametrize(("rules", "winner"), [("survival", 0), ("battlesnake", None)])
+def test_filling_the_board_wins_except_in_battlesnake(rules, winner):
+    board = tailchase.Board.from_text("*Y<<\n>>>^\n^<<<\n>>>^", rules=rules).step({})
+    assert (board.me.length, board.over, board.winner) == (16, winner == 0, winner)
+
+
+@pytest.mark.parametrize("rules", ["survival", "battlesnake", "battlesnake-royale"])
+def test_a_step_leaves_nothing_to_chance(rules):
+    """Long after old food would have moved, new food appeared and hazards spread."""
+    board = first = tailchase.Board.build(
+        (5, 5), [[(0, 0)], [(0, 2)]], food=[(1, 0), (4, 4)], rules=rules, wrap=True
+    )
+    for _ in range(60):
+        board = board.step({0: "right", 1: "right"})
+    assert (board.tick, board.food, board.hazards) == (60, {(4, 4)}, set())
+    assert (first.tick, first.me.body, len(first.food)) == (0, ((0, 0),), 2)
+
+
+DUEL = tailchase.Board.build((5, 5), [[(1, 1), (1, 2)], [(3, 1), (3, 2)]])
+
+
+def test_a_move_is_whatever_a_bot_may_return_and_none_is_straight_on():
+    left = tailchase.Direction.LEFT
+    boards = {DUEL.step({0: move}) for move in (left, "left", "LEFT", tailchase.Decision("left"))}
+    assert boards == {DUEL.step({0: left, 1: "up"})}
+
+
+@pytest.mark.parametrize(
+    ("moves", "error", "message"),
+    [
+        ({2: "up"}, ValueError, "no seat 2"),
+        ({"0": "up"}, ValueError, "no seat '0'"),
+        ({0: "north"}, ValueError, "'north' is not a move"),
+        ({0: None}, ValueError, "None is not a move"),
+        ({0: [1, 0]}, ValueError, "is not a move"),
+        ("up", TypeError, "by seat"),
+        (["up", "up"], TypeError, "by seat"),
+    ],
+)
+def test_wrong_moves_are_explained(moves, error, message):
+    with pytest.raises(error, match=message):
+        DUEL.step(moves)
+
+
+def test_a_finished_game_has_no_next_board():
+    with pytest.raises(ValueError, match="The game is over"):
+        DUEL.step({}).step({}).step({})

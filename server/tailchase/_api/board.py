@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import compress
+from operator import itemgetter
 from typing import Any, Generic, Self, TypeVar
 
 from tailchase._api import building, picture, safety, stepping
@@ -45,6 +46,8 @@ class Board:
         self._position, self._seat = Position.of(board), seat
         # The time you have for this move.
         self.seconds: float = seconds
+        # Whether the game has ended. With several rivals it may go on without you.
+        self.over: bool = self._position.over
 
     @classmethod
     def build(
@@ -115,11 +118,13 @@ class Board:
 
     @classmethod
     def _showing(cls, position: Position, seat: int, seconds: float) -> Self:
-        board = cls.__new__(cls)
-        board._position, board._seat, board.seconds = position, seat, seconds
+        board = object.__new__(cls)
+        board._position, board._seat = position, seat
+        board.seconds, board.over = seconds, position.over
         return board
 
     # A search makes many boards and reads little of each, so these are worked out when first read.
+    # Unlike properties, they can be assigned to, which a bot may do on a copy of its board.
 
     @_lazy
     def width(self) -> int:
@@ -156,9 +161,10 @@ class Board:
     @_lazy
     def snakes(self) -> tuple[Snake, ...]:
         """The living snakes, you included."""
-        point, snakes = self._position.setup.layout.points.__getitem__, []
+        points, snakes = self._position.setup.layout.points, []
         for one in self._position.snakes:
-            body = tuple(map(point, one.body))
+            # This is four times as quick as `map`, but gives no tuple for a single cell.
+            body = itemgetter(*one.body)(points) if len(one.body) > 1 else (points[one.body[0]],)
             snakes.append(Snake(one.seat, body, one.heading, one.score, one.health))
         return tuple(snakes)
 
@@ -176,11 +182,6 @@ class Board:
     def me(self) -> Snake | None:
         """Your snake, or None once it has died."""
         return self.snake(self._seat)
-
-    @_lazy
-    def over(self) -> bool:
-        """Whether the game has ended. With several rivals it may go on without you."""
-        return self._position.over
 
     @_lazy
     def winner(self) -> int | None:
@@ -256,12 +257,14 @@ class Board:
         for snake in safety.obstacles(self._position, self._seat):
             blocked |= snake.trunk | 1 << snake.body[-1]
         digits = f"{bits.flood(1 << self._cell(start), bits.playable & ~blocked):b}"
-        points = self._position.setup.layout.points
-        return frozenset(compress(points, map("1".__eq__, reversed(digits))))
+        reached = digits[::-1].encode().replace(b"0", b"\0")
+        return frozenset(compress(self._position.setup.layout.points, reached))
 
     def is_free(self, point: XY) -> bool:
         """Whether the point is on the board, with no wall or body that would stop you."""
-        return any(cell not in self._obstacles for cell in self._cells([point]))
+        grid = self._grid
+        cell = cell_at(grid, point)
+        return cell is not None and cell not in grid.walls and cell not in self._obstacles
 
     def damage(self, point: XY) -> int:
         """The health that hazards take on entering a point, which may lie under several."""
@@ -271,8 +274,8 @@ class Board:
 
     def neighbours(self, point: XY) -> dict[Direction, Point]:
         """Where each direction leads, bodies or not. Walls and edges are left out."""
-        layout = self._position.setup.layout
-        return {move: layout.points[to] for move, to in layout.exits[self._cell(point)].items()}
+        points, exits = self._position.setup.layout.points, self._grid.exits(self._cell(point))
+        return {DIRECTIONS[move]: points[cell] for move, cell in exits}
 
     def direction(self, start: XY, end: XY) -> Direction:
         """The way from a point to its neighbour. Raises ValueError if they do not touch."""
@@ -286,7 +289,7 @@ class Board:
         return self._grid.distance(self._cell(start), self._cell(end))
 
     def to_text(self) -> str:
-        """A drawing that `from_text` can always follow: each segment is an arrow to the next."""
+        """A drawing that `from_text` can always follow: each segment points towards its head."""
         return drawings.write(self._position, self._seat, arrows=True)
 
     def __str__(self) -> str:
@@ -320,8 +323,9 @@ class Board:
         return hash((self._seat, position.tick, position.snakes, position.food))
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leaves out what can be worked out again."""
-        return {name: value for name, value in vars(self).items() if name not in vars(Board)}
+        """Leaves out the private caches, which are large."""
+        caches = ("_board", "_obstacles")
+        return {name: value for name, value in vars(self).items() if name not in caches}
 
     @property
     def _grid(self) -> Grid:
@@ -339,14 +343,18 @@ class Board:
 
     def _live(self, snake: Snake) -> LiveSnake:
         """The snake in cells. A bot may pass an altered one, which stands in for its seat's."""
-        if snake in self.snakes and (live := self._position.snake(snake.seat)) is not None:
-            return live
+        # Comparing snakes is slow, and the one passed is nearly always the board's own.
+        for own in self.snakes:
+            if own is snake and (live := self._position.snake(snake.seat)) is not None:
+                return live
         if snake is None:
             raise TypeError("None is not a snake. A seat has none once its snake has died.")
         body = tuple(map(self._cell, snake.body))
         self._check_seat(snake.seat)
         if not body or not self._grid.walls.isdisjoint(body):
             raise ValueError("A snake needs a body, with no part of it on a wall.")
+        if snake in self.snakes and (live := self._position.snake(snake.seat)) is not None:
+            return live
         # Whoever moves a body seldom sets its heading as well.
         move = self._grid.direction(body[1], body[0]) if len(body) > 1 else None
         heading = Direction(snake.heading) if move is None else DIRECTIONS[move]

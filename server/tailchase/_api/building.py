@@ -100,8 +100,8 @@ def _cells(grid: Grid, points: Iterable[XY], what: str) -> tuple[Cell, ...]:
 
 
 def _body(grid: Grid, rules: RuleSet, seat: int, points: Iterable[XY]) -> Body:
-    given = list(points)
-    if given and hasattr(given[0], "__index__"):
+    given = list(points) if isinstance(points, Iterable) else None
+    if given is None or (given and hasattr(given[0], "__index__")):
         raise TypeError("Give a list of bodies, each a list of points: [[(1, 1), (1, 2)]].")
     body = _cells(grid, given, f"Snake {seat}'s body")
     if not body:

@@ -17,17 +17,6 @@ from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.game.snapshot import SnakeState, Snapshot
 
 
-class Exits(dict[Cell, dict[Direction, Cell]]):
-    """Where each direction leads from a cell, walls and edges left out. Filled as it is read."""
-
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
-
-    def __missing__(self, cell: Cell) -> dict[Direction, Cell]:
-        exits = self[cell] = {DIRECTIONS[way]: to for way, to in self._grid.exits(cell)}
-        return exits
-
-
 class Layout:
     """A grid with its tables, which `layout_of` shares among all boards of one shape."""
 
@@ -35,7 +24,10 @@ class Layout:
         self.grid = grid
         self.points = tuple(Point(*grid.xy(cell)) for cell in range(grid.area))
         self.walls = frozenset(self.points[cell] for cell in grid.walls)
-        self.exits = Exits(grid)
+        # Each cell as a set of one. Looking it up is quicker than shifting.
+        self.bits = tuple(1 << cell for cell in range(grid.area))
+        # Where a direction leads from each cell: None at an edge or a wall.
+        self.steps = dict(zip(DIRECTIONS, grid.steps, strict=True))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Layout) and self.grid == other.grid
@@ -48,7 +40,7 @@ class Layout:
         return layout_of, (Grid(grid.width, grid.height, grid.wrap, grid.walls),)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def layout_of(grid: Grid) -> Layout:
     return Layout(grid)
 

@@ -1,23 +1,26 @@
 """What a snake can run into: the answers of the built-in bots' `safety`, for a position."""
 
 from tailchase._api.position import LiveSnake, Position
-from tailchase._api.stepping import is_reversal
-from tailchase._api.values import Direction, Point
+from tailchase._api.values import OPPOSITES, Direction, Point
 from tailchase_shared.game.geometry import Cell
 
 
 def safe_moves(position: Position, snake: LiveSnake) -> dict[Direction, Point]:
     """The moves onto cells where no body will certainly or possibly lie."""
     layout, blocked = position.setup.layout, snake.trunk
+    bits = layout.bits
     for rival in position.snakes if position.setup.solid else ():
         if rival.seat != snake.seat:
             blocked |= rival.trunk
             # A rival that eats keeps its tail where it is.
-            if not position.food.isdisjoint(layout.exits[rival.body[0]].values()):
-                blocked |= 1 << rival.body[-1]
-    moves = {}
-    for move, cell in layout.exits[snake.body[0]].items():
-        if not 1 << cell & blocked and not is_reversal(snake, move, cell):
+            if not position.food.isdisjoint(layout.grid.neighbours[rival.body[0]]):
+                blocked |= bits[rival.body[-1]]
+    body, backwards, moves = snake.body, None, {}
+    if len(body) > 1 and body[0] != body[1]:
+        blocked, backwards = blocked | bits[body[1]], OPPOSITES[snake.heading]
+    for move, steps in layout.steps.items():
+        cell = steps[body[0]]
+        if cell is not None and move is not backwards and not bits[cell] & blocked:
             moves[move] = layout.points[cell]
     return moves
 
@@ -28,7 +31,7 @@ def contested(position: Position, snake: LiveSnake) -> list[Cell]:
         cell
         for rival in (position.snakes if position.setup.solid else ())
         if rival.seat != snake.seat and len(rival.body) >= len(snake.body)
-        for cell in position.setup.layout.exits[rival.body[0]].values()
+        for cell in position.setup.layout.grid.neighbours[rival.body[0]]
     ]
 
 

@@ -16,9 +16,9 @@ from tailchase_server.search.bitboard import Bits
 from tailchase_shared.game.geometry import Cell
 from tailchase_shared.game.snapshot import MAX_HEALTH
 
-# A snake before its move and after it, and the cells that its body covers behind the new head.
-# A snake that hits a wall has nothing after.
-Moved = tuple[LiveSnake, LiveSnake | None, Bits]
+# A snake before its move, its new head, the cells that it covers behind that, and the snake after.
+# One that hits a wall has no new head and no after.
+Moved = tuple[LiveSnake, Cell | None, Bits, LiveSnake | None]
 # The snakes and the food that a tick leaves.
 Left = tuple[tuple[LiveSnake, ...], frozenset[Cell]]
 
@@ -52,59 +52,50 @@ def outcome(setup: Setup, tick: int, snakes: Sequence[LiveSnake]) -> tuple[bool,
     return False, None
 
 
-def is_reversal(snake: LiveSnake, move: Direction, head: Cell | None) -> bool:
-    """Whether a move that takes the head to this cell turns the snake back on itself."""
-    body = snake.body
-    if len(body) == 1 or body[0] == body[1]:
-        return False
-    return head == body[1] or move is OPPOSITES[snake.heading]
-
-
 def _move_survival(position: Position, moves: Mapping[int, object]) -> list[Moved]:
-    """Each snake's move under `survival`, `race` and the daily rules, as if nothing were hit."""
-    all_exits, food = position.setup.layout.exits, position.food
+    """Each snake's move under `survival`, `race` and the daily rules, as if it hit no snake."""
+    layout = position.setup.layout
+    bits = layout.bits
     moved: list[Moved] = []
     for snake in position.snakes:
-        body, trunk, move = snake.body, snake.trunk, moves.get(snake.seat, snake.heading)
+        body, heading, trunk = snake.body, snake.heading, snake.trunk
+        move = moves.get(snake.seat, heading)
         if type(move) is not Direction:
             move = direction_of(move)
-        exits = all_exits[body[0]]
-        if move is not snake.heading and is_reversal(snake, move, exits.get(move)):
-            move = snake.heading
-        head = exits.get(move)
+        head = layout.steps[move][body[0]]
+        # A reversal is played as straight on. A starting body may bend at the neck.
+        if len(body) > 1 and (head == body[1] or move is OPPOSITES[heading]):
+            move, head = heading, layout.steps[heading][body[0]]
         if head is None:
-            moved.append((snake, None, trunk))
-        elif head in food:
+            moved.append((snake, None, trunk, None))
+        elif head in position.food:
             score = snake.score + 1
-            after = LiveSnake(snake.seat, (head, *body), move, score, None, trunk | 1 << head)
-            moved.append((snake, after, trunk | 1 << body[-1]))
+            after = LiveSnake(snake.seat, (head,) + body, move, score, None, trunk | bits[head])
+            moved.append((snake, head, trunk | bits[body[-1]], after))
         else:
             body = (head,) + body[:-1]
-            covered = (trunk | 1 << head) ^ 1 << body[-1]
-            after = LiveSnake(snake.seat, body, move, snake.score, None, covered)
-            moved.append((snake, after, trunk))
+            new_trunk = (trunk | bits[head]) ^ bits[body[-1]]
+            after = LiveSnake(snake.seat, body, move, snake.score, None, new_trunk)
+            moved.append((snake, head, trunk, after))
     return moved
 
 
 def _collide_survival(position: Position, moved: list[Moved]) -> Left:
     """Two heads that swap places meet head-on. Only a survivor's meal takes the food."""
-    survivors, food, rivals = [], position.food, moved if position.setup.solid else ()
-    for snake, after, own_body in moved:
-        if after is None:
+    setup, food, survivors = position.setup, position.food, []
+    for snake, head, own_body, after in moved:
+        if head is None or after is None:
             continue
-        head = after.body[0]
-        if 1 << head & own_body:
+        bit = setup.layout.bits[head]
+        if bit & own_body:
             continue
-        for rival, rival_after, rival_body in rivals:
+        for rival, rival_head, rival_body, _ in moved if setup.solid else ():
             if rival is snake:
                 continue
-            rival_head = None if rival_after is None else rival_after.body[0]
-            if rival_head == snake.body[0] and head == rival.body[0]:
-                dies = len(rival.body) >= len(snake.body)
-            else:
-                met = rival_head == head and len(rival.body) >= len(snake.body)
-                dies = met or 1 << head & rival_body != 0
-            if dies:
+            swapped = head == rival.body[0] and rival_head == snake.body[0]
+            if bit & rival_body and not swapped:
+                break
+            if (swapped or rival_head == head) and len(rival.body) >= len(snake.body):
                 break
         else:
             survivors.append(after)
@@ -118,11 +109,12 @@ def _move_battlesnake(
 ) -> tuple[list[LiveSnake], Bits]:
     """The snakes that neither starve nor hit a wall, moved, and the cells behind their heads."""
     setup, moved, bodies = position.setup, [], 0
+    bits = setup.layout.bits
     for snake in position.snakes:
         move = moves.get(snake.seat, snake.heading)
         if type(move) is not Direction:
             move = direction_of(move)
-        head = setup.layout.exits[snake.body[0]].get(move)
+        head = setup.layout.steps[move][snake.body[0]]
         if head is None:
             continue
         body, score = (head,) + snake.body[:-1], snake.score
@@ -134,9 +126,9 @@ def _move_battlesnake(
                 health = min(health - setup.hazards.count(head) * setup.hazard_damage, MAX_HEALTH)
             if health <= 0:
                 continue
-        trunk = snake.trunk | 1 << head
+        trunk = snake.trunk | bits[head]
         if len(body) == 1 or body[-1] != body[-2]:
-            trunk ^= 1 << body[-1]
+            trunk ^= bits[body[-1]]
         moved.append(LiveSnake(snake.seat, body, move, score, health, trunk))
         bodies |= snake.trunk
     return moved, bodies
@@ -149,7 +141,7 @@ def _collide_battlesnake(position: Position, moved: list[LiveSnake], bodies: Bit
         head = snake.body[0]
         if head in food:
             food -= {head}
-        if 1 << head & bodies:
+        if position.setup.layout.bits[head] & bodies:
             continue
         for rival in moved:
             if rival.body[0] == head and rival is not snake and len(rival.body) >= len(snake.body):

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from itertools import pairwise
-from string import ascii_letters
 from typing import NamedTuple
 
 from tailchase._api.building import settings_of
@@ -20,9 +19,10 @@ _YOU = "Y"
 _RIVALS = "RSTUWXZ"
 # Clockwise from up.
 _ARROWS = "^>v<"
-_LOOKALIKES = str.maketrans("↑→↓←·", _ARROWS + _EMPTY, "\N{BYTE ORDER MARK}\N{ZERO WIDTH SPACE}")
+# Marks that stand for others, and those that are dropped: a frame's sides and invisible ones.
+_TYPED = str.maketrans("↑→↓←·", _ARROWS + _EMPTY, "|│┃║\N{BYTE ORDER MARK}\N{ZERO WIDTH SPACE}")
 _FRAME_LINE = re.compile(r"[-+=\u2500-\u257f]+")
-_FRAME_SIDES = "|│┃║"
+_UNKNOWN = re.compile(f"[^a-zA-UW-Z{re.escape(_ARROWS + _EMPTY + _FOOD + _WALL + _HAZARD)}]")
 _LEGEND = (
     "Use . for an empty point, * for food, # for a wall, ~ for a hazard, a capital other than V "
     "for a head, and the same letter in lower case or an arrow (^ > v <) for its body."
@@ -65,8 +65,6 @@ def read(text: str, rules: str, wrap: bool) -> Drawing:
     grid = settings_of(size, rules, wrap).grid
     cells: dict[str, list[Cell]] = defaultdict(list)
     for cell, mark in enumerate("".join(rows)):
-        if mark == "V" or mark not in ascii_letters + _ARROWS + _EMPTY + _FOOD + _WALL + _HAZARD:
-            raise ValueError(f"{mark!r} at {grid.xy(cell)} means nothing. {_LEGEND}")
         cells[mark].append(cell)
     food, walls, hazards = (list(map(grid.xy, cells[mark])) for mark in (_FOOD, _WALL, _HAZARD))
     return Drawing(size, _snakes(grid, cells), food, walls, hazards)
@@ -76,12 +74,14 @@ def _rows(text: str) -> list[str]:
     """The marks alone, without spaces, blank lines or a frame."""
     if not isinstance(text, str):
         raise TypeError(f"Give the drawing as one string, not as {type(text).__name__}.")
-    lines = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).splitlines()
-    rows = ["".join(line.split()).strip(_FRAME_SIDES) for line in lines]
+    lines = unicodedata.normalize("NFKC", text.translate(_TYPED)).splitlines()
+    rows = ["".join(line.split()) for line in lines]
     rows = [row for row in rows if row and not _FRAME_LINE.fullmatch(row)]
     if not rows:
         raise ValueError("The drawing is empty.")
     for y, row in enumerate(rows):
+        if unknown := _UNKNOWN.search(row):
+            raise ValueError(f"{unknown[0]!r} at ({unknown.start()}, {y}) means nothing. {_LEGEND}")
         if len(row) != len(rows[0]):
             raise ValueError(
                 f"Row {y} is {len(row)} wide, but row 0 is {len(rows[0])}. "

@@ -8,7 +8,7 @@ from tailchase_shared.game.geometry import Cell, Direction, Grid
 Bodies = list[list[Cell]]
 
 # Finding a path through given cells is NP-complete, so the search stops after looking at this many.
-_MAX_WORK = 400_000
+_MAX_WORK = 200_000
 _ADVICE = "Draw the segments there as arrows (^ > v <), each pointing to the one before it."
 
 

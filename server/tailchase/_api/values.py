@@ -41,7 +41,7 @@ class Point(NamedTuple):
         return Point(self.x + dx, self.y + dy)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Snake:
     """A living snake on one tick. It does not change as the game goes on."""
 
@@ -94,6 +94,8 @@ _BY_WORD = {way.value: way for way in DIRECTIONS}
 
 def direction_of(move: object) -> Direction:
     """Reads whatever a bot's `move` may return. Raises ValueError for anything else."""
+    if type(move) is str and move in _BY_WORD:
+        return _BY_WORD[move]
     word = move.move if isinstance(move, Decision) else move
     if isinstance(word, str) and (way := _BY_WORD.get(word.lower())):
         return way
