@@ -14,7 +14,9 @@ def test_the_reference_names_all_that_is_public():
     names = {name for thing in things for name in dir(thing)} - set(dir(()))
     names |= {*tailchase.__all__, *vars(tailchase.Direction)} - set(dir(""))
     public = sorted(name for name in names if name[0] != "_")
-    assert [name for name in public if not re.search(rf"[`.(]{name}[`(,]|import .*{name}", PAGE)] == []
+    assert [
+        name for name in public if not re.search(rf"[`.(]{name}[`(,]|import .*{name}", PAGE)
+    ] == []
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL), ids=len)
