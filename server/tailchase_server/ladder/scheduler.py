@@ -20,7 +20,6 @@ from tailchase_server.ladder.share import LoopShare
 from tailchase_server.ladder.table import Competitor, Performance, Table
 from tailchase_server.ladder.terms import Terms
 from tailchase_server.play.connected_bots import ConnectedBot, ConnectedBots
-from tailchase_server.search.progress import ignore
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.settings import MAX_SEED
 from tailchase_shared.protocol.names import name_key
@@ -190,8 +189,7 @@ class Scheduler:
 
     def _seat(self, player: _Player, seat: int, game: Game, lineup: Lineup) -> BotController:
         if player.bot is None:
-            kind, seed = self._marks.kinds[player.competitor], game.bot_seed(seat)
-            return self._factory.create(kind, game.board, seat, seed, on_compiling=ignore)
+            return self._marks.seat(player.competitor, game, seat)
         return self._factory.connect(
             player.bot.link,
             player.competitor.name,

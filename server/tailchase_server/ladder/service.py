@@ -24,6 +24,7 @@ from tailchase_server.play.client import Client
 from tailchase_server.play.connected_bots import ConnectedBot, ConnectedBots
 from tailchase_server.store.ladder_messages import PlayedGame, Side
 from tailchase_server.store.results import LadderRefusedError, StoreError
+from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.protocol import ladder as m
 from tailchase_shared.protocol.messages import Reason, Redirect, RefusedError
 
@@ -59,6 +60,7 @@ class LadderService:
     ) -> None:
         self._terms, self._records, self._lease = terms, records, lease
         self._bots, self._factory = bots, factory
+        self._marks_factory = BotFactory(WorkerPool())
         self._orders = Orders(records, key, self._reload)
         self._viewers, self._featured = Viewers(self._standings), Featured()
         self._loaded: _Loaded | None = None
@@ -71,6 +73,7 @@ class LadderService:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self._lease)
             await stack.enter_async_context(self._records)
+            await stack.enter_async_context(self._marks_factory)
             self._opened = stack.pop_all()
         self._task = asyncio.create_task(self._run())
         return self
@@ -171,7 +174,7 @@ class LadderService:
         scheduler = Scheduler(
             terms,
             table,
-            Marks(kinds, self._factory, terms.settings),
+            Marks(kinds, terms.settings, own=self._marks_factory, background=self._factory),
             self._bots,
             self._factory,
             may_start=lambda: records.keeping_up and not self._draining,
