@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tailchase_server.search.hunter.state import Array, Network, record_type
+from tailchase_server.search.hunter.state import Array, Network
+from tailchase_server.search.records import record_type
 from tools.train.self_play import Samples
 
 Layers = dict[str, Array]

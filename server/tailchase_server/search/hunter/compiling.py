@@ -5,8 +5,8 @@ from typing import Any, get_type_hints
 
 import numba
 
-from tailchase_server.search.hunter.state import record_type
 from tailchase_server.search.kernels import Function, kernel
+from tailchase_server.search.records import record_type
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 

@@ -4,12 +4,13 @@ The classes name the fields. They are never instantiated: `record_type` lays the
 A *spot* is a cell's place in a bitboard: 64 x word + bit (see layout.py).
 """
 
-from typing import Annotated, Any, cast, get_args, get_type_hints
+from typing import Annotated, Any, cast
 
 import numba
 import numpy as np
 
 from tailchase_server.search.hunter.inputs import INPUTS
+from tailchase_server.search.records import record_type
 from tailchase_shared.game.settings import MAX_SIDE, MAX_SNAKES
 
 WORD_BITS = 64
@@ -183,17 +184,6 @@ class SearchState:
     frames: Annotated[list[Frame], Frame, MAX_PLY + 1]
     history: Annotated[Array, np.int64, 2, HISTORY_SIZE]
     table: Annotated[list[TableEntry], TableEntry, TABLE_SIZE]
-
-
-def record_type(hint: Any) -> np.dtype[Any]:
-    """The layout of a class above, or of one of its fields."""
-    if get_args(hint):
-        _, item, *shape = get_args(hint)
-        return np.dtype((record_type(item), tuple(shape)))
-    if hint in (int, float) or issubclass(hint, np.generic):
-        return cast("np.dtype[Any]", np.dtype(hint))
-    fields = get_type_hints(hint, include_extras=True)
-    return np.dtype([(name, record_type(field)) for name, field in fields.items()], align=True)
 
 
 STATE_TYPE = record_type(SearchState)
