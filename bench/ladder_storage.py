@@ -1,20 +1,16 @@
-"""How much room the ladder's games take against their cap, and how long storing them takes.
+"""How much room the ladder's games take, against the cap on their storage.
 
 python bench/ladder_storage.py [EMPTY_POSTGRES_URL]
 """
 
 import random
-import statistics
 import sys
 import tempfile
 import time
-from itertools import count
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from tailchase_server.store.database import Database
-from tailchase_server.store.ladder import entries, games, lease, reading
+from tailchase_server.store.ladder import entries, games, lease
 from tailchase_server.store.ladder_messages import (
     Batch,
     Enter,
@@ -24,54 +20,53 @@ from tailchase_server.store.ladder_messages import (
     Side,
     Skill,
 )
-from tailchase_shared.protocol.ladder import AskHistory
 
-BOTS = 30
-CAP = 10_000_000
-GAMES_PER_BATCH = 30
-# The games that are stored come to this many times the cap.
-TURNOVER = 2
+BOTS, CAP, RUN = 30, 10_000_000, "bench"
 REPLAY_BYTES = range(500, 3000)
-RUN = "bench"
+# A batch is about 2% of the cap, so the cap is filled three times over.
+BATCHES, GAMES_PER_BATCH = 150, 75
+# Autovacuum's default threshold is a fifth of a table. This run is too short to wait for it.
+BATCHES_PER_VACUUM = 10
 
 
-def random_game(rng: random.Random, versions: list[int]) -> PlayedGame:
+def random_game(rng, versions):
     first, second = (Side(version, Skill(1000, 50)) for version in rng.sample(versions, 2))
     replay = rng.randbytes(rng.choice(REPLAY_BYTES))
     return PlayedGame(1, time.time(), (first, second), rng.randrange(2), "hit a wall", 200, replay)
 
 
-def bytes_taken(database: Database, location: Path | str) -> int:
+def on_postgres(url, statement):
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchone()[0] if cursor.description else None
+
+
+def bytes_taken(location):
     if isinstance(location, Path):
         return location.stat().st_size
-    with database.reading() as db:
-        return int(db.scalar(sa.select(sa.func.pg_database_size(sa.func.current_database()))) or 0)
+    return on_postgres(location, "SELECT pg_database_size(current_database())")
 
 
-def measure(location: Path | str) -> None:
+def measure(location):
     database, rng = Database(location), random.Random(0)
     lease.renew(database, RenewLease(Lease(RUN, "")))
     entered = (Enter(RUN, f"bot {n}", bytes([n]), "v1") for n in range(BOTS))
     versions = [entries.enter(database, request).versions[-1].id for request in entered]
-    empty, sent, storing, looking = bytes_taken(database, location), 0, [], []
-    for number in count(1):
+    empty = bytes_taken(location)
+    for number in range(1, BATCHES + 1):
         batch = tuple(random_game(rng, versions) for _ in range(GAMES_PER_BATCH))
-        start = time.perf_counter()
         games.file_games(database, Batch(RUN, number, batch, CAP))
-        stored = time.perf_counter()
-        reading.read_history(database, AskHistory("bot 0"))
-        storing.append(stored - start)
-        looking.append(time.perf_counter() - stored)
-        if (sent := sent + sum(len(game.replay) for game in batch)) > TURNOVER * CAP:
-            break
-    grown = bytes_taken(database, location) - empty
-    print(f"{number * GAMES_PER_BATCH:,} games left it {grown / CAP:.0%} of the cap larger.")
-    for what, seconds in (("Storing a batch", storing), ("Reading a history", looking)):
-        median, high = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
-        print(f"{what}: median {1000 * median:.0f} ms, 95th percentile {1000 * high:.0f} ms")
+        if isinstance(location, str) and number % BATCHES_PER_VACUUM == 0:
+            on_postgres(location, "VACUUM ladder_games, ladder_seats")
+    grown = bytes_taken(location) - empty
+    print(
+        f"After {BATCHES * GAMES_PER_BATCH:,} games it has grown by {grown / CAP:.0%} of the cap."
+    )
     database.close()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        measure(sys.argv[1] if len(sys.argv) > 1 else Path(folder, "server.db"))
+        measure(sys.argv[1] if sys.argv[1:] else Path(folder, "server.db"))
