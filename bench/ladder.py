@@ -141,7 +141,7 @@ def run_ladder(seconds, flags):
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def measure(context: typer.Context, seconds: float = 600, games: int = 8):
+def measure(context: typer.Context, seconds: float = 600, games: int = 12):
     """Run the ladder, and then a round robin of this many games a pair. Other flags go to the
     server."""
     with tempfile.TemporaryDirectory() as home:

@@ -11,6 +11,7 @@ from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol import ladder as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Hello
+from tests.dial_in import secret_of
 from tests.wire import PATIENCE, until
 
 KEY = "the teacher's own key"
@@ -40,7 +41,7 @@ class Student:
         # All but the questions.
         self.heard = []
         self.board = self._seat = None
-        self.unanswered = 0
+        self.unanswered, self.ready = 0, True
         self.reader = asyncio.create_task(self._play())
 
     def got(self, kind):
@@ -76,7 +77,7 @@ class Student:
             self.heard.append(message)
         if isinstance(message, dial_in.BotStart):
             self.board, self._seat = Board(message.snapshot), message.seat
-            await self.send(dial_in.BotReady(message.game))
+            await self.send(dial_in.BotReady(message.game, self.ready))
         elif isinstance(message, dial_in.BotAsk):
             for diff in message.diffs:
                 self.board.apply(diff)
@@ -92,7 +93,7 @@ async def student(net, name, choose=safe_move, version="v1", port=None):
     bare.reader.cancel()
     await asyncio.wait([bare.reader])
     bot = Student(bare.socket, choose)
-    await bot.send(Hello(PROTOCOL_VERSION, name, secret=name.encode().ljust(16, b".")))
+    await bot.send(Hello(PROTOCOL_VERSION, name, secret=secret_of(name)))
     await bot.send(dial_in.EnterBot(version))
     await until(lambda: len(bot.heard) > 1)
     return bot

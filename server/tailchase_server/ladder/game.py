@@ -98,7 +98,7 @@ async def play_game(
     mark failed, which is the server's fault."""
     board, seats = game.board, [_Seat(bot) for bot in bots]
     await asyncio.gather(*(seat.prepare() for seat in seats))
-    if any(seat.connected is not None and not seat.connected.started for seat in seats):
+    if any(map(never_started, bots)):
         return None
     file = io.BytesIO()
     replay = ReplayWriter(file)
@@ -126,6 +126,10 @@ async def play_game(
         tuple(bot.effort.failed_moves for bot in bots),
         tuple(seat.pace for seat in seats),
     )
+
+
+def never_started(bot: BotController) -> bool:
+    return isinstance(bot, ConnectedController) and not bot.started
 
 
 async def _timed(work: Callable[[], Awaitable[None]]) -> float:

@@ -1,5 +1,6 @@
 """Who plays whom, and when. It is given the time, and has no clock, socket or task."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -48,6 +49,9 @@ class Candidate:
         self._pace = max(pace, _PACE_MEMORY * self._pace) if version is self._timed else pace
         self._timed = version
 
+    def forget_pace(self) -> None:
+        self._timed = None
+
     def note_pair(self, began: float, ended: float) -> None:
         self.rests_until = max(ended, began + MIN_PAIR_SECONDS)
         self.waits_until = self.rests_until + min(MAX_WAIT_SECONDS, PATIENCE * (ended - began))
@@ -56,7 +60,8 @@ class Candidate:
         """Whether neither would hold the other up. A version of unknown pace plays a mark first."""
         if self.pace is None or other.pace is None:
             return False
-        return max(self.pace, other.pace) <= SLOWER_BY * min(self.pace, other.pace) + SLACK_SECONDS
+        least, most = _like_paces(self.pace)
+        return least <= other.pace <= most
 
 
 def next_pair(
@@ -75,11 +80,16 @@ def next_pair(
     rested = sorted(
         (bot for bot in free if bot.rests_until <= now), key=lambda bot: bot.rests_until
     )
+    paces = {bot: pace for bot in connected if (pace := bot.pace) is not None}
+    timed, all_paces = [bot for bot in rested if bot in paces], sorted(paces.values())
     for bot in rested:
-        peers = [other for other in connected if other is not bot and bot.keeps_up_with(other)]
-        at_hand = [other for other in peers if other in rested]
-        if now < bot.waits_until and len(at_hand) < min(len(peers), max(2, len(peers) // 3)):
-            continue
+        at_hand = []
+        if bot in paces:
+            least, most = _like_paces(paces[bot])
+            at_hand = [one for one in timed if one is not bot and least <= paces[one] <= most]
+            peers = bisect_right(all_paces, most) - bisect_left(all_paces, least) - 1
+            if now < bot.waits_until and len(at_hand) < min(peers, max(2, peers // 3)):
+                continue
         rivals: list[tuple[Candidate | Competitor, Competitor]]
         rivals = [(other, other.competitor) for other in at_hand]
         if not rivals or _share_against(marks, bot.competitor) < _MAX_MARK_SHARE:
@@ -88,6 +98,10 @@ def next_pair(
             luck.shuffle(rivals)
             return bot, max(rivals, key=lambda rival: _worth(table, bot.competitor, rival[1]))[0]
     return None
+
+
+def _like_paces(pace: float) -> tuple[float, float]:
+    return (pace - SLACK_SECONDS) / SLOWER_BY, pace * SLOWER_BY + SLACK_SECONDS
 
 
 def _share_against(rivals: Sequence[Competitor], bot: Competitor) -> float:

@@ -13,7 +13,7 @@ from tailchase_server import metrics
 from tailchase_server.controllers.bot import BotController
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.controllers.lineup import Lineup
-from tailchase_server.ladder.game import Result, play_game
+from tailchase_server.ladder.game import Result, never_started, play_game
 from tailchase_server.ladder.marks import Marks
 from tailchase_server.ladder.pairing import Candidate, next_pair
 from tailchase_server.ladder.share import LoopShare
@@ -164,6 +164,8 @@ class Scheduler:
         self, players: list[_Player], candidates: list[Candidate | None], seed: int
     ) -> bool:
         """Returns whether the game counted."""
+        # After an order, every bot starts a game at once.
+        await self._share.turn()
         if not all(bot is None or _is_as_entered(bot, one) for one, bot in players):
             return False
         game, versions = Game(self._terms.settings, 2, seed), [one.version for one, _ in players]
@@ -177,6 +179,10 @@ class Scheduler:
         fate = "void" if result is None else "forfeited" if result.forfeited else "played"
         metrics.LADDER_GAMES.labels(fate).inc()
         if result is None:
+            # Or a bot could take its time over declining one rival after another.
+            for candidate, bot in zip(candidates, bots, strict=True):
+                if candidate is not None and never_started(bot):
+                    candidate.forget_pace()
             return False
         sides = []
         for seat, ((competitor, _), version) in enumerate(zip(players, versions, strict=True)):

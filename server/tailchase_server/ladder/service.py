@@ -40,6 +40,8 @@ _MOVED = "Another server runs the ladder now."
 class _Loaded(NamedTuple):
     table: Table
     scheduler: Scheduler
+    # Those that have been asked for, since a term's season takes a while to read.
+    ended_seasons: dict[int, m.Standings]
 
 
 class LadderService:
@@ -180,7 +182,7 @@ class LadderService:
             may_start=lambda: records.keeping_up and not self._draining,
             on_result=lambda sides, result: self._record(table, sides, result),
         )
-        loaded = _Loaded(table, scheduler)
+        loaded = _Loaded(table, scheduler, {})
         for bot in self._bots:
             await self._admit_again(loaded, bot)
         return loaded
@@ -259,8 +261,10 @@ class LadderService:
 
     async def _standings_of(self, number: int | None) -> m.Standings:
         loaded = await self._await_loaded()
-        if loaded is None or number in (None, loaded.table.number):
+        if loaded is None or number is None or number == loaded.table.number:
             return self._standings()
+        if number in loaded.ended_seasons:
+            return loaded.ended_seasons[number]
         try:
             season = await self._records.load(number)
         except StoreError:
@@ -268,4 +272,4 @@ class LadderService:
         if season is None:
             problem = f"There is no season {number}. The present one is {loaded.table.number}."
             return m.Standings(problem=problem)
-        return Table(season).standings()
+        return loaded.ended_seasons.setdefault(number, Table(season).standings())

@@ -118,6 +118,21 @@ async def test_a_bot_that_stalls_holds_up_nobody_else(net):
     assert not any("stuck" in end.names for end in ada.got(dial_in.BotEnd))
 
 
+async def test_a_bot_that_declines_a_game_loses_nothing_and_then_gets_only_marks(net):
+    await serve(net)
+    ada, bob = await student(net, "ada"), await student(net, "bob")
+    await until(lambda: any("bob" in end.names for end in ada.got(dial_in.BotEnd)))
+    bob.ready = False
+    before = await row_when(net, "bob", lambda row: not row.connected)
+    await until(lambda: len(bob.got(dial_in.BotStart)) == len(bob.got(dial_in.BotEnd)))
+    declined = len(bob.got(dial_in.BotEnd))
+    for count in range(1, 5):
+        await bob.send(dial_in.EnterBot("v1"))
+        await until(lambda goal=declined + count: len(bob.got(dial_in.BotEnd)) == goal)
+    assert all("greedy" in end.names for end in bob.got(dial_in.BotEnd)[declined:])
+    assert (await rows(net))["bob"] == before
+
+
 async def test_a_bot_that_keeps_failing_forfeits(net, monkeypatch):
     monkeypatch.setattr(game, "MAX_FAILURES_IN_A_ROW", 2)
     await serve(net)
