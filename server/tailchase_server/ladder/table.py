@@ -39,6 +39,10 @@ class Competitor:
     def games(self) -> int:
         return self.wins + self.draws + self.losses
 
+    @property
+    def provisional(self) -> bool:
+        return not self.mark and self.version.games < PROVISIONAL_GAMES
+
 
 @dataclass(frozen=True)
 class Performance:
@@ -102,13 +106,14 @@ class Table:
 
     def standings(self, connected: Collection[Competitor] = ()) -> Standings:
         def place(bot: Competitor) -> tuple[bool, float, str]:
-            unknown = not bot.games and not bot.mark
-            return unknown, -self.skill(bot.version).rating, name_key(bot.name)
+            skill = self.skill(bot.version)
+            # A lucky start would otherwise top the table for as long as its bot stayed away.
+            doubt = skill.margin if bot.provisional and bot not in connected else 0
+            return not bot.games and not bot.mark, doubt - skill.rating, name_key(bot.name)
 
         rows, rank = [], 0
         for bot in sorted(self._competitors.values(), key=place):
-            provisional = not bot.mark and bot.version.games < PROVISIONAL_GAMES
-            ranked = not bot.mark and not provisional
+            ranked = not bot.mark and not bot.provisional
             rank += ranked
             skill = self.skill(bot.version)
             rows.append(
@@ -123,7 +128,7 @@ class Table:
                     bot.losses,
                     bot.failed_moves,
                     bot.version.number,
-                    provisional,
+                    bot.provisional,
                     bot.mark,
                     bot in connected,
                 )

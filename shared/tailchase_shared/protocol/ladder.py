@@ -123,7 +123,7 @@ class Order(Message, frozen=True):
 
 class Standings(Message, frozen=True):
     season: int = 0
-    # Highest rating first, and then those that have not played.
+    # Best first, and then those that have not played.
     rows: tuple[Standing, ...] = ()
     # Whether new names may enter.
     open: bool = True

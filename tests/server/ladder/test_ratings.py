@@ -172,6 +172,20 @@ def test_a_rating_stands_still_while_its_bot_is_away():
     assert (ladder.row("ada").rating, ladder.row("ada").margin) == (before.rating, before.margin)
 
 
+def test_a_lucky_start_does_not_top_the_table_once_its_bot_has_left():
+    ladder = Simulation({"lucky": 0, "steady": 2300})
+    lucky, steady = (bot.competitor for bot in ladder.bots.values())
+    for _ in range(100):
+        ladder.game(steady, ladder.marks[1])
+    for _ in range(2):
+        ladder.game(lucky, ladder.marks[1], points=1)
+
+    def order(*connected):
+        return [row.name for row in ladder.table.standings(connected).rows if not row.mark]
+
+    assert (order(lucky), order()) == (["lucky", "steady"], ["steady", "lucky"])
+
+
 def test_beating_the_weak_for_ever_gains_little():
     ladder = Simulation({"ada": 4000})
     ada = ladder.bots["ada"].competitor
