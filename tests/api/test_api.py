@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
@@ -131,6 +132,29 @@ def test_a_bot_may_change_its_own_copy_of_a_board():
     again = copy.copy(changed)
     assert (again.food, again.me, board.food) == (set(), "mine", {(4, 3)})
     assert again.safe_moves(again.snakes[1]) == board.safe_moves(me)
+    assert len({board, copy.copy(board), changed}) == 2
+
+
+def test_altering_one_attribute_leaves_the_others_as_the_game_gave_them():
+    board, me = view(ME, RIVAL)
+    board.snakes = (me,)
+    assert [rival.seat for rival in board.rivals] == [1]
+    assert vars(board).keys() >= {"width", "rules", "tick", "food", "hazards", "walls"}
+
+
+def test_food_comes_in_the_first_releases_order_so_that_a_seed_repeats_a_bots_ties():
+    for food in permutations([(0, 0), (2, 0), (4, 1), (0, 3), (4, 3)], 4):
+        board, _ = view(ME, food=food)
+        assert list(board.food) == list(frozenset(food))
+
+
+def test_a_table_that_a_bot_pickled_with_the_first_release_loads():
+    stored = (
+        b"(dccopy_reg\n_reconstructor\n(ctailchase._api\nPoint\nc__builtin__\ntuple\n(I1\nI2\nttR"
+        b"ctailchase._api\nDirection\n(Vup\ntRs."
+    )
+    [(point, way)] = pickle.loads(stored).items()
+    assert (point.y, way.name) == (2, "UP")
 
 
 def test_every_method_works_after_your_death():

@@ -73,7 +73,8 @@ def assert_same_safety(view, board):
         assert list(view.safe_moves(snake).items()) == [
             (move.word, board.grid.xy(cell)) for move, cell in moves
         ]
-        assert view.contested(snake) == set(map(board.grid.xy, safety.contested(board, snake.seat)))
+        contested = frozenset(map(board.grid.xy, safety.contested(board, snake.seat)))
+        assert list(view.contested(snake)) == list(contested)
     free = set(board.grid.cells()) - set(safety.obstacles(board, view.seat))
     assert free == {cell for cell in range(board.grid.area) if view.is_free(board.grid.xy(cell))}
 

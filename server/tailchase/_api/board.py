@@ -19,6 +19,8 @@ T = TypeVar("T")
 # A built board gives a bot the time that a move has by default.
 _BUILT_SECONDS = 0.5
 _HAZARD_DAMAGE = GameSettings().hazard_damage
+# Plain attributes since the first release. A bot may list them with `vars`, or assign to them.
+_PLAIN = "width", "height", "wraps", "rules", "tick", "food", "hazards", "walls", "snakes", "rivals"
 
 
 class _lazy(Generic[T]):  # noqa: N801
@@ -48,6 +50,10 @@ class Board:
         self.seconds: float = seconds
         # Whether the game has ended. With several rivals it may go on without you.
         self.over: bool = self._position.over
+        # A set's order depends on how it was filled, and decides a tie in a bot's `min`.
+        vars(self).update(food=self._points(board.food), hazards=self._points(board.hazards))
+        for name in _PLAIN:
+            getattr(self, name)
 
     @classmethod
     def build(
@@ -316,7 +322,11 @@ class Board:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):
             return NotImplemented
-        return self._seat == other._seat and self._position == other._position
+        if self._seat != other._seat or self._position != other._position:
+            return False
+        # A bot may look ahead by altering copies of its board, and keep those in a cache.
+        held = (name for name in _PLAIN if name in vars(self) or name in vars(other))
+        return all(getattr(self, name) == getattr(other, name) for name in held)
 
     def __hash__(self) -> int:
         position = self._position

@@ -25,14 +25,14 @@ def safe_moves(position: Position, snake: LiveSnake) -> dict[Direction, Point]:
     return moves
 
 
-def contested(position: Position, snake: LiveSnake) -> list[Cell]:
+def contested(position: Position, snake: LiveSnake) -> set[Cell]:
     """The cells where a rival's head could meet this snake's next, and not lose."""
-    return [
+    return {
         cell
         for rival in (position.snakes if position.setup.solid else ())
         if rival.seat != snake.seat and len(rival.body) >= len(snake.body)
         for cell in position.setup.layout.grid.neighbours[rival.body[0]]
-    ]
+    }
 
 
 def obstacles(position: Position, seat: int) -> list[LiveSnake]:
