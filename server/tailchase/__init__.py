@@ -23,4 +23,4 @@ else:
         return getattr(import_module(f"tailchase._games.{_LAZY[name]}"), name)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return [*__all__, *(name for name in globals() if name.startswith("__"))]

@@ -76,6 +76,8 @@ def test_mistakes_are_explained():
         board.path(me.head, me.tail)
     with pytest.raises(ValueError, match="No single move"):
         board.direction(me.head, me.tail)
+    with pytest.raises(TypeError, match="0 is not a snake"):
+        board.safe_moves(0)
 
 
 def test_directions_and_points_do_their_own_arithmetic():

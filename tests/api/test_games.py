@@ -1,5 +1,6 @@
 import asyncio
 import io
+import pickle
 import random
 import subprocess
 import sys
@@ -91,8 +92,10 @@ def test_a_bots_exception_comes_straight_through():
         (["http://127.0.0.1:1"], {}, ValueError, "URL"),
         (["filler", "greedy"], {}, ValueError, "plays alone"),
         (["greedy"], {"rules": "chess"}, ValueError, "no rules called"),
-        (["greedy"], {"size": "11x11"}, TypeError, r"like \(11, 11\)"),
+        (["greedy"], {"size": "11x11"}, TypeError, r"such as \(11, 11\)"),
         (["greedy"], {"size": (2, 2)}, ValueError, "The size must be"),
+        (["greedy"], {"seed": None}, TypeError, "The seed must be a whole number"),
+        (["greedy"], {"food": [(1, 1)]}, TypeError, "amount of food must be a whole number"),
         (["greedy"], {"seed": -1}, ValueError, "The seed must be"),
         (["greedy"], {"map": "nowhere"}, ValueError, "no map or file"),
     ],
@@ -131,7 +134,7 @@ def test_ticks_count_from_the_games_start_whatever_was_recorded(tmp_path):
                 writer.add(diff, game.board)
     writer.flush()
     (path := tmp_path / "joined-late.tailchase").write_bytes(file.getvalue())
-    second = replay(path, round=2)
+    second = pickle.loads(pickle.dumps(replay(path, round=2)))
     assert [board.tick for board in second] == [3, 4, 5, 7, 8, 9]
     assert [board.tick for board in (second[7], second[-1], *second[:8])] == [7, 9, 3, 4, 5, 7]
     assert (second.ending, second.winner, second[3].rivals[0].seat) == (None, None, 0)

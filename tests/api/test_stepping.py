@@ -146,6 +146,7 @@ def test_a_move_is_whatever_a_bot_may_return_and_none_is_straight_on():
     [
         ({2: "up"}, ValueError, "no seat 2"),
         ({"0": "up"}, ValueError, "no seat '0'"),
+        ({DUEL.me: "up"}, TypeError, "snake.seat"),
         ({0: "north"}, ValueError, "'north' is not a move"),
         ({0: None}, ValueError, "None is not a move"),
         ({0: [1, 0]}, ValueError, "is not a move"),

@@ -359,6 +359,8 @@ class Board:
                 return live
         if snake is None:
             raise TypeError("None is not a snake. A seat has none once its snake has died.")
+        if not hasattr(snake, "body"):
+            raise TypeError(f"{snake!r:.40} is not a snake. Give board.me or board.snake(seat).")
         body = tuple(map(self._cell, snake.body))
         self._check_seat(snake.seat)
         if not body or not self._grid.walls.isdisjoint(body):
@@ -372,6 +374,8 @@ class Board:
 
     def _check_seat(self, seat: object) -> None:
         if seat not in self._position.setup.seats:
+            if isinstance(seat, Snake):
+                raise TypeError("Give the snake's number, snake.seat, and not the snake.")
             last = len(self._position.setup.seats) - 1
             raise ValueError(f"There is no seat {seat!r:.40}. Seats are numbers from 0 to {last}.")
 

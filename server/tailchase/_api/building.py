@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
-from operator import index
 
 from msgspec.structs import replace
 
 from tailchase._api.position import Position, dead_snake
 from tailchase._api.stepping import outcome
-from tailchase._api.values import XY, cell_at
+from tailchase._api.values import XY, cell_at, size_of, whole_number
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game import board as engine
 from tailchase_shared.game.geometry import Cell, Direction, Grid
@@ -70,18 +69,11 @@ def build(
 def settings_of(size: XY, rules: str, wrap: bool) -> GameSettings:
     """Raises ValueError if no game has this size or these rules."""
     try:
-        settings = GameSettings(rules, *_size(size), wrap=bool(wrap) or rule_set(rules).wraps)
+        settings = GameSettings(rules, *size_of(size), wrap=bool(wrap) or rule_set(rules).wraps)
         settings.check()
     except SettingsError as error:
         raise ValueError(str(error)) from None
     return settings
-
-
-def _size(size: object) -> XY:
-    match size:
-        case [width, height] if hasattr(width, "__index__") and hasattr(height, "__index__"):
-            return index(width), index(height)
-    raise TypeError(f"{size!r} is not a size. Give (width, height), such as (11, 11).")
 
 
 def _cells(grid: Grid, points: Iterable[XY], what: str) -> tuple[Cell, ...]:
@@ -168,11 +160,9 @@ def _by_seat(
 
 
 def _number(what: str, value: int, low: int, high: int) -> int:
-    if not hasattr(value, "__index__"):
-        raise TypeError(f"{what} must be a whole number, not {value!r:.40}.")
-    if not low <= value <= high:
+    if not low <= (number := whole_number(what, value)) <= high:
         raise ValueError(f"{what} must be from {low} to {high}, not {value}.")
-    return index(value)
+    return number
 
 
 def _judged(position: Position) -> Position:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from operator import index
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tailchase_shared.game.geometry import OFFSETS, Cell, Grid
 
@@ -100,6 +100,22 @@ def direction_of(move: object) -> Direction:
     if isinstance(word, str) and (way := _BY_WORD.get(word.lower())):
         return way
     raise ValueError(f'{word!r:.40} is not a move. Give "up", "down", "left" or "right".')
+
+
+def whole_number(what: str, value: object) -> int:
+    """Takes numpy's integers too."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be a whole number, not {value!r:.40}.")
+    return index(value)
+
+
+def size_of(size: Any) -> XY:
+    try:
+        width, height = size
+        return index(width), index(height)
+    except (TypeError, ValueError):
+        advice = "Give (width, height), such as (11, 11)."
+        raise TypeError(f"{size!r:.60} is not a size. {advice}") from None
 
 
 def cell_at(grid: Grid, point: object) -> Cell | None:

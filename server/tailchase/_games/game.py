@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import overload
 
-from tailchase._api import Board
+from tailchase._api import Board, whole_number
 from tailchase._games.errors import as_value_error
 from tailchase._games.players import DEFAULT_SECONDS
 from tailchase_shared.files import write_atomically
@@ -61,7 +61,8 @@ class Game:
             ticks = range(self._last_tick + 1)[tick]
             positions = (self._recording.position_of(self._game, one) for one in ticks)
             return [self._board(position) for position in positions if position is not None]
-        wanted = tick if tick >= 0 else self._last_tick + 1 + tick
+        if (wanted := whole_number("A tick", tick)) < 0:
+            wanted += self._last_tick + 1
         if (position := self._recording.position_of(self._game, wanted)) is None:
             span = f"{self._first_tick} to {self._last_tick}"
             raise IndexError(f"Tick {wanted} was not recorded. This game runs from tick {span}.")
@@ -76,6 +77,10 @@ class Game:
         ]
         return f"<Game of {', '.join(self.names)}; {'; '.join(facts)}>"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """As its replay, so that a pool of processes can return games."""
+        return _unpickle, (self._recording.data, self._game.number - 1, self._seat, self._seconds)
+
     def _board(self, position: int) -> Board:
         return Board(self._seek(position), self._seat, self._seconds)
 
@@ -83,6 +88,10 @@ class Game:
         with as_value_error():
             self._recording.seek(position)
         return self._recording.board
+
+
+def _unpickle(data: bytes, number: int, seat: int, seconds: float) -> Game:
+    return Game(Replay(data), number, seat, seconds)
 
 
 def replay(path: str | os.PathLike[str], *, seat: int | str | None = None, round: int = 1) -> Game:
@@ -96,7 +105,7 @@ def replay(path: str | os.PathLike[str], *, seat: int | str | None = None, round
     file.stat()
     with as_value_error():
         recording = open_replay(file)
-        if not 1 <= round <= len(recording.games):
+        if not 1 <= whole_number("The round", round) <= len(recording.games):
             raise ValueError(f"There is no round {round}: the last is {len(recording.games)}.")
         info = recording.games[round - 1].info
     names = info.distinct_names

@@ -3,9 +3,9 @@
 import io
 import os
 from collections.abc import Sequence
-from operator import index
 from time import perf_counter
 
+from tailchase._api import whole_number
 from tailchase._games.errors import as_value_error
 from tailchase._games.game import Game
 from tailchase._games.players import DEFAULT_SECONDS, Bot, Player, PythonPlayer, seat_player
@@ -46,9 +46,10 @@ def play(
         food=food,
         max_ticks=max_ticks,
     )
+    seed = whole_number("The seed", seed)
     with as_value_error():
-        check_range("The seed", index(seed), 0, MAX_SEED)
-        game = engine.Game(settings, len(bots), index(seed))
+        check_range("The seed", seed, 0, MAX_SEED)
+        game = engine.Game(settings, len(bots), seed)
     players = [seat_player(bot, game, seat, seconds) for seat, bot in enumerate(bots)]
     return Game(_record(game, players), 0, 0, seconds)
 

@@ -1,8 +1,8 @@
 """A game's settings, from the keywords that mirror the commands' flags."""
 
 import os
-from operator import index
 
+from tailchase._api import size_of, whole_number
 from tailchase._games.errors import as_value_error
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.rules import check_playable, rule_set
@@ -25,8 +25,12 @@ def game_settings(
     """Raises ValueError unless that many snakes can play such a game."""
     with as_value_error():
         chosen = rule_set(rules)
-        width, height = chosen.default_size if size is None else _pair(size)
-        numbers = index(start_length), index(food), index(max_ticks)
+        width, height = chosen.default_size if size is None else size_of(size)
+        numbers = (
+            whole_number("The start length", start_length),
+            whole_number("The amount of food", food),
+            whole_number("The tick limit", max_ticks),
+        )
         settings = GameSettings(rules, width, height, *numbers, bool(wrap) or chosen.wraps)
         settings.check()
         if map is not None:
@@ -35,11 +39,3 @@ def game_settings(
                 raise ValueError(f"The map is {settings.size}. Leave out the size.")
         check_playable(settings, snakes)
     return settings
-
-
-def _pair(size: tuple[int, int]) -> tuple[int, int]:
-    try:
-        width, height = size
-        return index(width), index(height)
-    except (TypeError, ValueError):
-        raise TypeError(f"{size!r:.60} is not a size. Give one like (11, 11).") from None
