@@ -70,6 +70,30 @@ def test_a_seed_repeats_a_game_and_leaves_the_callers_random_alone(rules):
     assert random.getstate() == before
 
 
+def test_two_versions_of_a_bot_each_import_their_own_neighbours(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for way in ("up", "down"):
+        (tmp_path / way).mkdir()
+        (tmp_path / way / "bots_habit.py").write_text(f"WAY = {way!r}")
+        (tmp_path / way / "bot.py").write_text("import bots_habit as h\nmove = lambda *_: h.WAY")
+    entries = len(sys.path)
+    for _ in range(2):
+        game = play(tmp_path / "up/bot.py", tmp_path / "down/bot.py", start_length=1)
+        assert [snake.heading for snake in game[1].snakes] == ["up", "down"]
+    assert (len(sys.path), sys.modules.pop("bots_habit").WAY) == (entries + 2, "up")
+
+
+def test_a_file_that_stays_loaded_shares_no_globals_with_its_twin(tmp_path):
+    (path := tmp_path / "bot.py").write_text(
+        "KEEP_LOADED, seats = True, set()\n"
+        "def move(board, me):\n"
+        "    seats.add(me.seat)\n"
+        "    assert len(seats) == 1\n"
+        "    return me.heading\n"
+    )
+    assert play(path, path, size=SMALL).ending
+
+
 def test_it_plays_inside_a_running_loop_as_in_a_notebook():
     async def cell():
         return play("greedy", size=SMALL)

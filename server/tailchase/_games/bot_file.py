@@ -2,8 +2,11 @@
 
 import inspect
 import linecache
+import pkgutil
 import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,20 +14,21 @@ from typing import Any
 from tailchase_server.bots.faults import BotError
 
 # The files that asked to stay loaded in this process, with the text that each was loaded from.
-_kept: dict[Path, tuple[bytes, ModuleType]] = {}
+_kept: dict[tuple[Path, int], tuple[bytes, ModuleType]] = {}
 
 
-def load(path: Path, source: bytes, seed: int) -> ModuleType:
+def load(path: Path, source: bytes, seed: int, copy: int = 0) -> ModuleType:
     """The file's globals for a new game, with `random` seeded for it.
 
+    A file that stays loaded has separate globals for each `copy`, so that it can play itself.
     Raises BotError if it defines no usable `move`, and whatever the file raises.
     """
-    kept_source, module = _kept.pop(path, (None, None))
+    kept_source, module = _kept.pop((path, copy), (None, None))
     if module is None or kept_source != source:
         random.seed(seed)
         module = _run(path, source)
     if stays_loaded(module):
-        _kept[path] = source, module
+        _kept[path, copy] = source, module
         # A game must not depend on whether it was the one that loaded the file.
         random.seed(seed)
     return module
@@ -34,9 +38,36 @@ def stays_loaded(module: ModuleType) -> bool:
     return bool(vars(module).get("KEEP_LOADED"))
 
 
+@contextmanager
+def own_neighbours(folder: Path) -> Iterator[None]:
+    """Meanwhile, hide the modules from elsewhere that have the names of those in this folder.
+
+    Two versions of a bot may each have a `search.py`, and Python would give both the first.
+    """
+    names = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    names -= {"__main__", "tailchase", *sys.stdlib_module_names}
+    clashing = {name for name in names & sys.modules.keys() if not _lies_in(folder, name)}
+
+    def take_out() -> dict[str, ModuleType]:
+        keys = [key for key in sys.modules if key.partition(".")[0] in clashing]
+        return {key: sys.modules.pop(key) for key in keys}
+
+    hidden = take_out()
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(hidden)
+
+
+def _lies_in(folder: Path, name: str) -> bool:
+    file = Path(getattr(sys.modules[name], "__file__", None) or name)
+    return file.absolute().parent.resolve() in (folder, folder / name)
+
+
 def _run(path: Path, source: bytes) -> ModuleType:
-    if str(path.parent) not in sys.path[:1]:
-        sys.path.insert(0, str(path.parent))
+    folder = str(path.parent)
+    sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
     module = sys.modules["__bot__"] = ModuleType("__bot__")
     module.__file__ = str(path)
     if b"\0" in source:

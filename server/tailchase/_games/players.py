@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from tailchase._games.bot_file import load
+from tailchase._games.bot_file import load, own_neighbours
 from tailchase._games.errors import as_value_error
 from tailchase._games.function_bot import FunctionBot, Move
 from tailchase_server.bots.base import Decision, Limits
@@ -50,9 +50,10 @@ class PythonPlayer:
         seed = game.bot_seed(seat)
         self.name, self._limits = name, Limits(seconds=seconds)
         self._random_state = random.Random(seed).getstate()
-        with self._own_random():
-            move = load(code, code.read_bytes(), seed).move if isinstance(code, Path) else code
-        self._bot = FunctionBot(move, game.board, seat, seed)
+        if isinstance(code, Path):
+            with self._own_random(), own_neighbours(code.parent):
+                code = load(code, code.read_bytes(), seed, copy=seat).move
+        self._bot = FunctionBot(code, game.board, seat, seed)
 
     def decide(self, board: Board) -> Decision:
         with as_value_error(), self._own_random():
