@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import overload
 
-from tailchase._api import Board, whole_number
+from tailchase._api import Board
+from tailchase._api.values import whole_number
 from tailchase._games.errors import as_value_error
 from tailchase._games.players import DEFAULT_SECONDS
 from tailchase_shared.files import write_atomically

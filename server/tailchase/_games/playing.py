@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from time import perf_counter
 
-from tailchase._api import whole_number
+from tailchase._api.values import whole_number
 from tailchase._games.errors import as_value_error
 from tailchase._games.game import Game
 from tailchase._games.players import DEFAULT_SECONDS, Bot, Player, PythonPlayer, seat_player

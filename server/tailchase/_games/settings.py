@@ -2,7 +2,7 @@
 
 import os
 
-from tailchase._api import size_of, whole_number
+from tailchase._api.values import size_of, whole_number
 from tailchase._games.errors import as_value_error
 from tailchase_shared.formats.map_file import with_map
 from tailchase_shared.game.rules import check_playable, rule_set
