@@ -15,7 +15,7 @@ from tailchase._games.function_bot import FunctionBot
 from tailchase_server.bots.base import Decision, Limits
 from tailchase_server.bots.faults import BotError
 from tailchase_server.workers.main import HostedBots
-from tailchase_server.workers.messages import Open, Reply, Request, Think
+from tailchase_server.workers.messages import Open, Reply, Request, Think, slow_load
 from tailchase_shared.game.board import Board
 from tailchase_shared.process import Parent
 
@@ -109,7 +109,7 @@ def main() -> None:
     for request in parent.messages(Request):
         match request:
             case Open(patience=patience):
-                with _watchdog(parent, patience, f"Loading took over {patience:g} s."):
+                with _watchdog(parent, patience, slow_load(patience)):
                     reply = bots.answer(request)
             case Think(patience=patience):
                 with _watchdog(parent, patience, "It hung."):

@@ -5,6 +5,7 @@ import os
 from collections import deque
 from itertools import count
 from pathlib import Path
+from time import monotonic
 
 from tailchase_server import metrics
 from tailchase_server.bots.base import Limits
@@ -13,7 +14,7 @@ from tailchase_server.bots.faults import BotError
 from tailchase_server.controllers.backend import Backend
 from tailchase_server.search.progress import ProgressHandler, ignore
 from tailchase_server.workers.main import follow_path
-from tailchase_server.workers.messages import Explain, Open, Reply, Think
+from tailchase_server.workers.messages import Explain, Open, Reply, Think, slow_load
 from tailchase_server.workers.pool import Loaded, WorkerPool
 from tailchase_server.workers.worker import Answer, Worker, WorkerLostError
 from tailchase_shared.game.board import Board
@@ -113,7 +114,8 @@ class ScriptBackend(WorkerBackend):
 
     # The file as it was when the game began.
     _loaded: Loaded | None = None
-    _stays_loaded = False
+    # The answer to loading it, which may come after the game has ended.
+    _opened: Answer | None = None
     # The answer to a move that is no longer waited for.
     _overdue: Answer | None = None
 
@@ -125,12 +127,18 @@ class ScriptBackend(WorkerBackend):
         await super().prepare(board)
 
     async def close(self, board: Board) -> None:
+        worker, loaded, opened = self._worker, self._loaded, self._opened
         # One that is still busy with a move may be hung.
         idle = self._overdue is None or self._overdue.done()
-        if self._stays_loaded and idle and self._loaded and self._worker and self._worker.alive:
-            self._pool.keep(self._id, self._worker, self._loaded)
+        if worker and worker.alive and idle and loaded and opened and _may_stay(loaded, opened):
+            self._pool.keep(self._id, worker, loaded)
+            opened.add_done_callback(lambda _: self._dismiss_unless_staying(worker, loaded, opened))
         else:
             await super().close(board)
+
+    def _dismiss_unless_staying(self, worker: Worker, loaded: Loaded, opened: Answer) -> None:
+        if not _may_stay(loaded, opened):
+            self._pool.dismiss(worker)
 
     def _acquire(self, board: Board) -> Worker:
         self._loaded = self._loaded or Loaded(self.kind, _source(self.kind))
@@ -140,13 +148,15 @@ class ScriptBackend(WorkerBackend):
         assert self._loaded is not None
         snapshot, source = board.snapshot(), self._loaded.source
         request = Open(self._id, self.kind, self.seat, self.seed, snapshot, source, LOAD_SECONDS)
-        self._stays_loaded = False
+        self._opened = worker.ask(request, LOAD_SECONDS + 2 * LAST_WORDS_SECONDS)
+        deadline, too_slow = monotonic() + LOAD_SECONDS, slow_load(LOAD_SECONDS)
         try:
-            answer = await worker.open(request, LOAD_SECONDS + 2 * LAST_WORDS_SECONDS)
-            self._stays_loaded = _checked(answer).stays_loaded
+            _checked(await asyncio.shield(self._opened))
         except WorkerLostError as loss:
+            # On a busy machine, it is ended before it can say so itself.
+            unsaid = monotonic() > deadline and too_slow not in str(loss)
             # Loading it again would end the same way.
-            raise BotError(str(loss)) from None
+            raise BotError(too_slow if unsaid else str(loss)) from None
 
     async def _think(self, worker: Worker, request: Think) -> Reply:
         request.patience = (request.limits.seconds or 0) + GRACE_SECONDS
@@ -161,6 +171,15 @@ def _checked(answer: Reply | WorkerLostError) -> Reply:
     if answer.fault is not None:
         raise BotError(answer.fault)
     return answer
+
+
+def _may_stay(loaded: Loaded, opened: Answer) -> bool:
+    """Until it has loaded, its text is all there is to go by. Another referee does not wait for
+    that, and its games may all be shorter than the loading."""
+    if not opened.done():
+        return b"KEEP_LOADED" in loaded.source
+    answer = opened.result()
+    return isinstance(answer, Reply) and answer.stays_loaded
 
 
 def _source(kind: BotKind) -> bytes:

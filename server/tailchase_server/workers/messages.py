@@ -65,3 +65,8 @@ class Reply(msgspec.Struct, array_like=True):
     compiled: int | None = None
     # The file that was opened asks to stay loaded for its next game.
     stays_loaded: bool = False
+
+
+def slow_load(seconds: float) -> str:
+    """The fault of a file that ran out of time to load, whichever process notices."""
+    return f"Loading took over {seconds:g} s."

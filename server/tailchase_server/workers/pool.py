@@ -69,7 +69,7 @@ class WorkerPool:
         background = self._in_background(speed)
         for worker, loaded in list(self._kept.items()):
             if loaded.kind.file == wanted.kind.file and loaded.source != wanted.source:
-                self._dismiss(worker)
+                self.dismiss(worker)
             elif loaded == wanted and worker.alive and worker.background == background:
                 del self._kept[worker]
                 break
@@ -109,7 +109,12 @@ class WorkerPool:
         worker.tell(Close(bot))
         self._kept[worker] = loaded
         if len(self._kept) > MAX_KEPT:
-            self._dismiss(next(iter(self._kept)))
+            self.dismiss(next(iter(self._kept)))
+
+    def dismiss(self, worker: Worker) -> None:
+        """End a kept worker, unless a game has taken it meanwhile."""
+        if self._kept.pop(worker, None) is not None:
+            worker.stop()
 
     async def close(self) -> None:
         for worker in self._workers:
@@ -118,10 +123,6 @@ class WorkerPool:
 
     def _in_background(self, speed: int | None) -> bool:
         return self._favour_live and speed is None
-
-    def _dismiss(self, worker: Worker) -> None:
-        del self._kept[worker]
-        worker.stop()
 
     def _start(self, module: str, lane: Lane | None, *, background: bool) -> Worker:
         worker = Worker(module, background=background)
