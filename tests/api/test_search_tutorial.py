@@ -40,4 +40,4 @@ def test_the_loss_becomes_a_test_that_fails_for_the_reason_given():
     with pytest.raises(AssertionError):
         names["test_it_keeps_out_of_the_trap"]()
     searcher, board = sys.modules["searcher"], names["loss"][77]
-    assert searcher.worst_case(board, "right", 6) <= -searcher.WIN
+    assert searcher.worst_case(board, board.me, "right", 6) <= -searcher.WIN

@@ -72,7 +72,7 @@ class Game:
     def __repr__(self) -> str:
         won = "no winner" if self.winner is None else f"{self.names[self.winner]} won"
         facts = [
-            f"{won if self.ending else 'unfinished'} after {self._last_tick} ticks",
+            f"{won if self.ending else 'unfinished'} on tick {self._last_tick}",
             *(f"{self.names[seat]} died: {cause}" for seat, cause in self.deaths.items()),
             *([] if self.seed is None else [f"seed {self.seed}"]),
         ]
