@@ -27,21 +27,28 @@ Incoming = TypeVar("Incoming")
 _LENGTH = struct.Struct("<I")
 _BACKGROUND_NICENESS = 10
 _ORPHAN_POLL_SECONDS = 1.0
-# Every option of ours is held back but two that children read, so a new one is safe by default.
-# PG* are the variables of PostgreSQL's client, and POSTGRES_* those of its container.
+# The options that can hold a password, then those of PostgreSQL's client and of its container.
 _SECRET_NAME = re.compile(
-    r"TAILCHASE_(?!(HOME|NO_PRECOMPILE)$)|PG|POSTGRES|DATABASE_URL$|.*PASSW(OR)?D", re.IGNORECASE
+    r"TAILCHASE_(PASSWORD|DATABASE|LADDER.KEY|BOT)|PG(SSL)?PASSWORD|POSTGRES_PASSWORD",
+    re.IGNORECASE,
 )
-_DATABASE_URL = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
+_PASSWORD_IN_URL = re.compile(r"://[^:/@]*:([^/@]+)@")
+_withheld: set[str] = set()
+
+
+def withhold(*secrets: str | None) -> None:
+    """Keep from children the variables that hold these, as with `--database "$DATABASE_URL"`."""
+    _withheld.update(filter(None, secrets))
 
 
 def without_secrets(variables: Mapping[str, str]) -> dict[str, str]:
-    """The environment less whatever may hold a server's password, or say where one is kept."""
-    return {
-        name: value
-        for name, value in variables.items()
-        if not _SECRET_NAME.match(name) and not _DATABASE_URL.search(value)
-    }
+    """The environment less the server's passwords, under whatever names it has them.
+
+    Other passwords stay, since a bot may need its author's own.
+    """
+    secrets = _withheld | {text for name, text in variables.items() if _SECRET_NAME.fullmatch(name)}
+    secrets |= {password for text in secrets for password in _PASSWORD_IN_URL.findall(text)}
+    return {name: text for name, text in variables.items() if not text or text not in secrets}
 
 
 def framed(message: object) -> bytes:

@@ -8,25 +8,23 @@ from tailchase_shared.process import without_secrets
     [
         "TAILCHASE_PASSWORD",
         "TAILCHASE_DATABASE",
-        "TAILCHASE_CONFIG",
+        "TAILCHASE_ladder-key",
         "TAILCHASE_BOT",
-        "TAILCHASE_HOMEWORK_KEY",
         "PGPASSWORD",
-        "PGPASSFILE",
         "POSTGRES_PASSWORD",
-        "DATABASE_URL",
-        "class_password",
     ],
 )
-def test_a_variable_that_may_hold_a_password_is_held_back(name):
-    assert without_secrets({name: "sesame"}) == {}
+def test_a_servers_password_is_held_back_with_its_copies(name):
+    assert without_secrets({name: "sesame", "COPY": "sesame"}) == {}
 
 
-def test_a_database_url_is_held_back_under_any_name():
-    assert without_secrets({"DB": "postgresql+psycopg://ada:sesame@db/scores"}) == {}
+def test_the_password_in_the_databases_url_is_held_back():
+    variables = {"TAILCHASE_DATABASE": "postgresql://ada:sesame@db/scores", "DB_PASS": "sesame"}
+    assert without_secrets(variables) == {}
 
 
-def test_what_a_child_needs_is_passed_on():
-    names = ("PATH", "PYTHONPATH", "NUMBA_CACHE_DIR", "TAILCHASE_HOME", "TAILCHASE_NO_PRECOMPILE")
-    variables = dict.fromkeys(names, "1")
+def test_an_authors_own_variables_are_passed_on():
+    names = ("TAILCHASE_DEPTH", "TAILCHASE_BOT_DEBUG", "MLFLOW_TRACKING_PASSWORD", "PGZERO")
+    variables = dict.fromkeys(names, "mine") | {"DATABASE_URL": "postgresql://me:mine@db/moves"}
+    variables |= {"TAILCHASE_PASSWORD": "", "EMPTY": ""}
     assert without_secrets(variables) == variables

@@ -16,6 +16,7 @@ from tailchase_server.dial_in.player import Player
 from tailchase_server.dial_in.replays import DEFAULT_KEEP, ReplayShelf, folder_for
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
+from tailchase_shared.process import withhold
 from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.names import clean_name, printable
 
@@ -46,6 +47,7 @@ def connect(
     if len(label) > MAX_LABEL_LENGTH or printable(label) != label:
         raise SettingsError(f"--label takes up to {MAX_LABEL_LENGTH} printable characters.")
     kind, login = resolve(bot), Login(parse_address(server), clean_name(name), password, ca_file)
+    withhold(password)
     replays = ReplayShelf(folder_for(login.name), keep) if keep else None
 
     async def play() -> None:

@@ -29,7 +29,9 @@ def serve(config: Path | None, version: bool, **flags: object) -> None:
     options = load_options(flags, os.environ, config)
     # Imported late, so that --help and a wrong option answer at once.
     from tailchase_server.cli.hosting import host
+    from tailchase_shared.process import withhold
 
+    withhold(options.password, options.database, options.ladder_key)
     host(options)
 
 
