@@ -20,7 +20,7 @@ from tailchase_server.arena.tournament.folder import (
     open_results,
 )
 from tailchase_server.arena.tournament.journal import Conditions
-from tailchase_server.arena.tournament.roll_call import roll_call
+from tailchase_server.arena.tournament.readiness import check_entrants
 from tailchase_server.arena.tournament.round_robin import Tournament
 from tailchase_server.cli.arena_options import BatchFlags
 from tailchase_server.cli.authors import as_typed
@@ -59,7 +59,9 @@ def hold_tournament(
     _check(entrants, template, games, seed)
     with ExitStack() as stack:
         folder = stack.enter_context(open_results(out, conditions)) if out else None
-        entrants = _call(entrants, conditions, jobs)
+        # A program that reads --json or --csv expects games and a rating for every file that it
+        # names, as the first release gave. So only a tournament with a folder leaves one out.
+        entrants = _try(entrants, settings, jobs, load_files=folder is not None)
         tournament = Tournament(entrants, template, games, seed, folder)
         if not tournament.batch.schedule:
             raise TailchaseError("Fewer than two of the bots can play.")
@@ -84,16 +86,19 @@ def _check(entrants: Sequence[Entrant], template: Batch, games: int, seed: int) 
     replace(template, bots=[one.kind for one in entrants if one.kind], schedule=last_duel).check()
 
 
-def _call(entrants: Sequence[Entrant], conditions: Conditions, jobs: int) -> list[Entrant]:
+def _try(
+    entrants: Sequence[Entrant], settings: GameSettings, jobs: int, *, load_files: bool
+) -> list[Entrant]:
     if files := sum(bool(one.kind and one.kind.file) for one in entrants):
         warn(_PERMISSIONS)
-        _say(f"Loading {counted(files, 'file')}.")
-    called = asyncio.run(roll_call(entrants, conditions.settings, jobs))
-    for entrant in called:
+        if load_files:
+            _say(f"Loading {counted(files, 'file')}.")
+    tried = asyncio.run(check_entrants(entrants, settings, jobs, load_files=load_files))
+    for entrant in tried:
         if problem := entrant.problem:
             _say(f"{entrant.name} is {problem.status}, and will not play:", style="bold red")
             _say(f"{problem.text}\n")
-    return called
+    return tried
 
 
 def _say_what_is_left(tournament: Tournament, folder: ResultsFolder) -> None:

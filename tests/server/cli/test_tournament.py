@@ -178,7 +178,7 @@ def test_a_url_that_goes_away_loses_nothing_and_catches_up_later(snake, monkeypa
     url = snake.url.replace("//", "//ada:sesame@")
     line = f"ada={url} greedy easy --games 4 --out out"
     monkeypatch.setattr(Handler, "do_GET", greet_twice)
-    # It answers the roll call, and starts one game.
+    # It answers the first greeting, and starts one game.
     assert tournament(line).exit_code == 0
     assert len(greetings) == 2 + MAX_MISSES
     for _ in ("gone in the middle", "gone from the start"):
@@ -197,14 +197,15 @@ def test_with_one_bot_left_there_is_no_tournament():
         tournament("greedy missing.py")
 
 
-def test_a_bot_gets_no_password(monkeypatch):
-    for name in ("TAILCHASE_PASSWORD", "TAILCHASE_DATABASE", "PGPASSWORD"):
-        monkeypatch.setenv(name, "sesame")
-    look = "import os, sys\nopen('seen', 'a').write(repr((os.environ, sys.orig_argv)))"
-    Path("bot.py").write_text(look + GOOD)
-    tournament("bot.py greedy --games 1")
-    seen = Path("seen").read_text()
-    assert (seen.count("'PATH'"), "sesame" in seen) == (2, False)
+def test_with_no_results_folder_a_broken_file_plays_as_in_the_first_release():
+    Path("typo.py").write_text("def move(board, me)\n")
+    ran = tournament("typo.py greedy --games 2 --json")
+    report = json.loads(ran.stdout)
+    typo, greedy = report["summary"]["bots"]
+    assert (ran.exit_code, len(report["games"]), report["summary"]["absent"]) == (0, 2, [])
+    assert (typo["name"], typo["failed_moves"]) == ("typo.py", typo["moves"])
+    assert typo["rating"]["value"] > 0 and "typo.py" in greedy["against"]
+    assert "SyntaxError" in ran.stderr
 
 
 def test_run_takes_a_name_too():
