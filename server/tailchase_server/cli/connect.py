@@ -13,7 +13,7 @@ from tailchase_server.bots.specs import resolve
 from tailchase_server.cli import arena_options, server_flags
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.dial_in.player import Player
-from tailchase_server.dial_in.replays import DEFAULT_KEEP, ReplayShelf, folder_for
+from tailchase_server.dial_in.replays import DEFAULT_KEEP, RecentReplays, folder_for
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.process import withhold
@@ -48,7 +48,7 @@ def connect(
         raise SettingsError(f"--label takes up to {MAX_LABEL_LENGTH} printable characters.")
     kind, login = resolve(bot), Login(parse_address(server), clean_name(name), password, ca_file)
     withhold(password)
-    replays = ReplayShelf(folder_for(login.name), keep) if keep else None
+    replays = RecentReplays(folder_for(login.name), keep) if keep else None
 
     async def play() -> None:
         async with BotFactory(WorkerPool()) as factory:

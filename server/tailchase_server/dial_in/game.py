@@ -154,7 +154,7 @@ class RemoteGame:
 
     def _save(self, words: str, names: tuple[str, ...]) -> str:
         """A line that says where the replay is, or why there is none."""
-        if (shelf := self._player.replays) is None or not self._diffs:
+        if (replays := self._player.replays) is None or not self._diffs:
             return ""
         players = tuple(
             replay.Player(name, seat, bot=self.start.ranked or seat == self.start.seat)
@@ -162,7 +162,7 @@ class RemoteGame:
         )
         info = replay.GameInfo(players, watching_speed(len(names)), self._began_at)
         try:
-            path = shelf.save(words, info, self.start.snapshot, self._diffs, self._explanations)
+            path = replays.save(words, info, self.start.snapshot, self._diffs, self._explanations)
         except replay.ReplayError as error:
             return f"\n{error}"
         return f"\n{path}"

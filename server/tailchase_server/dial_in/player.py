@@ -7,7 +7,7 @@ from contextlib import closing
 from tailchase_server.bots.catalog import BotKind
 from tailchase_server.bots.faults import BotError, keep_if_new
 from tailchase_server.controllers.factory import BotFactory
-from tailchase_server.dial_in.replays import ReplayShelf
+from tailchase_server.dial_in.replays import RecentReplays
 from tailchase_server.dial_in.versions import Version, VersionReader
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.settings import GameSettings
@@ -33,7 +33,7 @@ class Player:
         say: Callable[[str], None],
         *,
         label: str = "",
-        replays: ReplayShelf | None = None,
+        replays: RecentReplays | None = None,
         explain: bool = False,
     ) -> None:
         """`label` goes before each version's own. Raises SettingsError if it cannot play a duel."""
@@ -41,7 +41,7 @@ class Player:
         self.factory, self.say, self.replays, self.explain = factory, say, replays, explain
         self.poll_seconds = FILE_POLL_SECONDS if kind.url is None else URL_POLL_SECONDS
         self.version: Version | None = None
-        self._reader = VersionReader(kind, label)
+        self._reader = VersionReader(kind, say, label)
         # What the last `refresh` found: a version, whether or not it loaded, or why there is none.
         self._found: Version | str | None = None
         self._faults: list[str] = []
@@ -51,11 +51,11 @@ class Player:
         return await self._look() != self._found
 
     async def refresh(self) -> None:
-        found = await self._look()
+        found, earlier = await self._look(), self._found
+        while found != earlier:
+            await asyncio.sleep(_SETTLE_SECONDS)
+            found, earlier = await self._look(), found
         if found == self._found:
-            return
-        await asyncio.sleep(_SETTLE_SECONDS)
-        if await self._look() != found:
             return
         problem = found if isinstance(found, str) else await self._try_loading(found.kind)
         self._found = found

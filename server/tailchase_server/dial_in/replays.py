@@ -26,7 +26,7 @@ def folder_for(name: str) -> Path:
     return data_folder() / "replays" / f"bot-{safe}"
 
 
-class ReplayShelf:
+class RecentReplays:
     """Numbers the replays in a folder, and keeps the newest few. It deletes no file that is named
     otherwise, so renaming a replay keeps it."""
 

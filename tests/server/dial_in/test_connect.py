@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ from tailchase_server.bots.specs import resolve
 from tailchase_server.controllers.backend import InlineBackend
 from tailchase_server.controllers.factory import BotFactory
 from tailchase_server.dial_in import player, session
-from tailchase_server.dial_in.replays import ReplayShelf
+from tailchase_server.dial_in.replays import RecentReplays
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import open_replay
@@ -42,8 +43,8 @@ async def connect(net, tmp_path, monkeypatch):
 
     def start(spec, name="robo", port=None, **options):
         lines, stop = [], asyncio.Event()
-        shelf = ReplayShelf(tmp_path / "replays", 5)
-        own = player.Player(resolve(str(spec)), factory, lines.append, replays=shelf, **options)
+        replays = RecentReplays(tmp_path / "replays", 5)
+        own = player.Player(resolve(str(spec)), factory, lines.append, replays=replays, **options)
         login = Login(Address("127.0.0.1", port or net.server.port), name)
         tasks.append(task := asyncio.create_task(session.stay_connected(login, own, stop)))
 
@@ -120,6 +121,28 @@ async def test_a_traceback_is_shown_once_and_never_sent(net, connect, tmp_path):
     assert game.seats[0].effort.faults == ["It failed on its author's machine."]
 
 
+async def battlesnake(net, answer):
+    """The URL of a server that gives every request to `answer`."""
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", answer)
+    await (runner := web.AppRunner(app)).setup()
+    net.stack.push_async_callback(runner.cleanup)
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    return f"http://127.0.0.1:{runner.addresses[0][1]}"
+
+
+async def test_a_battlesnake_whose_version_is_never_the_same_plays_without_one(net, connect):
+    requests = count()
+
+    async def answer(request):
+        return web.json_response({"version": next(requests), "move": "down"})
+
+    author = connect(await battlesnake(net, answer))
+    await author.says("keeps changing")
+    game = await duel(net)
+    assert (game.seats[0].version, game.seats[0].started) == ("unversioned", True)
+
+
 async def test_a_battlesnake_that_is_down_is_withdrawn_until_it_is_back(net, connect):
     state = {"version": "1.0", "up": True}
 
@@ -127,12 +150,7 @@ async def test_a_battlesnake_that_is_down_is_withdrawn_until_it_is_back(net, con
         reply = {"version": state["version"], "move": "down"}
         return web.json_response(reply, status=200 if state["up"] else 503)
 
-    app = web.Application()
-    app.router.add_route("*", "/{path:.*}", answer)
-    await (runner := web.AppRunner(app)).setup()
-    net.stack.push_async_callback(runner.cleanup)
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    author = connect(f"http://127.0.0.1:{runner.addresses[0][1]}")
+    author = connect(await battlesnake(net, answer))
     game = await duel(net)
     assert (game.seats[0].version, game.board.snakes[0].heading) == ("1.0", Direction.DOWN)
     state["up"] = False

@@ -3,7 +3,7 @@
 import pytest
 
 from tailchase_server.bots.specs import resolve
-from tailchase_server.dial_in.replays import ReplayShelf, folder_for
+from tailchase_server.dial_in.replays import RecentReplays, folder_for
 from tailchase_server.dial_in.versions import VersionReader
 from tailchase_shared.formats.replay import GameInfo, Player, ReplayError, open_replay
 from tailchase_shared.game.game import Game
@@ -27,7 +27,7 @@ def reader(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.encode())
-    return VersionReader(resolve(str(tmp_path / "bot.py")))
+    return VersionReader(resolve(str(tmp_path / "bot.py")), print)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -44,16 +44,16 @@ async def test_another_editors_habits_make_no_new_version(reader, tmp_path, star
     assert (await reader.read()).label == before.label
 
 
-def save(shelf, words):
+def save(replays, words):
     game = Game(GameSettings(), 1, 0)
     opening, info = game.board.snapshot(), GameInfo((Player("robo", 0),), 15)
-    return shelf.save(words, info, opening, [game.advance([Direction.UP])], [])
+    return replays.save(words, info, opening, [game.advance([Direction.UP])], [])
 
 
 def test_only_the_newest_replays_and_renamed_ones_are_kept(tmp_path):
-    save(ReplayShelf(tmp_path, 2), "won").rename(tmp_path / "my best.tailchase")
+    save(RecentReplays(tmp_path, 2), "won").rename(tmp_path / "my best.tailchase")
     for words in ("Won", "Lost against ../../x", "Drew"):
-        open_replay(save(ReplayShelf(tmp_path, 2), words))
+        open_replay(save(RecentReplays(tmp_path, 2), words))
     kept = ["000002-lost-against-x.tailchase", "000003-drew.tailchase", "my best.tailchase"]
     assert sorted(path.name for path in tmp_path.glob("*.tailchase")) == kept
 
@@ -61,7 +61,7 @@ def test_only_the_newest_replays_and_renamed_ones_are_kept(tmp_path):
 def test_a_folder_that_cannot_be_written_is_reported(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ReplayError, match="Cannot write in"):
-        save(ReplayShelf(tmp_path / "file" / "replays", 2), "won")
+        save(RecentReplays(tmp_path / "file" / "replays", 2), "won")
 
 
 def test_no_name_leads_out_of_the_replays_or_into_anothers():

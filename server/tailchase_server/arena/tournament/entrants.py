@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 from msgspec import structs
 
 from tailchase_server.arena.naming import split_name, tidy_name, typed_path
-from tailchase_server.arena.tournament import sources
 from tailchase_server.arena.tournament.handins import HandIn, find_hand_ins, from_subfolder
+from tailchase_server.bots import sources
 from tailchase_server.bots.catalog import BUILT_IN, BotKind
 from tailchase_server.bots.specs import resolve
 from tailchase_shared.errors import SettingsError
@@ -45,7 +45,8 @@ class Entrant:
         """It changes when the bot does, as far as that can be seen from here."""
         assert self.kind is not None
         if self.kind.file is not None:
-            return sources.digest(Path(os.fsdecode(self.kind.file)))
+            file = Path(os.fsdecode(self.kind.file))
+            return sources.digest(file, sources.read(file) or b"")
         release = "" if self.kind.external else version("tailchase")
         return hashlib.sha256(f"{self.source} {release}".encode()).hexdigest()
 

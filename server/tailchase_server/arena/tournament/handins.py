@@ -8,7 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from tailchase_server.arena.tournament import sources
+from tailchase_server.arena.tournament.files import (
+    MAX_FILES,
+    defines_move,
+    files_below,
+    helpers,
+    is_clutter,
+    is_python,
+    walk,
+)
 from tailchase_server.arena.tournament.journal import JOURNAL_NAME
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.names import name_key, printable
@@ -43,17 +51,17 @@ def find_hand_ins(folder: Path, warn: Callable[[str], None]) -> list[HandIn]:
     # Unpacking an archive often adds a folder around the class.
     while len(entries) == 1 and _holds_a_class(entries[0]):
         entries = _entries(entries[0])
-    files = [entry for entry in entries if sources.is_python(entry) and not _is_folder(entry)]
-    imported = {helper for file in files for helper in sources.helpers(file)}
+    files = [entry for entry in entries if is_python(entry) and not _is_folder(entry)]
+    imported = {helper for file in files for helper in helpers(file)}
     found = [
         HandIn(_author(file.stem), file)
         for file in files
-        if file not in imported or sources.defines_move(file)
+        if file not in imported or defines_move(file)
     ]
     for subfolder in filter(_is_folder, entries):
         hand_in = from_subfolder(subfolder)
         is_package = any(helper.is_relative_to(subfolder) for helper in imported)
-        if not is_package or sources.defines_move(hand_in.path):
+        if not is_package or defines_move(hand_in.path):
             found.append(hand_in)
     others = [entry for entry in entries if entry not in files and not _is_folder(entry)]
     # An archive beside what was unpacked from it is no second hand-in.
@@ -73,14 +81,14 @@ def from_subfolder(folder: Path) -> HandIn:
     """The bot in one author's folder."""
     name = _author(folder.name)
     try:
-        files = sources.files_below(folder)
+        files = files_below(folder)
     except SettingsError as error:
         return HandIn(name, folder, str(error))
-    python = list(filter(sources.is_python, files))
+    python = list(filter(is_python, files))
     if not python:
         wrong = next(filter(None, map(_wrong_form, files)), None)
         return HandIn(name, folder, wrong.problem if wrong else "The folder has no Python file.")
-    bots = list(filter(sources.defines_move, python))
+    bots = list(filter(defines_move, python))
     likeliest = _unimported(bots or python)
     if len(likeliest) == 1:
         return HandIn(name, likeliest[0])
@@ -94,7 +102,7 @@ def from_subfolder(folder: Path) -> HandIn:
 
 def _unimported(files: list[Path]) -> list[Path]:
     """Those that no other imports or, if they all import each other, all of them."""
-    imported = {helper for file in files for helper in sources.helpers(file)}
+    imported = {helper for file in files for helper in helpers(file)}
     return [file for file in files if file not in imported] or files
 
 
@@ -104,7 +112,7 @@ def _entries(folder: Path) -> list[Path]:
         entries = [
             entry
             for entry in sorted(folder.iterdir())
-            if not sources.is_clutter(entry) and not os.path.lexists(entry / JOURNAL_NAME)
+            if not is_clutter(entry) and not os.path.lexists(entry / JOURNAL_NAME)
         ]
     except OSError as error:
         raise SettingsError(f"Cannot read the folder {place}: {error.strerror}.") from None
@@ -117,8 +125,8 @@ def _holds_a_class(entry: Path) -> bool:
     """Whether it is a folder with several bots in it, at any depth."""
     if not _is_folder(entry) or entry.is_symlink():
         return False
-    python = filter(sources.is_python, islice(sources.walk(entry), sources.MAX_FILES))
-    return len(list(islice(filter(sources.defines_move, python), 2))) == 2
+    python = filter(is_python, islice(walk(entry), MAX_FILES))
+    return len(list(islice(filter(defines_move, python), 2))) == 2
 
 
 def _is_folder(entry: Path) -> bool:

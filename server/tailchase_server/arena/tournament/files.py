@@ -1,21 +1,17 @@
-"""What can be told about Python files without running them."""
+"""The files that authors hand in: which are clutter, which are bots, and which are helpers."""
 
 import ast
-import hashlib
 import os
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import filterfalse, islice
 from pathlib import Path
 
+from tailchase_server.bots import sources
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.names import printable
 
 # More than this below one folder means that the wrong folder was given.
 MAX_FILES = 2000
-# A larger file is still played. It is only not searched for its imports.
-_MAX_PARSED_BYTES = 1 << 20
 # What archivers, file managers and tools leave among people's work.
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 
@@ -47,8 +43,8 @@ def files_below(folder: Path) -> list[Path]:
 
 def defines_move(file: Path) -> bool:
     """Whether its top level gives `move` a meaning or, if it is not valid Python, seems to."""
-    source = _read(file)
-    if (tree := _parse(source)) is None:
+    source = sources.read(file) or b""
+    if (tree := sources.parse(source)) is None:
         # Without its zero bytes, UTF-16 reads as ASCII.
         return b"def move" in source.replace(b"\0", b"")
     return "move" in _bound_names(tree)
@@ -56,39 +52,7 @@ def defines_move(file: Path) -> bool:
 
 def helpers(file: Path) -> set[Path]:
     """The Python files in its folder and below that it imports, directly or not."""
-    found, unread = {file}, [file]
-    while unread:
-        for name in _imported_names(unread.pop()):
-            new = set(_module_files(file.parent, name)) - found
-            found |= new
-            unread += new
-    return found - {file}
-
-
-def digest(file: Path) -> str:
-    """It changes with the file or its helpers, but not with their place.
-
-    Other files do not count, because a bot may write to them as it plays.
-    """
-    parts = (hashlib.sha256(_read(part)).digest() for part in (file, *sorted(helpers(file))))
-    return hashlib.sha256(b"".join(parts)).hexdigest()
-
-
-def _module_files(folder: Path, name: str) -> Iterator[Path]:
-    with suppress(OSError, SettingsError):
-        if (folder / f"{name}.py").is_file():
-            yield folder / f"{name}.py"
-        yield from filter(is_python, files_below(folder / name))
-
-
-def _imported_names(file: Path) -> set[str]:
-    tree, names = _parse(_read(file)), list[str]()
-    for node in ast.walk(tree) if tree else ():
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-    return {name.partition(".")[0] for name in names}
+    return set(sources.with_helpers(file, sources.read(file) or b"")) - {file}
 
 
 def _bound_names(tree: ast.Module) -> Iterator[str]:
@@ -105,22 +69,3 @@ def _bound_names(tree: ast.Module) -> Iterator[str]:
                 yield from (alias.asname or alias.name for alias in aliases)
             case ast.If() | ast.Try() | ast.ExceptHandler() | ast.With() as block:
                 unseen += ast.iter_child_nodes(block)
-
-
-def _read(file: Path) -> bytes:
-    """Empty if it cannot be read. Loading it will say why."""
-    try:
-        return file.read_bytes() if file.is_file() else b""
-    except OSError:
-        return b""
-
-
-def _parse(source: bytes) -> ast.Module | None:
-    if len(source) > _MAX_PARSED_BYTES:
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    # The last two are how the parser refuses deep nesting.
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
