@@ -26,7 +26,7 @@ from tailchase_server.arena.game import play_game
 from tailchase_server.arena.schedule import round_robin
 from tailchase_server.controllers.backend import InlineBackend
 from tailchase_server.controllers.factory import BotFactory
-from tailchase_server.dial_in.player import Player
+from tailchase_server.dial_in.local_bot import LocalBot
 from tailchase_server.dial_in.session import stay_connected
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.files import HOME_VARIABLE
@@ -53,7 +53,9 @@ def connect(server: str, seconds: float = 600, bots: int = len(KINDS)):
             address = parse_address(server)
             await asyncio.gather(
                 *(
-                    stay_connected(Login(address, kind.name), Player(kind, factory, lambda _: None))
+                    stay_connected(
+                        Login(address, kind.name), LocalBot(kind, factory, lambda _: None)
+                    )
                     for kind in KINDS[:bots]
                 )
             )

@@ -12,7 +12,7 @@ import typer
 from tailchase_server.bots.specs import resolve
 from tailchase_server.cli import arena_options, server_flags
 from tailchase_server.controllers.factory import BotFactory
-from tailchase_server.dial_in.player import Player
+from tailchase_server.dial_in.local_bot import LocalBot
 from tailchase_server.dial_in.replays import DEFAULT_KEEP, RecentReplays, folder_for
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
@@ -52,9 +52,9 @@ def connect(
 
     async def play() -> None:
         async with BotFactory(WorkerPool()) as factory:
-            player = Player(kind, factory, _say, label=label, replays=replays, explain=explain)
+            local = LocalBot(kind, factory, _say, label=label, replays=replays, explain=explain)
             stop = asyncio.Event()
-            playing = asyncio.create_task(stay_connected(login, player, stop))
+            playing = asyncio.create_task(stay_connected(login, local, stop))
             _on_interrupt(lambda: playing.cancel() if stop.is_set() else stop.set())
             with suppress(asyncio.CancelledError):
                 await playing

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tailchase_server.bots.base import Limits
 from tailchase_server.controllers.bot import BotController
 from tailchase_server.controllers.lineup import Lineup
-from tailchase_server.dial_in.player import Player
+from tailchase_server.dial_in.local_bot import LocalBot
 from tailchase_server.dial_in.versions import Version
 from tailchase_server.workers.capacity import THINKING_SHARE
 from tailchase_shared.errors import BoardError, TailchaseError
@@ -39,16 +39,16 @@ _VERBS = {
 
 
 class RemoteGame:
-    """Follows the server's board, and answers each question from the player's bot.
+    """Follows the server's board, and answers each question from the local bot.
 
     Faults are shown to the author. The server hears only that a move failed.
     """
 
     def __init__(
-        self, start: BotStart, player: Player, send: Callable[[Message], Awaitable[None]]
+        self, start: BotStart, local: LocalBot, send: Callable[[Message], Awaitable[None]]
     ) -> None:
         """Raises BoardError if there can be no such game."""
-        self.start, self._player, self._send = start, player, send
+        self.start, self._local, self._send = start, local, send
         self._board = Board(start.snapshot)
         if start.seat not in self._board.living() or len(start.names) != len(self._board.snakes):
             raise BoardError("The server started a game with impossible seats.")
@@ -69,7 +69,7 @@ class RemoteGame:
 
     async def play(self) -> bool:
         """Play to the end, or return False at once if the game should be declined."""
-        player, start, board = self._player, self.start, self._board
+        local, start, board = self._local, self.start, self._board
         if (version := await self._version()) is None:
             return False
         try:
@@ -79,25 +79,25 @@ class RemoteGame:
             # Every other game of the ladder would be the same.
             if start.ranked:
                 raise
-            player.say(f"Declined a game. {error}")
+            local.say(f"Declined a game. {error}")
             return False
         kind = version.kind
         if kind.external:
             kind = replace(kind, timeout_ms=start.timeout_ms)
-        bot = player.factory.create(
+        bot = local.factory.create(
             kind,
             board,
             start.seat,
             start.seed,
             lambda: self._limits(external=kind.external),
             lineup=Lineup(start.names),
-            on_fault=lambda fault, new: player.show_fault(fault, board.tick),
+            on_fault=lambda fault, new: local.show_fault(fault, board.tick),
         )
         with closing(bot):
             await bot.prepare()
             if bot.given_up is not None:
-                player.say(f"Declined a game, which costs nothing:\n{bot.given_up}")
-                player.suspend(version)
+                local.say(f"Declined a game, which costs nothing:\n{bot.given_up}")
+                local.suspend(version)
                 return False
             await self._send(BotReady(start.game))
             end = await self._answer_questions(bot)
@@ -107,8 +107,8 @@ class RemoteGame:
     async def _version(self) -> Version | None:
         """A ranked game is played only by the version that it counts for, and only the newest."""
         if not self.start.ranked:
-            return self._player.version
-        changed, version = await self._player.has_changed(), self._player.version
+            return self._local.version
+        changed, version = await self._local.has_changed(), self._local.version
         return None if changed or not version or version.label != self.start.version else version
 
     async def _answer_questions(self, bot: BotController) -> BotEnd:
@@ -129,7 +129,7 @@ class RemoteGame:
         failed_before, direction = bot.effort.failed_moves, bot.move()
         failed = bot.kind.external and bot.effort.failed_moves > failed_before
         await self._send(BotMove(question.game, question.tick, None if failed else direction))
-        if self._player.explain and (frame := await bot.explain()) is not None:
+        if self._local.explain and (frame := await bot.explain()) is not None:
             self._explanations.append(cast(Reasoning, decode_from_server(frame)).explanation)
 
     def _limits(self, *, external: bool) -> Limits:
@@ -150,11 +150,11 @@ class RemoteGame:
         line += "."
         if end.failed_moves > bot.effort.failed_moves:
             line += " Moves reached the server too late."
-        self._player.say(line + self._save(words, names))
+        self._local.say(line + self._save(words, names))
 
     def _save(self, words: str, names: tuple[str, ...]) -> str:
         """A line that says where the replay is, or why there is none."""
-        if (replays := self._player.replays) is None or not self._diffs:
+        if (replays := self._local.replays) is None or not self._diffs:
             return ""
         players = tuple(
             replay.Player(name, seat, bot=self.start.ranked or seat == self.start.seat)

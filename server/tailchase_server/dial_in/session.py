@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from tailchase_server.dial_in.game import RemoteGame
-from tailchase_server.dial_in.player import Player
+from tailchase_server.dial_in.local_bot import LocalBot
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.net.channel import Channel
 from tailchase_shared.net.handshake import Login, UnreachableError
@@ -29,7 +29,7 @@ _MAX_GAMES = 2 * d.MAX_CHALLENGES
 _TEMPORARY = {Reason.SHUTDOWN, Reason.FULL, Reason.TOO_FAST, Reason.TOO_SLOW, Reason.FAILED}
 
 
-async def stay_connected(login: Login, player: Player, stop: asyncio.Event | None = None) -> None:
+async def stay_connected(login: Login, local: LocalBot, stop: asyncio.Event | None = None) -> None:
     """Play until `stop` is set and no ranked game is left, reconnecting whenever that is needed.
 
     Raises TailchaseError if the server cannot be reached at first, or refuses the bot for good.
@@ -39,7 +39,7 @@ async def stay_connected(login: Login, player: Player, stop: asyncio.Event | Non
     places, wait, reached, last_problem = deque([login]), FIRST_RETRY_SECONDS, False, ""
     while not stop.is_set():
         channel = Channel(places[0])
-        session = Session(channel, player, stop)
+        session = Session(channel, local, stop)
         try:
             async with channel:
                 reached = True
@@ -49,7 +49,7 @@ async def stay_connected(login: Login, player: Player, stop: asyncio.Event | Non
                 raise
             if session.was_entered or str(error) != last_problem:
                 cost = " A ladder game was cut short." if session.in_ranked_game else ""
-                player.say(f"{error}{cost} Trying again until it works.")
+                local.say(f"{error}{cost} Trying again until it works.")
             last_problem = str(error)
         if session.was_entered:
             wait = FIRST_RETRY_SECONDS
@@ -66,8 +66,8 @@ async def stay_connected(login: Login, player: Player, stop: asyncio.Event | Non
 class Session:
     """One connection. It ends when the server sends the bot elsewhere, or after `stop`."""
 
-    def __init__(self, channel: Channel, player: Player, stop: asyncio.Event) -> None:
-        self._channel, self._player, self._stop = channel, player, stop
+    def __init__(self, channel: Channel, local: LocalBot, stop: asyncio.Event) -> None:
+        self._channel, self._local, self._stop = channel, local, stop
         self.was_entered = False
         self.redirect: str | None = None
         self._games: dict[int, RemoteGame] = {}
@@ -147,17 +147,17 @@ class Session:
         if ending := [game for game in self._games.values() if game.ended]:
             ending[-1].notices.append(text)
         else:
-            self._player.say(text)
+            self._local.say(text)
 
     def _tell(self, news: str) -> None:
         if news != self._last_news:
             self._last_news = news
-            self._player.say(news)
+            self._local.say(news)
 
     def _begin(self, start: d.BotStart) -> None:
         if len(self._games) >= _MAX_GAMES or start.game in self._games:
             raise TailchaseError("The server starts more games at once than the protocol allows.")
-        game = self._games[start.game] = RemoteGame(start, self._player, self._channel.send)
+        game = self._games[start.game] = RemoteGame(start, self._local, self._channel.send)
         self._start(self._play(game))
 
     async def _play(self, game: RemoteGame) -> None:
@@ -168,20 +168,23 @@ class Session:
             self._review.set()
         del self._games[game.start.game]
         for text in game.notices:
-            self._player.say(text)
+            self._local.say(text)
         self._end_if_stopped()
 
     async def _keep_entered(self) -> None:
-        player = self._player
+        local = self._local
         while not self._stop.is_set():
             self._review.clear()
-            await player.refresh()
-            label = None if player.version is None else player.version.label
+            await local.refresh()
+            label = None if local.version is None else local.version.label
             if label != self._offered:
+                if label is None:
+                    # So that its return is shown, even as the same version.
+                    self._last_news = ""
                 await asyncio.sleep(self._enter_at - time.monotonic())
                 self._offered, self._enter_at = label, time.monotonic() + FIRST_RETRY_SECONDS
                 await self._channel.send(d.WithdrawBot() if label is None else d.EnterBot(label))
-            await _wait_for(self._review, player.poll_seconds)
+            await _wait_for(self._review, local.poll_seconds)
 
     async def _keep_alive(self) -> None:
         """Pings measure the network's share of a move's time, and find a link that has died."""
@@ -197,7 +200,7 @@ class Session:
         await self._stop.wait()
         await self._channel.send(d.WithdrawBot())
         if self.in_ranked_game:
-            self._player.say("Finishing a ladder game. Ctrl+C again leaves now, and loses it.")
+            self._local.say("Finishing a ladder game. Ctrl+C again leaves now, and loses it.")
         self._end_if_stopped()
 
     def _end_if_stopped(self) -> None:

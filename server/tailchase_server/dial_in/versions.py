@@ -27,6 +27,13 @@ class Version(NamedTuple):
     # It goes on playing this version when its file has changed.
     kind: BotKind
 
+    def can_be_kept(self) -> bool:
+        """Whether it would still play as it did. Only a file's own text is held in memory."""
+        kind = self.kind
+        if kind.file is None or kind.source is None:
+            return False
+        return _digest(Path(os.fsdecode(kind.file)), kind.source) == kind.version
+
 
 class VersionReader:
     """A file's version is a digest of it and of the modules beside it that it imports. A
@@ -70,7 +77,11 @@ def _read_file(path: Path) -> tuple[str, bytes]:
         source = path.read_bytes()
     except OSError as error:
         raise BotError(f"Cannot read {path.name}: {error.strerror}.") from None
-    return sources.digest(path, source)[:_DIGEST_LENGTH], source
+    return _digest(path, source), source
+
+
+def _digest(path: Path, source: bytes) -> str:
+    return sources.digest(path, source)[:_DIGEST_LENGTH]
 
 
 async def _ask_version(url: str) -> str:

@@ -15,7 +15,7 @@ from aiohttp import web
 from tailchase_server.bots.specs import resolve
 from tailchase_server.controllers.backend import InlineBackend
 from tailchase_server.controllers.factory import BotFactory
-from tailchase_server.dial_in import player, session
+from tailchase_server.dial_in import local_bot, session
 from tailchase_server.dial_in.replays import RecentReplays
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import TailchaseError
@@ -35,8 +35,8 @@ GOES = "KEEP_LOADED = True\ndef move(board, me):\n    return {!r}\n"
 async def connect(net, tmp_path, monkeypatch):
     """Starts `stay_connected` for a bot called robo, on a server where bob is connected."""
     monkeypatch.setattr(session, "FIRST_RETRY_SECONDS", 0.02)
-    monkeypatch.setattr(player, "FILE_POLL_SECONDS", 0.02)
-    monkeypatch.setattr(player, "URL_POLL_SECONDS", 0.02)
+    monkeypatch.setattr(local_bot, "FILE_POLL_SECONDS", 0.02)
+    monkeypatch.setattr(local_bot, "URL_POLL_SECONDS", 0.02)
     await net.serve()
     await go_straight(await bare_bot(net, "bob"))
     tasks = []
@@ -44,7 +44,9 @@ async def connect(net, tmp_path, monkeypatch):
     def start(spec, name="robo", port=None, **options):
         lines, stop = [], asyncio.Event()
         replays = RecentReplays(tmp_path / "replays", 5)
-        own = player.Player(resolve(str(spec)), factory, lines.append, replays=replays, **options)
+        own = local_bot.LocalBot(
+            resolve(str(spec)), factory, lines.append, replays=replays, **options
+        )
         login = Login(Address("127.0.0.1", port or net.server.port), name)
         tasks.append(task := asyncio.create_task(session.stay_connected(login, own, stop)))
 
@@ -54,7 +56,7 @@ async def connect(net, tmp_path, monkeypatch):
             lines.remove(found)
             return found
 
-        return SimpleNamespace(lines=lines, says=says, stop=stop, task=task, player=own)
+        return SimpleNamespace(lines=lines, says=says, stop=stop, task=task, bot=own)
 
     async with BotFactory(WorkerPool(), InlineBackend) as factory:
         yield start
@@ -89,7 +91,7 @@ async def test_a_saved_file_plays_from_the_next_game_unless_it_is_broken(net, co
     (file := tmp_path / "bot.py").write_text(GOES.format("up"))
     author = connect(file)
     # So only a game's start can notice the edit.
-    author.player.poll_seconds = PATIENCE * 2
+    author.bot.poll_seconds = PATIENCE * 2
     first = await duel(net)
     assert first.board.snakes[0].heading is Direction.UP
 
@@ -107,6 +109,18 @@ async def test_a_saved_file_plays_from_the_next_game_unless_it_is_broken(net, co
         second.seats[0].version,
         0,
     )
+
+
+async def test_a_broken_helper_withdraws_the_bot_until_it_is_mended(net, connect, tmp_path):
+    (helper := tmp_path / "helper.py").write_text("")
+    (file := tmp_path / "bot.py").write_text("import helper\n" + GOES.format("up"))
+    author = connect(file)
+    entered = await author.says("as version")
+    helper.write_text("def broken(")
+    assert "plays no games" in await author.says("SyntaxError")
+    await until(lambda: net.server.lobby.bots.find("robo") is None)
+    helper.write_text("")
+    assert await author.says("as version") == entered
 
 
 async def test_a_traceback_is_shown_once_and_never_sent(net, connect, tmp_path):

@@ -20,10 +20,10 @@ _SETTLE_SECONDS = 0.1
 _FAULTS_SHOWN = 10
 
 
-class Player:
+class LocalBot:
     """Knows the newest version of a bot that can play, and tells its author what goes wrong.
 
-    A file that does not load leaves the version before it in play.
+    A file that does not load leaves the version before it in play, if its helpers are unchanged.
     """
 
     def __init__(
@@ -90,7 +90,7 @@ class Player:
         return bot.given_up and f"{kind.name} does not load:\n{bot.given_up}"
 
     def _fail(self, problem: str) -> None:
-        if self.version is not None and self.version.kind.url is not None:
+        if self.version is not None and not self.version.can_be_kept():
             self.version = None
         if self.version is None:
             self.say(f"{problem}\nIt plays no games until that is put right, and loses none.")
