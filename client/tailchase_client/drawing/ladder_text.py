@@ -16,7 +16,7 @@ from tailchase_shared.words import counted
 
 LEGEND = "● connected  ○ away  ▪ built-in mark  ? too few games for a rank"
 _BAR_WIDTH = 16
-_RATING = Column("Rating", right=True), Column(right=True)
+_RATING = Column("Rating")
 _GAMES = Column("Games", right=True, optional=True)
 _FAILED = Column("Failed", right=True, optional=True)
 _RECORD = Column("Won-drew-lost", right=True, optional=True)
@@ -24,7 +24,7 @@ _BAR = Column("95% interval", optional=True)
 _STANDING_COLUMNS = (
     Column(right=True),
     Column("  Bot", elastic=True),
-    *_RATING,
+    _RATING,
     _GAMES,
     _FAILED,
     _RECORD,
@@ -33,7 +33,7 @@ _STANDING_COLUMNS = (
 )
 _VERSION_COLUMNS = (
     Column("Version", right=True),
-    *_RATING,
+    _RATING,
     _BAR,
     _RECORD,
     _FAILED,
@@ -64,7 +64,7 @@ def standing_rows(
         rank = "" if row.mark else "?" if row.rank is None else f"{row.rank}."
         name = f"{'▪' if row.mark else '●' if row.connected else '○'} {row.name}"
         counts = f"{row.games:,}", f"{row.failed_moves:,}", _record(row)
-        return rank, name, *_rating(_interval(row)), *counts, str(row.version) * (not row.mark), bar
+        return rank, name, _rating(_interval(row)), *counts, str(row.version) * (not row.mark), bar
 
     table = list(map(cells, rows, _bars([_interval(row) for row in rows])))
     usual = {row.name: palette.muted for row in rows if row.mark}
@@ -77,7 +77,7 @@ def version_rows(versions: Sequence[VersionRecord], width: int, palette: Palette
     table = [
         (
             str(one.number),
-            *_rating(interval),
+            _rating(interval),
             bar,
             _record(one),
             f"{one.failed_moves:,}",
@@ -116,12 +116,11 @@ def about_season(standings: Standings) -> Iterator[str]:
 
 def about_bot(row: Standing) -> str:
     if row.mark:
-        return f"{row.name} is built in. Its rating is fixed, and the others are measured by it."
+        return f"{row.name} is built in. The others are measured by its fixed rating."
     if not row.games:
         return f"{row.name} has not played yet."
     span = f"{row.rating - row.margin} to {row.rating + row.margin}"
-    rating = f"Version {row.version} is rated {span}, with 95% confidence."
-    return f"{rating} Too few games for a rank." if row.provisional else rating
+    return f"Version {row.version} of {row.name} is rated {span}, with 95% confidence."
 
 
 def about_game(game: GameRecord) -> str:
@@ -143,11 +142,11 @@ def _interval(row: Standing) -> _Interval:
     return (row.rating, row.margin) if row.games or row.mark else None
 
 
-def _rating(interval: _Interval) -> tuple[str, str]:
+def _rating(interval: _Interval) -> str:
     if interval is None:
-        return "-", ""
+        return f"{'-':>4}"
     rating, margin = interval
-    return str(rating), f"±{margin}" if margin else ""
+    return f"{rating:>4} ±{margin}" if margin else f"{rating:>4}"
 
 
 def _record(row: Standing | VersionRecord) -> str:

@@ -9,7 +9,7 @@ from tailchase_client.drawing.captions import rules_title
 from tailchase_client.drawing.tables import Column
 from tailchase_client.model.replay_summary import ReplaySummary, summarise
 from tailchase_shared.formats.replay import Replay
-from tailchase_shared.protocol.names import name_key
+from tailchase_shared.protocol.names import fit_name, name_key
 
 
 class ReplayRow(NamedTuple):
@@ -63,7 +63,9 @@ def _match_cells(row: ReplayRow) -> tuple[str, ...]:
 
 def _game_cells(row: ReplayRow) -> tuple[str, ...]:
     seed = "" if row.seed is None else str(row.seed)
-    return " v ".join(row.players), _winner(row.summary), f"{row.ticks:,}", seed, row.rules
+    # One long name must not hide its rival's.
+    players, winner = " v ".join(map(fit_name, row.players)), fit_name(_winner(row.summary))
+    return players, winner, f"{row.ticks:,}", seed, row.rules
 
 
 def _by_winner(row: ReplayRow) -> tuple[bool, str]:

@@ -30,6 +30,8 @@ class RoomText:
             return compile_bar(state.compiled, palette)
         if state.phase is Phase.PREPARING:
             seconds = int(self._room.state_age)
+            if busy := [seat.name for seat in state.seats if seat.busy]:
+                return Text(f"Waiting for {busy[0]} to finish another game… {seconds} s")
             why = f" {seconds} s. A bot that needs compiling is slow only once."
             return Text(f"Preparing the AI…{why if seconds else ''}")
         if frame.counting_down and not state.paused:

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from tailchase_client.model.history import LengthHistory
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.projection import Projection
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Death
 from tailchase_shared.game.geometry import Cell
+from tailchase_shared.protocol.names import fit_name
 from tailchase_shared.protocol.reasoning import Explanation, Layer
 from tailchase_shared.protocol.rooms import SeatView
 
@@ -54,7 +57,9 @@ class Scene:
 def replay_scene(playback: Playback) -> Scene:
     """The board that a replay has reached, without anyone's reasoning."""
     board, info = playback.replay.board, playback.replay.game.info
-    players = zip(info.distinct_names, info.players, strict=True)
+    # A tournament names its bots after files, which can be of any length.
+    fitted = tuple(replace(player, name=fit_name(player.name)) for player in info.players)
+    players = zip(replace(info, players=fitted).distinct_names, fitted, strict=True)
     seats = [SeatView(name, player.colour) for name, player in players]
     own = [seat for seat in range(len(seats)) if seat == info.own_seat]
     return Scene(board, seats, own, fallen=fallen(board, playback.deaths, board.tick, ()))

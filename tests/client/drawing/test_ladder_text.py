@@ -16,7 +16,7 @@ ROWS = [
 def test_standings_fit_and_always_give_ratings_with_their_margins(width):
     heading, lines = standing_rows(ROWS, width, DARK)
     assert all(line.cell_len <= width for line in (heading, *lines))
-    assert "1900  ±100" in lines[0].plain
+    assert "1900 ±100" in lines[0].plain
     assert ("Games" in heading.plain and "Failed" in heading.plain) == (width >= 55)
 
 

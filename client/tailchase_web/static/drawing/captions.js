@@ -112,6 +112,11 @@ export function banner(room) {
     const detail = "It is being compiled for its first use.";
     return { headline: "Preparing the AI…", detail, percent: state.compiled };
   }
+  const busy = state.phase === "preparing" && state.seats.find((seat) => seat.busy);
+  if (busy) {
+    const detail = `It is finishing another game. ${Math.floor(room.secondsInState)} s`;
+    return { headline: `Waiting for ${busy.name}…`, detail };
+  }
   if (state.phase === "preparing" && room.secondsInState >= 1) {
     const detail = `${Math.floor(room.secondsInState)} s. A bot that needs compiling is slow only once.`;
     return { headline: "Preparing the AI…", detail };

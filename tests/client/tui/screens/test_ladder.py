@@ -9,12 +9,14 @@ from tailchase_client.net import connection
 from tailchase_client.net import ladder as asking
 from tailchase_client.storage import replay_library
 from tailchase_client.tui.screens.ladder import projector
+from tailchase_server.bots.safety import safe_move
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol.ladder import GAMES_PER_PAGE, Order, OrderResult
 from tests.ladder import KEY, ask, row_when, serve, student
 from tests.screens import in_lobby
+from tests.stores import free_port
 from tests.wire import until
 
 HOSTILE = "[/]$x{0}[b"
@@ -112,6 +114,22 @@ async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net,
         assert ada.session.connection.is_refused
 
 
+async def test_on_a_site_the_standings_follow_the_ladder_from_node_to_node(net):
+    first, second = [
+        await serve(net, port=port, public_url=f"ws://127.0.0.1:{port}")
+        for port in (free_port(), free_port())
+    ]
+    async with in_lobby(second.port) as ada:
+        await ada.press("l")
+        await student(net, "bob", port=first.port)
+        await ada.see("● bob")
+        assert ada.session.connection.login.address.port == first.port
+        await net.stop(first)
+        await ada.see("○ bob")
+        await student(net, "cy", port=second.port)
+        await ada.see("● cy")
+
+
 async def test_a_challenge_starts_from_the_ladders_game(net):
     server = await serve(net, ladder_size="13x12")
     async with in_lobby(server.port) as ada:
@@ -124,8 +142,13 @@ async def test_a_challenge_starts_from_the_ladders_game(net):
         await ada.see("Version")
         await ada.press("enter")
         await ada.see("13x12")
+        await bot.hold()
         await ada.press("enter")
-        await until(lambda: ada.room)
+        await ada.see("is finishing another game first.")
+        ada.app.screen.say("")
+        await ada.see(f"Waiting for {HOSTILE} to finish another game…")
+        bot.choose = safe_move
+        await bot.send(dial_in.BotMove(bot.got(dial_in.BotStart)[-1].game, bot.board.tick))
         await ada.ticks(1)
         assert ada.room.options.bots == (HOSTILE,) and ada.room.board.settings.size == "13x12"
         assert any(not start.ranked for start in bot.got(dial_in.BotStart))

@@ -10,7 +10,15 @@ from tailchase_client.storage import replay_library
 from tailchase_client.storage.recorder import Recorder
 from tailchase_client.tui.screens.replay import ReplayScreen
 from tailchase_client.tui.screens.replay_list import ReplayListScreen
-from tailchase_shared.formats.replay import Replay, ReplayError, open_replay
+from tailchase_shared.formats.replay import (
+    GameInfo,
+    Player,
+    Replay,
+    ReplayError,
+    ReplayWriter,
+    open_replay,
+)
+from tests.games import wander
 from tests.screens import REPLAYS, opened, record_match
 
 
@@ -121,6 +129,22 @@ async def test_a_folder_is_browsed_searched_and_left_as_it_is(tmp_path):
         await ada.press("enter", "end")
         await ada.see("tick 90")
     assert replay_library.search_folder(tmp_path / "games") == folder
+
+
+async def test_a_long_name_hides_neither_its_rival_nor_the_seek_bar(tmp_path):
+    writer = ReplayWriter.create(tmp_path / "long.tailchase")
+    for diff, board in wander(width=8, height=8):
+        if diff is None:
+            writer.start_game(GameInfo((Player("a" * 90, 0), Player("bob", 1)), 8), board)
+        else:
+            writer.add(diff, board)
+    with writer:
+        writer.finish()
+    async with opened(lambda: ReplayListScreen(replay_library.search_folder(tmp_path))) as ada:
+        await ada.see("a… v bob")
+        await ada.press("enter", "end")
+        await ada.see("━●")
+        assert "a" * 17 not in ada.text
 
 
 def test_a_folder_with_no_replays_or_too_many_files_is_refused(tmp_path, monkeypatch):

@@ -9,8 +9,8 @@ import { LadderPage } from "./ladder-page.js";
 import { challengeLink, standingsLink } from "./links.js";
 import { counted, FAILED, grid, RECORD, ratingColumns, when } from "./tables.js";
 
-/** An author who saves often has hundreds, which would push the games out of sight. */
-const VERSIONS_AT_FIRST = 8;
+/** An author who saves often has hundreds, many unplayed, which would push the games out of sight. */
+const VERSIONS_AT_FIRST = 5;
 
 /**
  * Shows a bot's season as it was when last read, so that rows hold still to be chosen.
@@ -53,7 +53,8 @@ export class HistoryPage extends LadderPage {
 
   /** @param {m.VersionRecord[]} versions */
   #versions(versions) {
-    const shown = this.#showsEveryVersion ? versions : versions.slice(0, VERSIONS_AT_FIRST);
+    const telling = versions.filter((one, place) => place === 0 || one.rating !== null);
+    const shown = this.#showsEveryVersion ? versions : telling.slice(0, VERSIONS_AT_FIRST);
     const about = (/** @type {m.VersionRecord} */ one) => [
       strong("", one.number),
       " ",
