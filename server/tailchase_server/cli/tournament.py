@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +39,7 @@ _PERMISSIONS = (
 
 def default_out(typed: Sequence[str]) -> Path | None:
     """A class's tournament is too long to lose, so it is saved even if nobody asks."""
-    folder = next(filter(None, map(class_folder, typed)), None)
+    folder = next(_class_folders(typed), None)
     return Path(f"{folder.resolve().name}-results") if folder else None
 
 
@@ -55,6 +55,8 @@ def hold_tournament(
     """Whether it was played to its end. Raises TailchaseError, but reports first if it began."""
     template, jobs = how.template(settings), how.job_count
     conditions = Conditions(settings, how.timeout_ms, how.think_nodes, how.think_ms)
+    if out and out.resolve() in (folder.resolve() for folder in _class_folders(typed)):
+        raise SettingsError("The results need a folder of their own. Give --out another.")
     entrants = enter(typed, how.timeout_ms, warn)
     _check(entrants, template, games, seed)
     with ExitStack() as stack:
@@ -74,6 +76,10 @@ def hold_tournament(
                 _report(tournament, conditions, folder, how)
             raise
         return _report(tournament, conditions, folder, how)
+
+
+def _class_folders(typed: Sequence[str]) -> Iterator[Path]:
+    return filter(None, map(class_folder, typed))
 
 
 def _check(entrants: Sequence[Entrant], template: Batch, games: int, seed: int) -> None:

@@ -168,6 +168,12 @@ def test_a_file_that_is_not_the_arenas_is_never_overwritten(name, message):
     assert Path("out", name).read_text() == "precious"
 
 
+def test_the_results_do_not_go_among_the_bots():
+    hand_in(Path("class"), {"ada.py": GOOD, "bob.py": GOOD})
+    with pytest.raises(TailchaseError, match="a folder of their own"):
+        tournament("class --out ./class/")
+
+
 def test_a_url_that_goes_away_loses_nothing_and_catches_up_later(snake, monkeypatch):  # noqa: F811
     greet, greetings = Handler.do_GET, []
 

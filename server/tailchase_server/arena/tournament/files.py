@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import filterfalse, islice
 from pathlib import Path
 
+from tailchase_server.arena.tournament.journal import JOURNAL_NAME
 from tailchase_server.bots import sources
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.names import printable
@@ -13,7 +14,9 @@ from tailchase_shared.protocol.names import printable
 # More than this below one folder means that the wrong folder was given.
 MAX_FILES = 2000
 # What archivers, file managers and tools leave among people's work.
-_CLUTTER = {"__macosx", "__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
+_CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
+# A file by which a virtual environment is known, and one for a tournament's results.
+_MADE_BY_A_TOOL = ("pyvenv.cfg", JOURNAL_NAME)
 
 
 def is_python(path: Path) -> bool:
@@ -21,9 +24,12 @@ def is_python(path: Path) -> bool:
 
 
 def is_clutter(path: Path) -> bool:
-    """Whether it is hidden, a tool's by-product or a virtual environment."""
-    hidden = path.name.startswith((".", "~$"))
-    return hidden or path.name.lower() in _CLUTTER or os.path.lexists(path / "pyvenv.cfg")
+    """Whether it is hidden, or a tool's by-product."""
+    if path.name.startswith((".", "~$")) or path.name.lower() in _CLUTTER:
+        return True
+    made = any(os.path.lexists(path / name) for name in _MADE_BY_A_TOOL)
+    # `python -m venv .` makes one of the author's own folder.
+    return made and not any(map(is_python, path.glob("*")))
 
 
 def walk(folder: Path) -> Iterator[Path]:

@@ -17,7 +17,6 @@ from tailchase_server.arena.tournament.files import (
     is_python,
     walk,
 )
-from tailchase_server.arena.tournament.journal import JOURNAL_NAME
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.names import name_key, printable
 
@@ -109,11 +108,7 @@ def _unimported(files: list[Path]) -> list[Path]:
 def _entries(folder: Path) -> list[Path]:
     place = printable(str(folder))
     try:
-        entries = [
-            entry
-            for entry in sorted(folder.iterdir())
-            if not is_clutter(entry) and not os.path.lexists(entry / JOURNAL_NAME)
-        ]
+        entries = [entry for entry in sorted(folder.iterdir()) if not is_clutter(entry)]
     except OSError as error:
         raise SettingsError(f"Cannot read the folder {place}: {error.strerror}.") from None
     if len(entries) > MAX_HAND_INS:

@@ -56,6 +56,8 @@ def test_each_file_is_a_bot_unless_it_is_a_helper_or_clutter():
     [
         ({"snake.py": GOOD, "util.py": "", "test_snake.py": "import snake"}, "class/ada/snake.py"),
         ({"work/src/s.py": GOOD, "__MACOSX/s.py": GOOD}, "class/ada/work/src/s.py"),
+        ({"s.py": GOOD, "pyvenv.cfg": "", "lib/site-packages/x.py": GOOD}, "class/ada/s.py"),
+        ({"s.py": GOOD, "tournament.jsonl": ""}, "class/ada/s.py"),
         ({"old.py": GOOD, "Bot.py": GOOD}, "class/ada/Bot.py"),
         ({"main.py": "from brain import move", "brain.py": GOOD}, "class/ada/main.py"),
         ({"a.py": "if True:\n    move = print", "b.py": "class B:\n def move(): 1"}, "ada/a.py"),
