@@ -10,6 +10,8 @@ from tailchase_shared.game.geometry import Cell, Grid
 # One unit of the picture is one point of the board. The margin holds the coordinates.
 _MARGIN = 1
 _MAX_PIXELS_PER_POINT, _MAX_PIXELS = 28, 800
+# From a point's middle, so that a body's round end stops at the edge, clear of the coordinates.
+_TO_EDGE = 0.22
 _PAPER, _FLOOR, _INK = "#14181f", "#222935", "#aab4c3"
 _WALL, _FOOD, _HAZARD, _YOU = "#6b7686", "#ff5f5f", "#8a4fc9", "#4cd787"
 # By seat.
@@ -58,7 +60,7 @@ def _snake(grid: Grid, snake: LiveSnake, colour: str) -> Iterator[str]:
             strokes.append(f"M{x}.5 {y}.5l{dx} {dy}")
         else:
             # The body leaves by one edge and comes back by the other.
-            out_x, out_y = ((d < 0) / 2 - (d > 0) / 2 for d in (dx, dy))
+            out_x, out_y = (_TO_EDGE * ((d < 0) - (d > 0)) for d in (dx, dy))
             strokes.append(f"M{x}.5 {y}.5l{out_x} {out_y}M{to_x}.5 {to_y}.5l{-out_x} {-out_y}")
     yield (
         f'<path d="{"".join(strokes)}" fill="none" stroke="{colour}" stroke-width=".56" '
