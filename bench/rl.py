@@ -17,7 +17,7 @@ import numpy as np
 
 ROWS = 1024
 STEPS = 200
-ROUNDS = 15
+ROUNDS = 9
 SAME_STEP = {"autoreset_mode": "SameStep"}
 DUEL, BATTLESNAKE = {"snakes": 2}, {"rules": "battlesnake"}
 # Those that the target is for.

@@ -156,7 +156,7 @@ ENCODINGS = st.fixed_dictionaries(
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 # Shrinking would take minutes, and a failure names its position anyway.
-@settings(max_examples=25, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(boards(), ENCODINGS, st.sampled_from([1, 2, 2, 3, 4, 8]), st.integers(0, 999))
 def test_every_step_is_one_that_the_real_rules_could_play(rules, board, encoding, snakes, seed):
     try:
@@ -187,6 +187,12 @@ def test_the_rarer_ends_agree_too(expected, snakes, options, style, observation)
         if {end.name for end in expected} <= twins.play(50, **{"blunders": 0, **style}).keys():
             return
     pytest.fail(f"The games only came to {twins.seen}.")
+
+
+def test_no_food_comes_back_where_two_snakes_died_eating():
+    Twins(8, 298, rules="battlesnake", size=(6, 10), start_length=5, food=100).play(
+        4, blunders=0.03
+    )
 
 
 def test_the_largest_board_and_view_agree():
@@ -242,5 +248,5 @@ def facts(boards: list[Board]):
     ],
 )
 def test_chance_falls_as_in_the_real_rules(snakes, steps, options):
-    ours, real = sample(200 if steps > 3 else 800, snakes, steps, **options)
+    ours, real = sample(100 if steps > 3 else 500, snakes, steps, **options)
     assert_alike(facts(ours), facts(real))

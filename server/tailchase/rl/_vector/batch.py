@@ -1,5 +1,7 @@
 """Many games at once. This is all of Python's dealings with the kernels."""
 
+from math import prod
+
 import numpy as np
 
 from tailchase.rl._encoding import FEATURE_COUNT, Mask, Observation, Tile
@@ -10,7 +12,7 @@ from tailchase.rl._vector.rules import describe_rules
 from tailchase.rl._vector.safety import fill_masks
 from tailchase.rl._vector.state import HAS_HAZARD, Array, Food, Game, Games, Rules, Snake
 from tailchase.rl._vector.stepping import Results, advance
-from tailchase.rl._vector.views import fill_grids, fill_views, sight_lines
+from tailchase.rl._vector.views import CHUNK, OVERHANG, fill_grids, fill_views, sight_lines
 from tailchase_server.search.records import record_type
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death
@@ -63,12 +65,13 @@ class Batch:
             flood = Flood(np.zeros(size, np.int64), np.empty(size, np.uint16))
             fill_features(rules, games, rows, flood, vectors)
             return vectors
-        tiles = np.zeros((len(rows), *encoding.tiles_shape(self._settings.grid)), np.uint8)
+        shape = (len(rows), *encoding.tiles_shape(self._settings.grid))
+        tiles = np.empty(prod(shape) + OVERHANG, np.uint8)
         if encoding.observation == "view":
             fill_views(rules, games, rows, self._lines, tiles)
         else:
-            fill_grids(rules, games, rows, tiles.reshape(len(rows), rules.outside))
-        return encoding.finish(tiles)
+            fill_grids(rules, games, rows, tiles)
+        return encoding.finish(tiles[:-OVERHANG].reshape(shape))
 
     def masks(self, rows: Array) -> Mask:
         masks = np.empty((len(rows), self._encoding.action_count), np.int8)
@@ -110,5 +113,5 @@ def _allocate(rules: Rules, count: int) -> Games:
         snakes=snakes,
         trails=np.zeros((rows, 1 << area.bit_length()), np.uint16),
         # A view's corner may be off the board both ways, which is `outside` twice.
-        tiles=np.full((rows, 2 * area + 1), Tile.WALL, np.uint8),
+        tiles=np.full((rows, 2 * area + CHUNK), Tile.WALL, np.uint8),
     )

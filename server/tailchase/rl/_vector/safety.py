@@ -63,5 +63,7 @@ def fill_masks(rules: Rules, games: Games, rows: Array, masks: Array) -> None:
         snake = games.snakes[row]
         ways = open_ways(rules, games, snake.game, snake.seat) if snake.alive else 0
         allowed = ways if ways else _ALL_WAYS
-        for action in range(masks.shape[1]):
-            masks[position, action] = allowed >> rules.ways[snake.heading, action] & 1
+        # A loop of a fixed length is unrolled.
+        for action in range(WAYS):
+            if action < masks.shape[1]:
+                masks[position, action] = allowed >> rules.ways[snake.heading, action] & 1

@@ -11,6 +11,8 @@ from tailchase.rl._vector.moves import aim, crashes, kill, move
 from tailchase.rl._vector.state import HAS_FOOD, NEVER, NO_SEAT, Array, Games, Rules, Snake
 from tailchase.rl._vector.tiles import paint_snakes
 
+_ALONE, _DUEL = 1, 2
+
 
 class Results(NamedTuple):
     """What a step did to each row."""
@@ -97,7 +99,7 @@ def _outcome(rules: Rules, games: Games, game: int) -> tuple[bool, int]:
     for row in range(first, first + rules.snakes):
         living += games.snakes[row].alive
         reached |= games.snakes[row].score >= rules.food_target
-    if rules.snakes == 1:
+    if rules.snakes == _ALONE:
         filled = games.snakes[first].length == rules.playable and not rules.battlesnake
         return filled or not living, 0 if filled else NO_SEAT
     if reached or living <= 1 or games.records[game].tick == rules.tick_limit:
@@ -129,9 +131,21 @@ def _tick(rules: Rules, games: Games, game: int, actions: Array, results: Result
         results.won[row] = seat == winner
 
 
-@outer
-def advance(rules: Rules, games: Games, actions: Array, results: Results) -> None:
-    """Play a tick in each game that is not over. The actions must be in range."""
+@inner
+def _tick_all(snakes: int, rules: Rules, games: Games, actions: Array, results: Results) -> None:
+    rules = Rules(snakes, *rules[1:])
     for game in range(len(games.records)):
         if not games.records[game].over:
             _tick(rules, games, game, actions, results)
+
+
+@outer
+def advance(rules: Rules, games: Games, actions: Array, results: Results) -> None:
+    """Play a tick in each game that is not over. The actions must be in range."""
+    # Given a constant number of snakes, the compiler makes a copy with no loops over seats.
+    if rules.snakes == _ALONE:
+        _tick_all(_ALONE, rules, games, actions, results)
+    elif rules.snakes == _DUEL:
+        _tick_all(_DUEL, rules, games, actions, results)
+    else:
+        _tick_all(rules.snakes, rules, games, actions, results)
