@@ -144,10 +144,11 @@ def test_a_dead_snake_waits_for_its_game():
 
 
 def test_gymnasiums_wrappers_work_on_it():
-    envs = DictInfoToList(RecordEpisodeStatistics(make(2)))
+    envs = RecordEpisodeStatistics(make(2))
     envs.reset(seed=0)
     infos = [envs.step([UP, RIGHT])[4] for _ in range(6)][-1]
-    assert infos[0]["episode"]["l"] == 6 and "episode" not in infos[1]
+    assert infos["episode"]["l"][0] == 6 and infos["_episode"].tolist() == [True, False]
+    assert [info["length"] for info in DictInfoToList(make(2)).reset(seed=0)[1]] == [3, 3]
 
 
 def test_each_row_is_rendered_from_its_own_seat(capsys):
