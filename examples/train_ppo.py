@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import torch
 from matplotlib.figure import Figure
 from stable_baselines3 import PPO
@@ -74,6 +75,14 @@ def train(steps: int, seed: int, curve: LearningCurve) -> PPO:
     return model.learn(steps, curve)
 
 
+def save(model: PPO, folder: Path) -> Path:
+    """Returns the bot's file. It reads plain arrays, so it starts quickly and needs no PyTorch."""
+    model.save(folder / "model.zip")
+    weights = {name: tensor.numpy() for name, tensor in model.policy.state_dict().items()}
+    np.savez(folder / "policy.npz", **weights)
+    return Path(shutil.copy(Path(__file__).with_name("ppo_bot.py"), folder))
+
+
 def mean_length(bot: str | Path, games: int) -> float:
     seeds = range(FIRST_TEST_SEED, FIRST_TEST_SEED + games)
     return fmean(tailchase.play(bot, size=SIZE, seed=seed).lengths[0] for seed in seeds)
@@ -111,8 +120,7 @@ def main() -> None:
     # The network is so small that more threads only get in each other's way.
     torch.set_num_threads(1)
     curve = LearningCurve(args.steps)
-    train(args.steps, args.seed, curve).save(args.out / "model.zip")
-    bot = Path(shutil.copy(Path(__file__).with_name("ppo_bot.py"), args.out))
+    bot = save(train(args.steps, args.seed, curve), args.out)
 
     greedy = mean_length("greedy", args.games)
     plot(curve, greedy, args.out / "curve.png")

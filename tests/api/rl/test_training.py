@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -41,10 +42,6 @@ def test_the_page_names_all_that_is_public():
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", PAGE)] == []
 
 
-def test_the_pages_bot_is_the_examples():
-    assert (ROOT / "examples/ppo_bot.py").read_text(encoding="utf-8").endswith(BOT)
-
-
 @needs_torch
 def test_the_tutorial_ends_with_a_bot(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -55,6 +52,8 @@ def test_the_tutorial_ends_with_a_bot(tmp_path, monkeypatch):
 
 @needs_torch
 def test_the_example_learns_to_eat(tmp_path):
+    from stable_baselines3 import PPO
+
     options = ["--steps", "60000", "--games", "1", "--out", tmp_path]
     subprocess.run([sys.executable, ROOT / "examples/train_ppo.py", *options], check=True)
     with Image.open(tmp_path / "curve.png") as curve:
@@ -66,6 +65,12 @@ def test_the_example_learns_to_eat(tmp_path):
     assert bot["failed_moves"] == 0
     # An untrained snake stays near its starting length of 3.
     assert bot["length"]["value"] > 10
+
+    model = PPO.load(tmp_path / "model.zip", device="cpu")
+    for board, after in pairwise(tailchase.play(tmp_path / "ppo_bot.py", size=(11, 11))[:-1]):
+        observation = rl.observe(board, "features", actions="relative")
+        action, _ = model.predict(observation, deterministic=True)
+        assert after.me.heading == rl.direction(board, action, actions="relative")
 
 
 @needs_torch
