@@ -10,9 +10,9 @@ from tailchase.rl._vector.features import Flood, fill_features
 from tailchase.rl._vector.openings import describe_openings, open_games
 from tailchase.rl._vector.rules import describe_rules
 from tailchase.rl._vector.safety import fill_masks
-from tailchase.rl._vector.state import HAS_HAZARD, Array, Food, Game, Games, Rules, Snake
+from tailchase.rl._vector.state import CHUNK, HAS_HAZARD, Array, Food, Game, Games, Rules, Snake
 from tailchase.rl._vector.stepping import Results, advance
-from tailchase.rl._vector.views import CHUNK, OVERHANG, fill_grids, fill_views, sight_lines
+from tailchase.rl._vector.views import OVERHANG, fill_grids, fill_views, sight_lines
 from tailchase_server.search.records import record_type
 from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Death
@@ -38,7 +38,7 @@ class Batch:
     @property
     def over(self) -> Array:
         """The games that have ended."""
-        return self._games.records["over"].nonzero()[0]
+        return self._games.over.nonzero()[0]
 
     def field(self, name: str) -> Array:
         """One field of `Snake`, for every row."""
@@ -108,7 +108,8 @@ def _allocate(rules: Rules, count: int) -> Games:
     most_food = area if rules.battlesnake else 2 * rules.food
     return Games(
         records=np.zeros(count, _GAME),
-        cells=np.zeros((count, area + 1), np.uint16),
+        over=np.zeros(count, np.bool_),
+        cells=np.zeros((count, area + CHUNK), np.uint16),
         food=np.zeros((count, most_food), _FOOD),
         snakes=snakes,
         trails=np.zeros((rows, 1 << area.bit_length()), np.uint16),

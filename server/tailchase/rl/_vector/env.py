@@ -62,6 +62,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._rows = np.arange(self.num_envs)
+        self._every_row = np.ones(self.num_envs, np.bool_)
         self._rows_by_game = self._rows.reshape(-1, setup.snakes)
         self._batch = Batch(setup, len(self._rows_by_game), max_episode_steps)
         self._started = False
@@ -120,7 +121,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
     def _present(self) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
-        infos = self._infos(self._batch.masks(self._rows), np.ones(self.num_envs, np.bool_))
+        infos = self._infos(self._batch.masks(self._rows), self._every_row.copy())
         return self._batch.observations(self._rows), infos
 
     def _infos(self, masks: Mask, present: Array) -> Infos:
@@ -175,8 +176,8 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
             )
         # A negative number becomes a huge one.
         unsigned = given.astype(np.uint64)
-        if unsigned.max() >= count:
-            row = unsigned.argmax()
+        row = unsigned.argmax()
+        if unsigned[row] >= count:
             raise ValueError(
                 f"{given[row]}, for row {row}, is not an action. The "
                 f"{self._setup.encoding.actions} actions are the integers 0 to {count - 1}."

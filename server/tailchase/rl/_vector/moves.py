@@ -8,7 +8,7 @@ from tailchase_shared.game.snapshot import MAX_HEALTH
 
 
 @inner
-def is_reversal(rules: Rules, snake: Snake, way: int) -> bool:
+def _is_reversal(rules: Rules, snake: Snake, way: int) -> bool:
     """A starting body may bend at the neck, and then has two such ways."""
     backwards = (way == opposite(snake.heading)) | (rules.neighbours[snake.head, way] == snake.neck)
     return bool(backwards & (snake.neck != NO_CELL))
@@ -18,7 +18,7 @@ def is_reversal(rules: Rules, snake: Snake, way: int) -> bool:
 def aim(rules: Rules, games: Games, game: int, snake: Snake, way: int) -> bool:
     """Work out all of a move that needs no other snake. False if that removes the snake before
     any other can hit it."""
-    reverses = is_reversal(rules, snake, way) & (not rules.battlesnake)
+    reverses = _is_reversal(rules, snake, way) & (not rules.battlesnake)
     snake.way = snake.heading if reverses else way
     snake.target = rules.neighbours[snake.head, snake.way]
     held = games.cells[game, snake.target]

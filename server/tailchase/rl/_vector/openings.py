@@ -9,8 +9,9 @@ from tailchase.rl._encoding import Tile
 from tailchase.rl._vector.chance import below
 from tailchase.rl._vector.compiling import inner, outer
 from tailchase.rl._vector.food import add_food, scatter_food
-from tailchase.rl._vector.state import HAS_WALL, NO_CELL, WAYS, Array, Games, Index, Rules
+from tailchase.rl._vector.state import CHUNK, HAS_WALL, NO_CELL, WAYS, Array, Games, Index, Rules
 from tailchase.rl._vector.tiles import paint_snakes
+from tailchase_server.search.hunter.simd import load, store
 from tailchase_server.search.records import record_type
 from tailchase_shared.game.rules import battlesnake_starts, rule_set
 from tailchase_shared.game.settings import MAX_START_LENGTH, GameSettings
@@ -45,9 +46,9 @@ class Openings(NamedTuple):
 
 def describe_openings(settings: GameSettings, rules: Rules) -> Openings:
     grid = settings.grid
-    cells = np.zeros(grid.area + 1, np.uint16)
-    cells[[*grid.walls, rules.outside]] = HAS_WALL
-    tiles = np.where(cells[: grid.area], Tile.WALL, Tile.EMPTY).astype(np.uint8)
+    cells = np.full(grid.area + CHUNK, HAS_WALL, np.uint16)
+    cells[list(grid.cells())] = 0
+    tiles = np.where(cells, Tile.WALL, Tile.EMPTY).astype(np.uint8)
     if rules.battlesnake and battlesnake_starts.has_fixed_start(grid):
         starts = _fixed_starts(settings, rules)
         centre = NO_CELL if rules.constricts else grid.cell(*battlesnake_starts.centre(grid))
@@ -112,14 +113,19 @@ def _place_snakes(rules: Rules, games: Games, game: int, openings: Openings) -> 
 
 
 @inner
+def _copy_board(rules: Rules, source: Array, target: Array) -> None:
+    for cell in range(0, rules.outside + 1, CHUNK):
+        store(target, cell, load(source, cell, CHUNK))
+
+
+@inner
 def _open(rules: Rules, games: Games, game: int, openings: Openings) -> None:
     record = games.records[game]
-    record.tick = record.last_meal = record.food_count = record.over = 0
-    for cell in range(len(openings.blank_cells)):
-        games.cells[game, cell] = openings.blank_cells[cell]
+    record.tick = record.last_meal = record.food_count = 0
+    games.over[game] = False
+    _copy_board(rules, openings.blank_cells, games.cells[game])
     for seat in range(rules.snakes):
-        for cell in range(len(openings.blank_tiles)):
-            games.tiles[game * rules.snakes + seat, cell] = openings.blank_tiles[cell]
+        _copy_board(rules, openings.blank_tiles, games.tiles[game * rules.snakes + seat])
     _place_snakes(rules, games, game, openings)
     if openings.fixed_food != NO_CELL:
         add_food(rules, games, game, openings.fixed_food)

@@ -1,7 +1,7 @@
 """The moves that hit no wall or body, as `Board.safe_moves` has them."""
 
 from tailchase.rl._vector.compiling import inner, outer
-from tailchase.rl._vector.moves import is_reversal
+from tailchase.rl._vector.geometry import opposite
 from tailchase.rl._vector.state import (
     ANY_SNAKE,
     HAS_FOOD,
@@ -45,15 +45,17 @@ def open_ways(rules: Rules, games: Games, game: int, seat: int) -> int:
     """A bit for each way that is open to a living snake."""
     snake = games.snakes[game * rules.snakes + seat]
     blocking, own = obstacles(rules, seat), 1 << seat
-    own_tail, ways = NO_CELL if snake.stacked else snake.tail, 0
+    tail_is_barred = (snake.stacked != 0) | (snake.tail == snake.neck)
+    own_tail, ways = NO_CELL if tail_is_barred else snake.tail, 0
     for way in range(WAYS):
         cell = rules.neighbours[snake.head, way]
         held = games.cells[game, cell] & blocking
         is_open = (held == 0) | (cell == own_tail)
         if held & ANY_SNAKE & ~own:
             is_open = _is_loose_tail(rules, games, game, cell)
-        ways |= (is_open & (not is_reversal(rules, snake, way))) << way
-    return ways
+        ways |= is_open << way
+    # A starting body may bend at the neck, and still cannot go against its heading.
+    return ways if snake.neck == NO_CELL else ways & ~(1 << opposite(snake.heading))
 
 
 @outer
@@ -63,7 +65,8 @@ def fill_masks(rules: Rules, games: Games, rows: Array, masks: Array) -> None:
         snake = games.snakes[row]
         ways = open_ways(rules, games, snake.game, snake.seat) if snake.alive else 0
         allowed = ways if ways else _ALL_WAYS
+        heading = snake.heading
         # A loop of a fixed length is unrolled.
         for action in range(WAYS):
             if action < masks.shape[1]:
-                masks[position, action] = allowed >> rules.ways[snake.heading, action] & 1
+                masks[position, action] = allowed >> rules.ways[heading, action] & 1

@@ -20,6 +20,8 @@ WAYS = 4
 NO_CELL = 0xFFFF
 NO_SEAT = -1
 NEVER = 2**62
+# Cells and tiles are copied this many at once, so their arrays have that much room to spare.
+CHUNK = 16
 
 # What a cell holds: a bit for each seat whose snake lies on it, and then these.
 ANY_SNAKE = (1 << MAX_SNAKES) - 1
@@ -65,9 +67,7 @@ class Game:
     random_state: Annotated[int, np.uint64]
     tick: int
     last_meal: int
-    food_count: Count
-    # Whether the episode is over for all its rows.
-    over: Count
+    food_count: int
 
 
 class Point:
@@ -78,6 +78,7 @@ class Point:
 class Rules(NamedTuple):
     """The rule set, the board and the encoding. It never changes."""
 
+    # `advance` counts on this being first.
     snakes: int
     width: int
     height: int
@@ -115,6 +116,8 @@ class Games(NamedTuple):
 
     # [game]: its Game.
     records: Array
+    # [game]: whether the episode is over for all its rows.
+    over: Array
     # [game, cell]: what the cell holds.
     cells: Array
     # [game, index]: a Food, the oldest first.

@@ -123,7 +123,7 @@ def _tick(rules: Rules, games: Games, game: int, actions: Array, results: Result
         record.last_meal = record.tick
     stalled = record.tick - record.last_meal >= rules.stall_ticks and not ended
     cut_short = stalled or record.tick >= rules.episode_ticks
-    record.over = ended or cut_short
+    games.over[game] = ended or cut_short
     for seat in range(rules.snakes):
         row = first + seat
         results.terminated[row] = ended or not games.snakes[row].alive
@@ -135,7 +135,7 @@ def _tick(rules: Rules, games: Games, game: int, actions: Array, results: Result
 def _tick_all(snakes: int, rules: Rules, games: Games, actions: Array, results: Results) -> None:
     rules = Rules(snakes, *rules[1:])
     for game in range(len(games.records)):
-        if not games.records[game].over:
+        if not games.over[game]:
             _tick(rules, games, game, actions, results)
 
 

@@ -4,13 +4,12 @@ import numpy as np
 
 from tailchase.rl._vector.compiling import inner, outer
 from tailchase.rl._vector.geometry import opposite, turned
-from tailchase.rl._vector.state import WAYS, Array, Games, Point, Rules
+from tailchase.rl._vector.state import CHUNK, WAYS, Array, Games, Point, Rules
 from tailchase_server.search.hunter.simd import load, store
 from tailchase_shared.game.geometry import OFFSETS, Direction, Grid
 
 _UP, _DOWN = int(Direction.UP), int(Direction.DOWN)
-# Tiles are copied this many at once. What that writes too far, the next copy writes over.
-CHUNK = 16
+# What one copy writes too far, the next writes over. The last needs this much room.
 OVERHANG = 2 * CHUNK
 
 
