@@ -5,6 +5,7 @@ a client's message.
 """
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -37,6 +38,8 @@ def _advice(spec: str) -> str:
     with suppress(OSError):
         if Path(f"{spec}.py").is_file():
             return f"For the file, write {printable(spec)}.py."
+    if re.fullmatch(r"[\w.-]+:\d+/?", spec):
+        return f"For a Battlesnake, write http://{spec}."
     names = ", ".join(BUILT_IN)
     return f"Try {names}, a file such as bot.py, or a URL such as http://localhost:8000."
 

@@ -18,6 +18,7 @@ from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.process import withhold
 from tailchase_shared.protocol.address import parse_address
+from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.names import clean_name, printable
 
 # It leaves room in a version for the bot's own label.
@@ -59,7 +60,12 @@ def connect(
             with suppress(asyncio.CancelledError):
                 await playing
 
-    asyncio.run(play())
+    try:
+        asyncio.run(play())
+    except RefusedError as refusal:
+        if refusal.code == Reason.PASSWORD and not password:
+            raise SettingsError(f"{refusal} Give it with --password.") from None
+        raise
 
 
 def _on_interrupt(action: Callable[[], object]) -> None:

@@ -193,7 +193,7 @@ class BotController(Controller):
     def _count_loss(self, loss: WorkerLostError) -> None:
         self._losses += loss.to_blame
         if self._losses == MAX_LOSSES:
-            verdict = f"It hung or exited {MAX_LOSSES} times, and was given up."
+            verdict = f"It hung or exited {MAX_LOSSES} times, and was given up for this game."
             self._given_up = BotError(f"{loss}\n{verdict}")
 
     def _fault(self) -> str:

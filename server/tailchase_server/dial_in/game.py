@@ -91,7 +91,7 @@ class RemoteGame:
             start.seed,
             lambda: self._limits(external=kind.external),
             lineup=Lineup(start.names),
-            on_fault=lambda fault, new: local.show_fault(fault, board.tick),
+            on_fault=lambda fault, new: local.show_fault(version, fault, board.tick),
         )
         with closing(bot):
             await bot.prepare()
@@ -101,7 +101,7 @@ class RemoteGame:
                 return False
             await self._send(BotReady(start.game))
             end = await self._answer_questions(bot)
-        self._report(end, bot)
+        self._report(end, bot, version)
         return True
 
     async def _version(self) -> Version | None:
@@ -138,7 +138,7 @@ class RemoteGame:
             return Limits(seconds=seconds)
         return Limits() if seconds >= _AMPLE_SECONDS else Limits(seconds=seconds * THINKING_SHARE)
 
-    def _report(self, end: BotEnd, bot: BotController) -> None:
+    def _report(self, end: BotEnd, bot: BotController, version: Version) -> None:
         names = end.names if len(end.names) == len(self.start.names) else self.start.names
         rivals = ", ".join(name for seat, name in enumerate(names) if seat != self.start.seat)
         words = f"{_VERBS[end.result]} {f'against {rivals}' if rivals else 'alone'}"
@@ -150,7 +150,7 @@ class RemoteGame:
         line += "."
         if end.failed_moves > bot.effort.failed_moves:
             line += " Moves reached the server too late."
-        self._local.say(line + self._save(words, names))
+        self._local.say(line + self._local.caveat(version) + self._save(words, names))
 
     def _save(self, words: str, names: tuple[str, ...]) -> str:
         """A line that says where the replay is, or why there is none."""

@@ -46,6 +46,13 @@ class LocalBot:
         self._found: Version | str | None = None
         self._faults: list[str] = []
 
+    def caveat(self, version: Version) -> str:
+        """A line to go with that version's result, if it is not what the author last saved."""
+        if self.version is None or version == self._found:
+            return ""
+        why = "What you saved since does not load." if version == self.version else ""
+        return f"\nThat was the earlier version {version.label}. {why}".rstrip()
+
     async def has_changed(self) -> bool:
         """Whether `refresh` has something new to deal with."""
         return await self._look() != self._found
@@ -69,9 +76,9 @@ class LocalBot:
         if version == self.version:
             self.version = self._found = None
 
-    def show_fault(self, fault: str, tick: int) -> None:
-        """Only the first of each kind is shown, until the version changes."""
-        if keep_if_new(self._faults, fault, _FAULTS_SHOWN):
+    def show_fault(self, version: Version, fault: str, tick: int) -> None:
+        """The first of each kind is shown. An older version's would look like the new one's."""
+        if version == self.version and keep_if_new(self._faults, fault, _FAULTS_SHOWN):
             self.say(f"A move failed on tick {tick}:\n{fault}")
 
     async def _look(self) -> Version | str:

@@ -1,6 +1,7 @@
 """Where a connected bot's replays are kept on its author's machine."""
 
 import re
+import zlib
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,9 +22,12 @@ _OWN_FILE = re.compile(rf"(\d+)-.*{re.escape(SUFFIX)}")
 
 
 def folder_for(name: str) -> Path:
-    # The prefix keeps a name such as "con" or ".." from meaning something else.
-    safe = re.sub(r"[^\w-]", lambda found: f"%{ord(found[0]):x}", name_key(name))
-    return data_folder() / "replays" / f"bot-{safe}"
+    key = name_key(name)
+    if (slug := _slug(key)) != key:
+        # Or "a b" and "a/b" would delete each other's replays.
+        slug += f"-{zlib.crc32(key.encode()):08x}"
+    # The prefix keeps a name such as "con" from meaning something else.
+    return data_folder() / "replays" / f"bot-{slug}"
 
 
 class RecentReplays:

@@ -48,7 +48,7 @@ async def stay_connected(login: Login, local: LocalBot, stop: asyncio.Event | No
             if not reached or (isinstance(error, RefusedError) and error.code not in _TEMPORARY):
                 raise
             if session.was_entered or str(error) != last_problem:
-                cost = " A ladder game was cut short." if session.in_ranked_game else ""
+                cost = _cost(error) if session.in_ranked_game else ""
                 local.say(f"{error}{cost} Trying again until it works.")
             last_problem = str(error)
         if session.was_entered:
@@ -77,7 +77,9 @@ class Session:
         self._offered: str | None = None
         self._enter_at = 0.0
         self._review = asyncio.Event()
-        self._last_news = ""
+        # What the author was last told, so that it is not repeated.
+        self._entry: d.BotEntered | None = None
+        self._last_refusal = ""
         self._heard_at = self._pinged_at = time.monotonic()
         self._round_trips: deque[float] = deque(maxlen=_PINGS_KEPT)
 
@@ -124,11 +126,11 @@ class Session:
                 case d.BotStart():
                     self._begin(message)
                 case d.BotEntered():
-                    self.was_entered, place = True, self._channel.login.address
-                    self._tell(f"{message.name} is on {place}, as version {message.version}.")
+                    self._show_entry(message)
                 case m.Pong():
                     self._round_trips.append(self._heard_at - self._pinged_at)
-                case m.Notice():
+                # Earlier ones are meant for players.
+                case m.Notice() if self.was_entered:
                     self._show_notice(message.message)
                 case m.Redirect():
                     self.redirect = message.url
@@ -136,10 +138,20 @@ class Session:
                 case m.Error():
                     self._put_off(message)
 
+    def _show_entry(self, entry: d.BotEntered) -> None:
+        if self._entry is None:
+            place = self._channel.login.address
+            self._local.say(f"{entry.name} is on {place}, as version {entry.version}.")
+        elif entry != self._entry:
+            self._local.say(f"From the next game, {entry.name} plays as version {entry.version}.")
+        self.was_entered, self._entry, self._last_refusal = True, entry, ""
+
     def _put_off(self, error: m.Error) -> None:
         if error.code not in _TEMPORARY:
             raise RefusedError(error.code, error.message)
-        self._tell(f"{error.message} Trying again until it works.")
+        if error.message != self._last_refusal:
+            self._last_refusal = error.message
+            self._local.say(f"{error.message} Trying again until it works.")
         self._offered, self._enter_at = None, time.monotonic() + _ENTER_AGAIN_SECONDS
 
     def _show_notice(self, text: str) -> None:
@@ -148,11 +160,6 @@ class Session:
             ending[-1].notices.append(text)
         else:
             self._local.say(text)
-
-    def _tell(self, news: str) -> None:
-        if news != self._last_news:
-            self._last_news = news
-            self._local.say(news)
 
     def _begin(self, start: d.BotStart) -> None:
         if len(self._games) >= _MAX_GAMES or start.game in self._games:
@@ -180,7 +187,7 @@ class Session:
             if label != self._offered:
                 if label is None:
                     # So that its return is shown, even as the same version.
-                    self._last_news = ""
+                    self._entry = None
                 await asyncio.sleep(self._enter_at - time.monotonic())
                 self._offered, self._enter_at = label, time.monotonic() + FIRST_RETRY_SECONDS
                 await self._channel.send(d.WithdrawBot() if label is None else d.EnterBot(label))
@@ -206,6 +213,12 @@ class Session:
     def _end_if_stopped(self) -> None:
         if self._stop.is_set() and not self.in_ranked_game:
             self._end()
+
+
+def _cost(error: TailchaseError) -> str:
+    if isinstance(error, RefusedError) and error.code == Reason.SHUTDOWN:
+        return " The ladder game that was running counts for nobody."
+    return " The ladder game that was running is a loss, unless the server has stopped."
 
 
 def _nodes(channel: Channel) -> list[Login]:

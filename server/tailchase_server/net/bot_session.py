@@ -10,7 +10,7 @@ from tailchase_server.play.connected_bots import ConnectedBot, ConnectedBots
 from tailchase_server.room.seats import Member
 from tailchase_server.store.results import NameTakenError, StoreError
 from tailchase_shared.protocol.base import Message
-from tailchase_shared.protocol.dial_in import MAX_VERSION_LENGTH, EnterBot, WithdrawBot
+from tailchase_shared.protocol.dial_in import MAX_VERSION_LENGTH, NAME_TAKEN, EnterBot, WithdrawBot
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.names import printable
 
@@ -81,8 +81,8 @@ class BotSession:
             return await self._ladder.enter(login, identity, version)
         try:
             await self._scores.claim_name(login, identity)
-        except NameTakenError as error:
-            raise RefusedError(Reason.NAME, str(error)) from None
+        except NameTakenError:
+            raise RefusedError(Reason.NAME, NAME_TAKEN.format(login)) from None
         except StoreError as error:
             raise RefusedError(Reason.FAILED, str(error)) from None
         return login

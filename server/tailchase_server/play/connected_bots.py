@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from tailchase_server.bots.roster import Roster
 from tailchase_server.controllers.bot_link import BotLink
 from tailchase_server.play.bot_schedule import BotSchedule
-from tailchase_shared.protocol.dial_in import BotEntered
+from tailchase_shared.protocol.dial_in import NAME_TAKEN, BotEntered
 from tailchase_shared.protocol.messages import Notice, Reason, RefusedError
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.rooms import ConnectedBotInfo, RoomOptions
@@ -91,6 +92,8 @@ class ConnectedBots:
         self.limit, self._roster = limit, roster
         # By the key of their logins. Those that have withdrawn are here too.
         self._bots: dict[str, ConnectedBot] = {}
+        # The keys of the names of those that left last.
+        self._departed: deque[str] = deque(maxlen=limit)
         self._watchers: list[Callable[[], None]] = []
         self._telling: asyncio.Handle | None = None
 
@@ -107,6 +110,11 @@ class ConnectedBots:
             return None
         key = name_key(name)
         return next((bot for bot in self if name_key(bot.name) == key), None)
+
+    def has_left(self, name: str) -> bool:
+        """Whether it has withdrawn or left lately, so that a client may still be offering it."""
+        known = (*self._departed, *(name_key(bot.name) for bot in self._bots.values()))
+        return name not in self._roster and name_key(name) in known and self.find(name) is None
 
     def respell(self, options: RoomOptions) -> RoomOptions:
         """The options with each connected bot's name as its author writes it."""
@@ -130,7 +138,7 @@ class ConnectedBots:
             problem = f"One of the server's own bots is called {login}. Choose another name."
             raise RefusedError(Reason.NAME, problem)
         if key in self._bots and self._bots[key].identity != identity:
-            raise RefusedError(Reason.NAME, f"The name {login} is someone else's here.")
+            raise RefusedError(Reason.NAME, NAME_TAKEN.format(login))
         if key not in self._bots and len(self._bots) >= self.limit:
             raise RefusedError(Reason.FULL, f"The server has its limit of {self.limit} bots.")
 
@@ -150,6 +158,7 @@ class ConnectedBots:
         """Its connection has ended."""
         if self._bots.get(name_key(bot.login)) is bot:
             del self._bots[name_key(bot.login)]
+            self._departed.append(name_key(bot.name))
             log.info("The bot %s has left.", bot.login)
             self._changed()
 

@@ -67,6 +67,8 @@ class Quotas:
         if max(connected.values(), default=0) > MAX_CHALLENGES:
             raise SettingsError(f"A connected bot takes at most {MAX_CHALLENGES} seats.")
         for name in (name for name in options.bots if self._connected.find(name) is None):
+            if self._connected.has_left(name):
+                raise SettingsError(f"{name} is no longer connected.")
             for snakes in {options.snakes, len(options.bots) + min(options.people, 1)}:
                 self._roster[name].check(options.settings, snakes)
         if options.substitute is not None:

@@ -12,6 +12,10 @@ MAX_VERSION_LENGTH = 40
 MAX_CHALLENGES = 4
 # The time to answer `bot_start`. It allows for a Python file's time to load.
 READY_SECONDS = 25.0
+NAME_TAKEN = (
+    "The name {} is someone else's here. Choose another. If it is yours, use the identity and the "
+    "server's address that you first used, or ask the host."
+)
 
 
 class EnterBot(Message, frozen=True):

@@ -165,7 +165,7 @@ async def test_a_hung_bot_starts_again_from_the_same_source_until_it_is_given_up
     assert rest == [
         "    while board.tick == 0: pass",
         "It hung.",
-        "It hung or exited 2 times, and was given up.",
+        "It hung or exited 2 times, and was given up for this game.",
     ]
 
 

@@ -105,6 +105,7 @@ async def test_a_saved_file_plays_from_the_next_game_unless_it_is_broken(net, co
     assert not (await duel(net)).seats[0].started
     assert "SyntaxError" in await author.says("stays in play")
     third = await duel(net)
+    await author.says("What you saved since does not load.")
     assert (third.seats[0].version, third.seats[0].effort.failed_moves) == (
         second.seats[0].version,
         0,
@@ -121,6 +122,31 @@ async def test_a_broken_helper_withdraws_the_bot_until_it_is_mended(net, connect
     await until(lambda: net.server.lobby.bots.find("robo") is None)
     helper.write_text("")
     assert await author.says("as version") == entered
+
+
+async def test_a_game_that_outlasts_its_version_is_not_taken_for_the_new_ones(
+    net, connect, tmp_path
+):
+    (file := tmp_path / "bot.py").write_text("def move(board, me):\n    raise KeyError\n")
+    author = connect(file)
+    await author.says("is on")
+    with RankedGame(net.server, "robo", "bob") as game:
+        await game.prepare()
+        file.write_text(GOES.format("up"))
+        await author.says("From the next game")
+        await game.play()
+    await author.says(f"That was the earlier version {game.seats[0].version}.")
+    assert not any("KeyError" in line for line in author.lines)
+
+
+async def test_a_lost_connection_says_what_it_costs(net, connect):
+    author = connect("greedy")
+    await author.says("is on")
+    (robo,) = [one for one in net.server.lobby.clients.values() if one.member.name == "robo"]
+    with RankedGame(net.server, "robo", "bob") as game:
+        await game.prepare()
+        robo.connection.transport.abort()
+        await author.says("is a loss")
 
 
 async def test_a_traceback_is_shown_once_and_never_sent(net, connect, tmp_path):
@@ -234,9 +260,10 @@ async def test_the_command_finishes_its_ranked_game_when_interrupted(net):
     assert re.search(r"Finishing a ladder game.*\n.* Won against bob.*\n  /", output.decode())
 
 
-async def test_the_pages_bot_plays(net, tmp_path):
-    server = await net.serve()
-    await go_straight(await bare_bot(net, "bob"))
+async def test_the_pages_bot_plays(net, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAILCHASE_PASSWORD", "sesame")
+    server = await net.serve(password="sesame")
+    await go_straight(await bare_bot(net, "bob", password="sesame"))
     (code,) = re.findall(r"```python\n(import.*?)```", PAGE, re.S)
     url = f"ws://127.0.0.1:{server.port}"
     bot = await asyncio.create_subprocess_exec(

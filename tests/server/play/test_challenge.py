@@ -40,6 +40,13 @@ async def test_impossible_challenges_are_refused(net, options):
     assert error.code == "settings"
 
 
+async def test_a_challenge_to_a_bot_that_has_just_left_says_so(net):
+    (await bare_bot(net)).cut()
+    await until(lambda: not net.server.lobby.bots.connections)
+    error = await (await net.client()).refused(m.Create(RoomOptions(bots=("robo",))))
+    assert error.message == "robo is no longer connected."
+
+
 async def test_a_room_goes_on_without_its_bot_and_has_it_back_for_the_next_round(net):
     bot = await bare_bot(net)
     await go_straight(bot)
