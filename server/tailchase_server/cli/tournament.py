@@ -59,6 +59,8 @@ def hold_tournament(
         raise SettingsError("The results need a folder of their own. Give --out another.")
     entrants = enter(typed, how.timeout_ms, warn)
     _check(entrants, template, games, seed)
+    if out and games % 2:
+        warn("With an odd number of --games, one bot of each pair has the first start more often.")
     with ExitStack() as stack:
         folder = stack.enter_context(open_results(out, conditions)) if out else None
         # A program that reads --json or --csv expects games and a rating for every file that it

@@ -69,6 +69,7 @@ def test_a_class_is_marked_whatever_was_handed_in():
     line = f"tournament {QUICK} --games 1 --json class late=late.py +<img>=greedy"
     ran = subprocess.run([*ARENA, *line.split()], capture_output=True, text=True, check=True)
     assert "run with your permissions" in ran.stderr
+    assert "odd number of --games" in ran.stderr
     assert "noise" not in ran.stderr
     rows = standings("class-results")
     table = [(name, row["status"], row["games"]) for name, row in rows.items()]

@@ -81,8 +81,10 @@ def _typed(name: str | None, spec: str, timeout_ms: int) -> Entrant:
     try:
         kind = resolve(spec, timeout_ms)
     except SettingsError as error:
-        if name is None and ("://" in spec or not spec.lower().endswith(".py")):
+        if name is None and "://" in spec:
             raise
+        if name is None and not spec.lower().endswith(".py"):
+            raise SettingsError(f"{error} There is no folder of that name either.") from None
         if "://" in spec:
             # The error quotes the URL, which may hold a password.
             return Entrant(name or "", "", None, Problem("absent", "Its URL is not valid."))

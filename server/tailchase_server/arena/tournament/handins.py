@@ -52,16 +52,17 @@ def find_hand_ins(folder: Path, warn: Callable[[str], None]) -> list[HandIn]:
         entries = _entries(entries[0])
     files = [entry for entry in entries if is_python(entry) and not _is_folder(entry)]
     imported = {helper for file in files for helper in helpers(file)}
-    found = [
-        HandIn(_author(file.stem), file)
-        for file in files
-        if file not in imported or defines_move(file)
+    hand_ins = {file: HandIn(_author(file.stem), file) for file in files}
+    hand_ins |= {subfolder: from_subfolder(subfolder) for subfolder in filter(_is_folder, entries)}
+    modules = [
+        entry
+        for entry, hand_in in hand_ins.items()
+        if any(helper.is_relative_to(entry) for helper in imported)
+        and not defines_move(hand_in.path)
     ]
-    for subfolder in filter(_is_folder, entries):
-        hand_in = from_subfolder(subfolder)
-        is_package = any(helper.is_relative_to(subfolder) for helper in imported)
-        if not is_package or defines_move(hand_in.path):
-            found.append(hand_in)
+    if modules:
+        warn(f"Imported, and with no move, so not entered: {_listed(modules, modules[0].parent)}.")
+    found = [hand_in for entry, hand_in in hand_ins.items() if entry not in modules]
     others = [entry for entry in entries if entry not in files and not _is_folder(entry)]
     # An archive beside what was unpacked from it is no second hand-in.
     authors = {name_key(hand_in.name) for hand_in in found}

@@ -48,7 +48,10 @@ def test_each_file_is_a_bot_unless_it_is_a_helper_or_clutter():
         "José",
         "no_move",
     ]
-    assert warnings == ["Not Python files, so not entered: notes.pdf."]
+    assert warnings == [
+        "Imported, and with no move, so not entered: maths.py, paths.py, kit.",
+        "Not Python files, so not entered: notes.pdf.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,7 @@ def test_name_equals_spec_names_any_bot_and_spoils_no_spec_that_holds_the_sign()
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ("clas", "no bot called 'clas'"),
+        ("clas", "no bot called 'clas'.* no folder"),
         ("=easy", "NAME=SPEC"),
         ("ada=", "NAME=SPEC"),
         ("a" * 81 + "=easy", "at most 80"),
