@@ -87,13 +87,13 @@ class Student:
                 await self.send(dial_in.BotMove(message.game, message.tick, move))
 
 
-async def student(net, name, choose=safe_move, version="v1", port=None):
+async def student(net, name, choose=safe_move, version="v1", port=None, secret=None):
     """It has been entered, unless the server refused."""
     bare = await net.dial(port)
     bare.reader.cancel()
     await asyncio.wait([bare.reader])
     bot = Student(bare.socket, choose)
-    await bot.send(Hello(PROTOCOL_VERSION, name, secret=secret_of(name)))
+    await bot.send(Hello(PROTOCOL_VERSION, name, secret=secret or secret_of(name)))
     await bot.send(dial_in.EnterBot(version))
     await until(lambda: len(bot.heard) > 1)
     return bot

@@ -9,8 +9,9 @@ from tailchase_server.store.ladder_messages import Entry, Season, Skill, Version
 from tailchase_shared.protocol.ladder import Standing, Standings
 from tailchase_shared.protocol.names import name_key
 
-# A version takes no rank before this many games, so that saving until one is lucky gains nothing.
-PROVISIONAL_GAMES = 20
+# A version takes a rank once it has played as many games as the bot's earlier ones did, within
+# these bounds. So saving until one starts luckily gains little.
+PROVISIONAL_GAMES, MAX_PROVISIONAL_GAMES = 20, 100
 
 
 @dataclass(eq=False)
@@ -41,7 +42,9 @@ class Competitor:
 
     @property
     def provisional(self) -> bool:
-        return not self.mark and self.version.games < PROVISIONAL_GAMES
+        earlier = self.games - self.version.games
+        needed = min(max(PROVISIONAL_GAMES, earlier), MAX_PROVISIONAL_GAMES)
+        return not self.mark and self.version.games < needed
 
 
 @dataclass(frozen=True)
@@ -113,12 +116,12 @@ class Table:
 
         rows, rank = [], 0
         for bot in sorted(self._competitors.values(), key=place):
-            ranked = not bot.mark and not bot.provisional
-            rank += ranked
+            # Provisional bots are counted, or the worst would be first while the rest save.
+            rank += not bot.mark
             skill = self.skill(bot.version)
             rows.append(
                 Standing(
-                    rank if ranked else None,
+                    None if bot.mark or bot.provisional else rank,
                     bot.name,
                     round(skill.rating),
                     skill.margin,

@@ -12,6 +12,7 @@ from tailchase_shared.game.diff import Cause, Ending
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol import ladder as m
 from tailchase_shared.protocol.messages import Error, Feature, Notice, Reason, Welcome
+from tests.dial_in import secret_of
 from tests.ladder import KEY, SILENT, ask, row_when, rows, serve, student
 from tests.wire import metric, until
 
@@ -118,19 +119,43 @@ async def test_a_bot_that_stalls_holds_up_nobody_else(net):
     assert not any("stuck" in end.names for end in ada.got(dial_in.BotEnd))
 
 
-async def test_a_bot_that_declines_a_game_loses_nothing_and_then_gets_only_marks(net):
+async def test_a_bot_that_declines_loses_nothing_and_is_offered_the_same_game_again(net):
     await serve(net)
     ada, bob = await student(net, "ada"), await student(net, "bob")
     await until(lambda: any("bob" in end.names for end in ada.got(dial_in.BotEnd)))
     bob.ready = False
-    before = await row_when(net, "bob", lambda row: not row.connected)
+    await row_when(net, "bob", lambda row: not row.connected)
     await until(lambda: len(bob.got(dial_in.BotStart)) == len(bob.got(dial_in.BotEnd)))
-    declined = len(bob.got(dial_in.BotEnd))
-    for count in range(1, 5):
+    before, declined = (await rows(net))["bob"], len(bob.got(dial_in.BotEnd))
+    for count in range(1, 3):
         await bob.send(dial_in.EnterBot("v1"))
         await until(lambda goal=declined + count: len(bob.got(dial_in.BotEnd)) == goal)
-    assert all("greedy" in end.names for end in bob.got(dial_in.BotEnd)[declined:])
+    assert len({end.names for end in bob.got(dial_in.BotEnd)[-3:]}) == 1
+    assert len({start.snapshot for start in bob.got(dial_in.BotStart)[-3:]}) == 1
     assert (await rows(net))["bob"] == before
+
+
+async def test_leaving_after_a_pairs_first_game_does_not_avoid_the_second(net):
+    await serve(net)
+    ada = await student(net, "ada", lambda board, seat: SILENT)
+    await ada.hold()
+    ada.cut()
+    await row_when(net, "ada", lambda row: row.losses)
+    back = await student(net, "ada")
+    await back.games(1)
+    first, second = ada.got(dial_in.BotStart)[-1], back.got(dial_in.BotStart)[0]
+    assert (second.snapshot, second.seat) == (first.snapshot, 1 - first.seat)
+
+
+async def test_a_renamed_bot_that_connects_under_both_names_never_plays_itself(net):
+    await serve(net)
+    ada = await student(net, "ada")
+    await order(net, "rename", "ada", "twin")
+    twin = await student(net, "twin", secret=secret_of("ada"))
+    assert twin.got(dial_in.BotEntered)
+    await ada.games(10)
+    assert all("greedy" in end.names for end in ada.got(dial_in.BotEnd))
+    assert not twin.got(dial_in.BotStart)
 
 
 async def test_a_bot_that_keeps_failing_forfeits(net, monkeypatch):
