@@ -175,7 +175,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
                 f"not an array of {given.dtype} with the shape {given.shape}."
             )
         # A negative number becomes a huge one.
-        unsigned = given.astype(np.uint64)
+        unsigned = given.astype(np.uint64, order="C")
         row = unsigned.argmax()
         if unsigned[row] >= count:
             raise ValueError(
