@@ -28,6 +28,7 @@ HEADER = "// Written by tools/web_protocol.py. Do not edit.\n"
 
 # The page is never a bot, and has a limit on its size.
 RECEIVED = {k: kind for k, kind in messages.FROM_SERVER.items() if k not in dial_in.FROM_SERVER}
+_AT_FIRST = {k: kind for k, kind in RECEIVED.items() if k not in ladder.FROM_SERVER}
 _FORM = BoardFields(Preferences())
 CONSTANTS = {
     "CHOICES": {
@@ -46,14 +47,16 @@ CONSTANTS = {
     "RACE_TARGET": RACE_TARGET,
     "MAX_DRAWS": rooms.MAX_DRAWS,
     "DIFFICULTIES": rooms.DIFFICULTIES,
+    "WATCHING_SPEEDS": SPEEDS,
+    "WATCHING_SPEED": {"alone": rooms.watching_speed(1), "rivals": rooms.watching_speed(2)},
+}
+LADDER_CONSTANTS = {
     "REPLAY_SPEED": ladder.REPLAY_SPEED,
     "PROJECTOR": {
         "gameSeconds": showing.GAME_SECONDS,
         "resultSeconds": showing.RESULT_SECONDS,
         "pageSeconds": showing.PAGE_SECONDS,
     },
-    "WATCHING_SPEEDS": SPEEDS,
-    "WATCHING_SPEED": {"alone": rooms.watching_speed(1), "rivals": rooms.watching_speed(2)},
 }
 # Tables that are looked up by a name from the wire, each with the type of its values.
 TABLES: dict[str, tuple[str, Mapping[str, object]]] = {
@@ -153,6 +156,12 @@ def _field(field: inspect.Field) -> dict[str, object]:
     return described
 
 
+def _described(received: Mapping[str, type]) -> dict[str, object]:
+    """The fields of every struct in these messages."""
+    structs = _structs(*inspect.multi_type_info(received.values()))
+    return {name: {f.encode_name: _field(f) for f in one.fields} for name, one in structs.items()}
+
+
 def _table(name: str, value_type: str, rows: Mapping[str, object]) -> Iterator[str]:
     yield f"/** @type {{Record<string, {value_type}>}} */"
     yield f"export const {name} = {{"
@@ -167,18 +176,34 @@ def _constants() -> Iterator[str]:
         yield f"export const {name} = {json.dumps(value)};"
     for name, (value_type, rows) in TABLES.items():
         yield from _table(name, value_type, rows)
-    yield from _table("FROM_SERVER", "string", {k: kind.__name__ for k, kind in RECEIVED.items()})
-    structs = _structs(*inspect.multi_type_info(RECEIVED.values()))
+    yield from _table("FROM_SERVER", "string", {k: kind.__name__ for k, kind in _AT_FIRST.items()})
     yield from _table(
         "STRUCTS",
         "Record<string, {default?: unknown, one?: string, many?: string}>",
-        {name: {f.encode_name: _field(f) for f in one.fields} for name, one in structs.items()},
+        _described(_AT_FIRST),
     )
+
+
+def _ladder_constants() -> Iterator[str]:
+    """Fetched with the ladder's screens, which alone ask for its messages."""
+    yield 'import { FROM_SERVER, STRUCTS } from "./protocol.js";'
+    for name, value in LADDER_CONSTANTS.items():
+        yield f"export const {name} = {json.dumps(value)};"
+    types = {key: kind.__name__ for key, kind in ladder.FROM_SERVER.items()}
+    yield f"Object.assign(FROM_SERVER, {json.dumps(types)});"
+    known = _described(_AT_FIRST)
+    for name, fields in _described(ladder.FROM_SERVER).items():
+        if name not in known:
+            yield f"STRUCTS.{name} = {json.dumps(fields)};"
 
 
 def generated() -> dict[Path, str]:
     """Each file's path and what it should hold."""
-    files = {"types/messages.d.ts": _declarations(), "static/model/protocol.js": _constants()}
+    files = {
+        "types/messages.d.ts": _declarations(),
+        "static/model/protocol.js": _constants(),
+        "static/model/ladder-protocol.js": _ladder_constants(),
+    }
     return {WEB / path: "\n".join([HEADER, *lines, ""]) for path, lines in files.items()}
 
 

@@ -6,7 +6,8 @@ from playwright.async_api import expect
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol.ladder import AskHistory, History, Order, OrderResult
 from tailchase_shared.protocol.messages import Nodes
-from tests.ladder import KEY, ask, row_when, serve, student
+from tests.ladder import KEY, ask, serve, student
+from tests.ladder_viewers import retired
 from tests.stores import free_port
 from tests.web.browser import DESKTOP, PHONE, link
 from tests.web.tools import violations
@@ -28,11 +29,7 @@ async def test_a_phone_goes_from_standings_to_a_replay_and_a_challenge(net, brow
 
     await ada.press("Bot ladder")
     await ada.sees("No bot has entered")
-    bot = await student(net, HOSTILE)
-    await bot.games(2)
-    await bot.send(dial_in.WithdrawBot())
-    await until(lambda: len(bot.got(dial_in.BotStart)) == len(bot.got(dial_in.BotEnd)))
-    row = await row_when(net, HOSTILE, lambda row: row.games == len(bot.results))
+    bot, row = await retired(net, HOSTILE, 2)
     await check(f"{row.rating} ±{row.margin}")
     await ada.press(HOSTILE)
     await check("against greedy")
@@ -52,7 +49,11 @@ async def test_a_phone_goes_from_standings_to_a_replay_and_a_challenge(net, brow
     await check("version v2")
     await ada.press(f"Play {HOSTILE}")
     await check("The players")
-    await ada.press("Create the room")
+    await bot.send(dial_in.WithdrawBot())
+    await ada.sees("is not connected just now.")
+    await bot.send(dial_in.EnterBot("v2"))
+    await expect(ada.page.get_by_text("is not connected")).to_have_count(0)
+    await ada.press("Play")
     await ada.answer("Your name", "ada")
     (start,) = await until(lambda: [one for one in bot.got(dial_in.BotStart) if not one.ranked][:1])
     assert (start.names, start.snapshot.settings.size) == (("ada", HOSTILE), "13x12")

@@ -11,8 +11,6 @@ export const MAX_QUEUED_TURNS = 3;
 export const RACE_TARGET = 20;
 export const MAX_DRAWS = 5;
 export const DIFFICULTIES = ["easy", "normal", "tricky", "tough", "hard", "fierce", "brutal"];
-export const REPLAY_SPEED = 15;
-export const PROJECTOR = {"gameSeconds": 40, "resultSeconds": 4, "pageSeconds": 8};
 export const WATCHING_SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000];
 export const WATCHING_SPEED = {"alone": 60, "rivals": 15};
 export const Direction = {"UP": 0, "RIGHT": 1, "DOWN": 2, "LEFT": 3};
@@ -69,10 +67,6 @@ export const FROM_SERVER = {
   "best": "Best",
   "notice": "Notice",
   "error": "Error",
-  "standings": "Standings",
-  "history": "History",
-  "replay": "GameReplay",
-  "order_result": "OrderResult",
 };
 /** @type {Record<string, Record<string, {default?: unknown, one?: string, many?: string}>>} */
 export const STRUCTS = {
@@ -118,12 +112,4 @@ export const STRUCTS = {
   "Best": {"code": {}, "match": {}, "score": {"default": null}},
   "Notice": {"message": {}},
   "Error": {"code": {}, "message": {}, "fatal": {"default": false}, "request": {"default": null}},
-  "Standings": {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}, "settings": {"default": null, "one": "GameSettings"}},
-  "Standing": {"rank": {}, "name": {}, "rating": {}, "margin": {}, "games": {}, "wins": {}, "draws": {}, "losses": {}, "failed_moves": {}, "version": {"default": 1}, "provisional": {"default": false}, "mark": {"default": false}, "connected": {"default": false}},
-  "History": {"name": {}, "season": {"default": 0}, "versions": {"default": [], "many": "VersionRecord"}, "games": {"default": [], "many": "GameRecord"}, "more": {"default": false}, "problem": {"default": null}},
-  "VersionRecord": {"number": {}, "label": {}, "entered_at": {}, "rating": {"default": null}, "margin": {"default": 0}, "wins": {"default": 0}, "draws": {"default": 0}, "losses": {"default": 0}, "failed_moves": {"default": 0}},
-  "GameRecord": {"id": {}, "ended_at": {}, "players": {"many": "Contestant"}, "winner": {}, "ending": {}, "ticks": {}},
-  "Contestant": {"name": {}, "version": {}, "rating": {}, "failed_moves": {"default": 0}},
-  "GameReplay": {"asked": {"default": null}, "game": {"default": null, "one": "GameRecord"}, "replay": {"default": ""}, "problem": {"default": null}},
-  "OrderResult": {"done": {}, "message": {}},
 };

@@ -3,6 +3,8 @@
 /** @import * as m from "messages" */
 /** @import { Replay } from "../model/replay.js" */
 /** @import { Session } from "./session.js" */
+// It teaches the decoder the ladder's messages.
+import "../model/ladder-protocol.js";
 import { readReplay } from "../model/replay.js";
 import { sleep } from "./connection.js";
 import { Failure } from "./handshake.js";

@@ -32,6 +32,7 @@ export function createPage(app) {
  * @property {App} app
  * @property {m.RoomOptions} base The options to start from.
  * @property {boolean} isNew
+ * @property {string} [verb] What its button says, if not the usual.
  * @property {string} [problem] Why the last choices were refused.
  * @property {(options: m.RoomOptions, seats: number) => void} onSubmit
  */
@@ -46,7 +47,7 @@ export class SetupForm extends Component {
 
   /** @override */
   render() {
-    const { app, base, isNew, onSubmit } = this.props;
+    const { app, base, isNew, verb, onSubmit } = this.props;
     const misfit = mapProblem(this.state, base);
     const problem = misfit ?? this.props.problem;
     const options = optionsOf(this.state, base);
@@ -66,7 +67,7 @@ export class SetupForm extends Component {
       div(
         "submit",
         problem && p({ class: "bad", role: "alert" }, problem),
-        button("primary", isNew ? "Create the room" : "Use these from the next match"),
+        button("primary", verb ?? (isNew ? "Create the room" : "Use these from the next match")),
       ),
     );
   }

@@ -14,7 +14,8 @@ from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol.ladder import GAMES_PER_PAGE, Order, OrderResult
-from tests.ladder import KEY, ask, row_when, serve, student
+from tests.ladder import KEY, ask, serve, student
+from tests.ladder_viewers import retired
 from tests.screens import in_lobby
 from tests.stores import free_port
 from tests.wire import until
@@ -30,15 +31,6 @@ def brisk(monkeypatch):
     monkeypatch.setattr(projector, "RESULT_SECONDS", 0.5)
 
 
-async def retired(net, name, games):
-    """The row of a bot that has played that many games and left."""
-    bot = await student(net, name)
-    await bot.games(games)
-    await bot.send(dial_in.WithdrawBot())
-    await until(lambda: len(bot.got(dial_in.BotStart)) == len(bot.got(dial_in.BotEnd)))
-    return await row_when(net, name, lambda row: row.games == len(bot.results))
-
-
 async def choose(seat, name):
     await seat.see(name)
     rows = seat.app.screen.query_one("Choices")
@@ -50,7 +42,7 @@ async def test_standings_lead_to_a_bots_games_versions_and_replays(net):
     async with in_lobby(server.port) as ada:
         await ada.click("Bot ladder")
         await ada.see("▪ greedy")
-        row = await retired(net, HOSTILE, GAMES_PER_PAGE + 1)
+        _, row = await retired(net, HOSTILE, GAMES_PER_PAGE + 1)
         figures = f"{row.rating} ±{row.margin} {row.games} 0 {row.wins}-{row.draws}-{row.losses}"
         await until(lambda: f"○ {HOSTILE} {figures}" in re.sub(" +", " ", ada.text))
         await choose(ada, HOSTILE)

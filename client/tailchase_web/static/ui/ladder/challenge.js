@@ -58,13 +58,15 @@ export class ChallengePage extends LadderPage {
   render() {
     const { app, name } = this.props;
     const base = this.#base;
+    const isAway = app.session.rooms?.bots.every((bot) => bot.name !== name);
+    const problem = isAway ? `${name} is not connected just now.` : "";
     /** @type {(options: m.RoomOptions, seats: number) => void} */
     const onSubmit = (options, seats) => app.meet({ type: "create", options, seats });
     return subpage(
       "#/challenge",
       `Challenge ${name}`,
       base
-        ? h(SetupForm, { app, base, isNew: true, onSubmit })
+        ? h(SetupForm, { app, base, isNew: true, verb: "Play", problem, onSubmit })
         : this.pending("Reading the rules…"),
     );
   }

@@ -1,8 +1,8 @@
 // The ladder for a whole room to watch.
 
+import { PROJECTOR, REPLAY_SPEED } from "../../model/ladder-protocol.js";
 /** @import * as m from "messages" */
 import { Playback } from "../../model/playback.js";
-import { PROJECTOR, REPLAY_SPEED } from "../../model/protocol.js";
 import { now, sleep } from "../../net/connection.js";
 import { Failure } from "../../net/handshake.js";
 import { RETRY_MS } from "../../net/ladder.js";

@@ -1,8 +1,9 @@
 // Watching one of a ladder's games.
 
+import { REPLAY_SPEED } from "../../model/ladder-protocol.js";
 /** @import * as m from "messages" */
 import { Playback } from "../../model/playback.js";
-import { REPLAY_SPEED, WATCHING_SPEEDS } from "../../model/protocol.js";
+import { WATCHING_SPEEDS } from "../../model/protocol.js";
 import { h } from "../../vendor/preact.js";
 import { div, h1, header, input, main, span } from "../dom.js";
 import { backLink, iconButton, subpage } from "../widgets.js";
