@@ -5,10 +5,8 @@ from playwright.async_api import expect
 
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol.ladder import AskHistory, History, Order, OrderResult
-from tailchase_shared.protocol.messages import Nodes
 from tests.ladder import KEY, ask, serve, student
-from tests.ladder_viewers import retired
-from tests.stores import free_port
+from tests.ladder_viewers import retired, two_nodes
 from tests.web.browser import DESKTOP, PHONE, link
 from tests.web.tools import violations
 from tests.wire import until
@@ -92,14 +90,7 @@ async def test_the_projector_needs_no_input_and_outlasts_a_long_outage(net, brow
 
 
 async def test_on_a_site_the_standings_follow_the_ladder_from_node_to_node(net, browser):
-    first, second = [
-        await serve(net, port=port, public_url=f"ws://127.0.0.1:{port}")
-        for port in (free_port(), free_port())
-    ]
-    # The page may reach only the nodes that its server knew of.
-    probe = await net.client("probe", second.port)
-    while len((await probe.next(Nodes)).urls) < 2:
-        pass
+    first, second = await two_nodes(net)
     ada = await browser.visit(link(second, "#/ladder"))
     await student(net, "bob", port=first.port)
     await expect(ada.page.get_by_role("cell", name="connected bob")).to_be_visible()

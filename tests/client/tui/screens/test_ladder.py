@@ -15,9 +15,8 @@ from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol.ladder import GAMES_PER_PAGE, Order, OrderResult
 from tests.ladder import KEY, ask, serve, student
-from tests.ladder_viewers import retired
+from tests.ladder_viewers import retired, two_nodes
 from tests.screens import in_lobby
-from tests.stores import free_port
 from tests.wire import until
 
 HOSTILE = "[/]$x{0}[b"
@@ -107,10 +106,7 @@ async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net,
 
 
 async def test_on_a_site_the_standings_follow_the_ladder_from_node_to_node(net):
-    first, second = [
-        await serve(net, port=port, public_url=f"ws://127.0.0.1:{port}")
-        for port in (free_port(), free_port())
-    ]
+    first, second = await two_nodes(net)
     async with in_lobby(second.port) as ada:
         await ada.press("l")
         await student(net, "bob", port=first.port)
