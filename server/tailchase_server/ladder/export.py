@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import sys
 
 from msgspec.structs import asdict
@@ -12,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from tailchase_shared.protocol.ladder import Standing, Standings
-from tailchase_shared.protocol.names import spreadsheet_text
+from tailchase_shared.protocol.names import spreadsheet_name
 from tailchase_shared.words import counted
 
 # Public: only ever add to the end.
@@ -20,9 +19,6 @@ COLUMNS = (
     *("name", "rank", "rating", "margin", "games", "wins", "draws", "losses", "failed_moves"),
     *("version", "provisional", "mark", "connected"),
 )
-# A spreadsheet turns 007 into 7, 1e3 into 1000 and 3-4 or Mar1 into a date.
-_MONTH = r"jan|feb|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct|nov|dec"
-_VALUE = re.compile(rf"true|false|(?=.*\d)(?:[\d\s.,:/%$€£()+-]|(?<=\d)e|[ap]m\b|{_MONTH})+", re.I)
 
 
 def print_json(standings: Standings) -> None:
@@ -38,7 +34,7 @@ def print_csv(standings: Standings) -> None:
     for standing in standings.rows:
         row = _row(standing)
         truths = {key: str(value).lower() for key, value in row.items() if isinstance(value, bool)}
-        writer.writerow(row | truths | {"name": _text_cell(standing.name)})
+        writer.writerow(row | truths | {"name": spreadsheet_name(standing.name)})
 
 
 def print_table(standings: Standings) -> None:
@@ -75,7 +71,3 @@ def _title(standings: Standings) -> str:
 def _row(standing: Standing) -> dict[str, object]:
     fields = asdict(standing)
     return {column: fields[column] for column in COLUMNS}
-
-
-def _text_cell(name: str) -> str:
-    return f"'{name}" if _VALUE.fullmatch(name) else spreadsheet_text(name)

@@ -27,6 +27,9 @@ _REGION_FLAG = re.compile(
 _FLAG_OR_CHARACTER = re.compile(f"{_REGION_FLAG.pattern}|.", re.DOTALL)
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
+# It turns 007 into 7, 1e3 into 1000 and 3-4 or Mar1 into a date.
+_MONTH = r"jan|feb|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct|nov|dec"
+_VALUE = re.compile(rf"true|false|(?=.*\d)(?:[\d\s.,:/%$€£()+-]|(?<=\d)e|[ap]m\b|{_MONTH})+", re.I)
 
 
 def _is_unsafe(character: str) -> bool:
@@ -53,6 +56,11 @@ def spreadsheet_text(text: str) -> str:
     """The text as a CSV cell that no spreadsheet takes for a formula."""
     formula = unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_STARTS)
     return f"'{text}" if formula else text
+
+
+def spreadsheet_name(name: str) -> str:
+    """The name as a CSV cell that no spreadsheet takes for a formula, a number or a date."""
+    return f"'{name}" if _VALUE.fullmatch(name) else spreadsheet_text(name)
 
 
 def clean_name(name: str) -> str:

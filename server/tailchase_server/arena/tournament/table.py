@@ -10,7 +10,7 @@ from tailchase_server.arena.statistics import Estimate
 from tailchase_server.arena.summary import Standing, Summary
 from tailchase_server.arena.tournament.entrants import Entrant
 from tailchase_server.bots.faults import keep_if_new
-from tailchase_shared.protocol.names import spreadsheet_text
+from tailchase_shared.protocol.names import spreadsheet_name, spreadsheet_text
 
 _FAULTS_KEPT = 3
 _COLUMNS = (
@@ -71,9 +71,13 @@ def as_csv(table: Iterable[Row]) -> bytes:
     writer = csv.DictWriter(text, _COLUMNS)
     writer.writeheader()
     for row in table:
-        words = {"name": row.entrant.name, "problem": row.gist, "source": row.entrant.source}
-        cells = {column: spreadsheet_text(value) for column, value in words.items()}
-        writer.writerow(cells | {"status": row.status} | _figures(row.record))
+        words = {
+            "name": spreadsheet_name(row.entrant.name),
+            "status": row.status,
+            "problem": spreadsheet_text(row.gist),
+            "source": spreadsheet_text(row.entrant.source),
+        }
+        writer.writerow(words | _figures(row.record))
     return text.getvalue().encode("utf-8-sig")
 
 
