@@ -10,7 +10,7 @@ from tailchase_server import metrics
 from tailchase_server.store.client import StoreClient
 from tailchase_server.store.messages import CheckWriting
 from tailchase_server.store.results import StoreError
-from tailchase_server.store.spool import Spool
+from tailchase_server.store.spool import BatchSpool, Spool
 
 log = logging.getLogger(__name__)
 
@@ -72,11 +72,13 @@ class StorageMonitor:
         return ""
 
     async def _count_waiting(self) -> int:
-        """Every result passes through the spool, so only one that is seen twice is waiting."""
-        earlier = self._files
+        """Every match passes through the spool, so only one that is seen twice is waiting. The
+        ladder's games are there only if they wait."""
+        earlier, games = self._files, 0
         with suppress(OSError):
             self._files = set(await asyncio.to_thread(self._spool.files))
-        return len(earlier & self._files)
+            games = await asyncio.to_thread(BatchSpool(self._spool).count_games)
+        return len(earlier & self._files) + games
 
     def _publish(self, database_up: bool, spool_up: bool, waiting: int) -> None:
         metrics.DATABASE_UP.set(database_up)

@@ -82,6 +82,9 @@ class BatchSpool(_Folder[Batch]):
     def __init__(self, matches: Spool) -> None:
         super().__init__(matches.folder / "ladder", Batch)
 
+    def count_games(self) -> int:
+        return sum(len(batch.games) for batch in self.waiting())
+
     def _path(self, result: Batch) -> Path:
         return self.folder / f"{result.run}-{result.number:012}.json"
 

@@ -7,8 +7,11 @@ import psutil
 import pytest
 
 from tailchase_server.store import client, monitor
+from tailchase_server.store.ladder_messages import Batch, Entry, Version
 from tailchase_server.store.results import StoreError
+from tailchase_server.store.spool import BatchSpool, spool_beside
 from tailchase_shared.protocol import messages as m
+from tests.ladder_records import played
 from tests.stores import ADA, FEAST, scores
 from tests.wire import PATIENCE, is_alive, metric, until
 
@@ -59,6 +62,16 @@ async def test_a_database_that_is_moved_away_is_missed_and_not_replaced(net, dat
     assert (metric("database_up"), metric("results_waiting")) == (1, 0)
     assert (await scores(ada)).tables[0].scores[0].score == told.score
     assert "take writes again" in caplog.messages[-1]
+
+
+async def test_the_ladders_games_count_among_the_results_that_wait(net, data_dir):
+    await serve(net)
+    file = data_dir / "server.db"
+    file.rename(data_dir / "moved.db")
+    await health(net, "degraded", "database: down")
+    ada = Entry(1, "ada", False, (Version(1, 1, "v1", 0),))
+    BatchSpool(spool_beside(file)).add(Batch("run", 1, (played(ada, ada),) * 3, 10**9))
+    await health(net, "degraded", "database: down", "results waiting: 3")
 
 
 async def test_a_frozen_store_is_noticed_and_replaced(net, monkeypatch, caplog):
