@@ -32,7 +32,7 @@ BATCHES_PER_VACUUM = 10
 def random_game(rng, versions):
     first, second = (Side(version, Skill(1000, 50)) for version in rng.sample(versions, 2))
     replay = rng.randbytes(rng.choice(REPLAY_BYTES))
-    return PlayedGame(1, time.time(), (first, second), rng.randrange(2), "hit a wall", 200, replay)
+    return PlayedGame(time.time(), (first, second), rng.randrange(2), "hit a wall", 200, replay)
 
 
 def on_postgres(url, statement):

@@ -15,7 +15,7 @@ def played(first, second, winner=0, ratings=(1010, 990), failed=(0, 0), **fields
         Side(entry.versions[-1].id, Skill(rating, 50), moves)
         for entry, rating, moves in zip((first, second), ratings, failed, strict=True)
     )
-    return PlayedGame(1, time.time(), sides, winner, "hit a wall", 2, REPLAY, **fields)
+    return PlayedGame(time.time(), sides, winner, "hit a wall", 2, REPLAY, **fields)
 
 
 def counts(season):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from tailchase_server.bots.catalog import RATINGS, BotKind, built_in
 from tailchase_server.cli.options import Options
 from tailchase_server.ladder.terms import Terms
+from tailchase_server.store.ladder_messages import SeasonRules
 from tailchase_shared.cli.flags import GameFlags
 from tailchase_shared.errors import SettingsError, TailchaseError
 from tailchase_shared.game.rules import check_playable
@@ -31,7 +32,7 @@ def ladder_terms(options: Options) -> Terms:
         problem = str(error).replace("--size", "--ladder-size")
         raise SettingsError(f"The ladder cannot start. {problem}") from None
     timeout_ms = options.ladder_timeout_ms or options.timeout_ms
-    return Terms(settings, timeout_ms, marks, options.ladder_share / 100)
+    return Terms(SeasonRules(settings, timeout_ms), marks, options.ladder_share / 100)
 
 
 def _marks(listed: tuple[str, ...]) -> tuple[BotKind, ...]:

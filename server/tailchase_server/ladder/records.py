@@ -17,10 +17,12 @@ from tailchase_server.store.ladder_messages import (
     FileGames,
     Obey,
     PlayedGame,
+    ProposeRules,
     ReadHistory,
     ReadReplay,
     ReadSeason,
     Season,
+    SeasonRules,
 )
 from tailchase_server.store.results import LadderRefusedError, StoreError
 from tailchase_server.store.spool import BatchSpool, Spool
@@ -31,6 +33,8 @@ log = logging.getLogger(__name__)
 # One transaction for all the games of this long, since each costs a sync to disk.
 BATCH_SECONDS = 1.0
 _PATIENCE_SECONDS = 5.0
+# A term's versions take seconds to read, and a ladder that gave up on them would never start.
+_LOADING_SECONDS = 60.0
 # Where a host keeps the database is the host's business.
 UNAVAILABLE = "The ladder cannot reach its database just now. Try again shortly."
 
@@ -87,7 +91,13 @@ class Records:
         if number is None and not await self.flush():
             raise StoreError(UNAVAILABLE)
         request = ReadSeason(number)
-        return await self._store.ask(request, Season | None, _PATIENCE_SECONDS)  # type: ignore[arg-type]
+        return await self._store.ask(request, Season | None, _LOADING_SECONDS)  # type: ignore[arg-type]
+
+    async def propose(self, rules: SeasonRules) -> SeasonRules:
+        """Those that the present season has afterwards. Raises StoreError."""
+        await self.flush()
+        request = ProposeRules(self._lease.run, rules)
+        return await self._store.ask(request, SeasonRules, _PATIENCE_SECONDS)
 
     async def enter(self, name: str, identity: bytes | None, label: str) -> Entry:
         """Claim the name and make this version the current one. A mark has no identity.

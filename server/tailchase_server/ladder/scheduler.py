@@ -155,7 +155,7 @@ class Scheduler:
         await self._share.turn()
         if pair.outdated or not all(_is_as_entered(bot, one) for one, bot in bots.items()):
             return False
-        game, seats = Game(self._terms.settings, 2, pair.seed), pair.seats
+        game, seats = Game(self._terms.rules.settings, 2, pair.seed), pair.seats
         versions, lineup = [one.version for one in seats], Lineup([one.name for one in seats])
         with ExitStack() as stack:
             controllers = [
@@ -194,7 +194,7 @@ class Scheduler:
             competitor.name,
             game.board,
             seat,
-            timeout_ms=self._terms.timeout_ms,
+            timeout_ms=self._terms.rules.timeout_ms,
             lineup=lineup,
             ranked=True,
         )

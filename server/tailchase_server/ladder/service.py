@@ -35,6 +35,10 @@ RETRY_SECONDS = 1.0
 _PATIENCE_SECONDS = 5.0
 _MARK_LABEL = "built-in"
 _MOVED = "Another server runs the ladder now."
+_RULES_KEPT = (
+    "Season %d keeps the game that it began with (%s), which is not the one in the options. "
+    "To change to that, run: tailchase-arena ladder new-season"
+)
 
 
 class _Loaded(NamedTuple):
@@ -167,16 +171,19 @@ class LadderService:
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _load(self) -> _Loaded:
-        terms, records = self._terms, self._records
+        records = self._records
+        terms = replace(self._terms, rules=await records.propose(self._terms.rules))
         entries = [await records.enter(kind.name, None, _MARK_LABEL) for kind in terms.marks]
         season = await records.load()
         assert season is not None
+        if terms != self._terms:
+            log.warning(_RULES_KEPT, season.number, terms.rules)
         table, self._featured = Table(season), Featured()
         kinds = dict(zip(map(table.enter, entries), terms.marks, strict=True))
         scheduler = Scheduler(
             terms,
             table,
-            Marks(kinds, terms.settings, own=self._marks_factory, background=self._factory),
+            Marks(kinds, terms.rules.settings, own=self._marks_factory, background=self._factory),
             self._bots,
             self._factory,
             may_start=lambda: records.keeping_up and not self._draining,
@@ -239,7 +246,7 @@ class LadderService:
             Side(side.version.id, table.skill(side.version), side.failed_moves) for side in sides
         )
         now, how = time.time(), (result.winner, result.ending, result.ticks)
-        self._records.add(PlayedGame(table.number, now, (first, second), *how, result.replay))
+        self._records.add(PlayedGame(now, (first, second), *how, result.replay))
         players = tuple(
             m.Contestant(
                 side.competitor.name,
@@ -256,8 +263,7 @@ class LadderService:
     def _standings(self) -> m.Standings:
         if self._loaded is None:
             return m.Standings(problem=UNAVAILABLE)
-        standings = self._loaded.table.standings(self._loaded.scheduler.connected)
-        return replace(standings, rules=str(self._terms), settings=self._terms.settings)
+        return self._loaded.table.standings(self._loaded.scheduler.connected)
 
     async def _standings_of(self, number: int | None) -> m.Standings:
         loaded = await self._await_loaded()

@@ -1,7 +1,9 @@
 """One season's bots, with their ratings and counts. It has no clock, socket or task."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from tailchase_server.bots.catalog import RATINGS
 from tailchase_server.ladder.ratings import NEW_VERSION_DEVIATION, NEWCOMER, Evidence
@@ -64,6 +66,7 @@ class Table:
 
     def __init__(self, season: Season) -> None:
         self.number, self._open, self._ended_at = season.number, season.open, season.ended_at
+        self._rules = season.rules
         self._competitors: dict[int, Competitor] = {}
         # By version. One that has been replaced stays as it was, for those that played it.
         self._skills: dict[int, Skill] = {}
@@ -86,7 +89,8 @@ class Table:
         if (known := self._competitors.get(entry.id)) is None:
             known = self._competitors[entry.id] = self._restore(entry)
         elif known.version.id != latest.id:
-            known.version = self._rated(latest, _after(self.skill(known.version)))
+            prior = _after(_as_before(entry) or self.skill(known.version))
+            known.version = self._rated(latest, prior)
         return known
 
     def skill(self, version: RatedVersion) -> Skill:
@@ -138,7 +142,10 @@ class Table:
             )
         ended_at = None if self._ended_at is None else int(self._ended_at)
         games = sum(row.games for row in rows) // 2
-        return Standings(self.number, tuple(rows), self._open, ended_at, games)
+        standings = Standings(self.number, tuple(rows), self._open, ended_at, games)
+        if self._rules is None:
+            return standings
+        return replace(standings, rules=str(self._rules), settings=self._rules.settings)
 
     def _estimate(self, side: Performance, rival: RatedVersion) -> Skill:
         skill, evidence = self.skill(side.version), side.version.evidence
@@ -150,7 +157,7 @@ class Table:
     def _restore(self, entry: Entry) -> Competitor:
         *earlier, latest = versions = entry.versions
         self._skills |= {one.id: one.skill for one in earlier if one.skill is not None}
-        prior = Skill(RATINGS[name_key(entry.name)], 0) if entry.mark else _guess(earlier)
+        prior = Skill(RATINGS[name_key(entry.name)], 0) if entry.mark else _guess(entry)
         return Competitor(
             entry.name,
             entry.mark,
@@ -173,6 +180,17 @@ def _after(previous: Skill) -> Skill:
     return Skill(previous.rating, max(previous.deviation, NEW_VERSION_DEVIATION))
 
 
-def _guess(earlier: Sequence[Version]) -> Skill:
-    played = [version.skill for version in earlier if version.skill is not None]
-    return _after(played[-1]) if played else NEWCOMER
+def _as_before(entry: Entry) -> Skill | None:
+    """That of the last version with the present one's label, as when an edit has been undone."""
+    *earlier, latest = entry.versions
+    return _last_skill(one for one in earlier if one.label == latest.label)
+
+
+def _guess(entry: Entry) -> Skill:
+    previous = _as_before(entry) or _last_skill(entry.versions[:-1])
+    return NEWCOMER if previous is None else _after(previous)
+
+
+def _last_skill(versions: Iterable[Version]) -> Skill | None:
+    played = [version.skill for version in versions if version.skill is not None]
+    return played[-1] if played else None

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.ladder import Action, AskHistory
 
 # A lease that has not been renewed for this long may be taken by another node.
@@ -58,9 +59,20 @@ class Meeting(Struct, frozen=True):
     losses: int
 
 
+class SeasonRules(Struct, frozen=True):
+    """What a season is played under. It is stored, so it only gains fields with defaults."""
+
+    # Their `max_ticks` ends a game under any rules.
+    settings: GameSettings
+    timeout_ms: int
+
+    def __str__(self) -> str:
+        return f"{self.settings.rules} {self.settings.size}, {self.timeout_ms} ms a move"
+
+
 class Season(Struct, frozen=True):
     number: int
-    started_at: float
+    rules: SeasonRules | None
     # None for the present season.
     ended_at: float | None
     # Whether new names may enter.
@@ -82,7 +94,6 @@ class Side(Struct, frozen=True):
 class PlayedGame(Struct, frozen=True):
     """Games wait on disk in this form, so it only gains fields with defaults."""
 
-    season: int
     ended_at: float
     # By seat.
     sides: tuple[Side, Side]
@@ -141,6 +152,13 @@ class Enter(Struct, frozen=True, tag=True):
     label: str
 
 
+class ProposeRules(Struct, frozen=True, tag=True):
+    """Answered with the present season's SeasonRules. Once it has a game, its settings stay."""
+
+    run: str
+    rules: SeasonRules
+
+
 class FileGames(Struct, frozen=True, tag=True):
     """Answered with None. It may be sent twice."""
 
@@ -176,5 +194,5 @@ class ReadReplay(Struct, frozen=True, tag=True):
 
 
 LeaseRequest = RenewLease | ReleaseLease
-LadderWrite = Enter | FileGames | Obey
+LadderWrite = Enter | ProposeRules | FileGames | Obey
 LadderRead = ReadSeason | ReadHistory | ReadReplay

@@ -20,7 +20,7 @@ from tailchase_server.store import ladder_messages as lr
 from tailchase_server.store import messages as r
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import claim_name, file_result
-from tailchase_server.store.ladder import entries, games, lease, orders, reading
+from tailchase_server.store.ladder import entries, games, lease, orders, reading, seasons
 from tailchase_server.store.results import LadderRefusedError, MatchResult, Receipt
 from tailchase_server.store.spool import BatchSpool, Spool, spool_beside
 from tailchase_shared.errors import TailchaseError
@@ -105,6 +105,8 @@ class StoreProcess:
                 return None
             case lr.Enter():
                 return entries.enter(self._database, request)
+            case lr.ProposeRules():
+                return seasons.propose_rules(self._database, request)
             case lr.FileGames():
                 self._file_games(request.batch)
                 return None

@@ -170,6 +170,8 @@ ladder_seasons = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
+    # Its SeasonRules, in JSON. Null until a server has loaded it.
+    Column("rules", Text),
 )
 
 ladder_entries = Table(

@@ -92,7 +92,7 @@ async def test_dropping_out_loses_that_one_game_and_being_away_costs_nothing(net
     assert (await rows(net))["ada"] == after and not after.connected
 
 
-async def test_a_restart_costs_nobody_a_game_and_keeps_the_standings(net):
+async def test_a_restart_costs_nobody_a_game_and_keeps_the_standings_and_the_rules(net, caplog):
     server = await serve(net)
     ada = await student(net, "ada")
     await ada.games(4)
@@ -102,12 +102,18 @@ async def test_a_restart_costs_nobody_a_game_and_keeps_the_standings(net):
     await ada.hold()
     before = await rows(net)
     await net.stop(server)
-    await serve(net)
+    await serve(net, ladder_size="14x14")
     ada = await student(net, "ada", lambda board, seat: SILENT, version="v2")
     assert await rows(net) == before and before["ada"].version == 2
     versions = (await ask(net, m.AskHistory("ada"), m.History)).versions
     assert [one.label for one in versions] == ["v2", "v1"]
     assert (versions[0].rating, versions[0].margin) == (before["ada"].rating, before["ada"].margin)
+    await until(lambda: ada.board)
+    assert ada.board.settings.size == "12x12"
+    assert "Season 1 keeps the game that it began with (survival 12x12" in caplog.text
+    await order(net, "season")
+    await until(lambda: ada.board.settings.size == "14x14")
+    assert (await ask(net, m.AskStandings(1), m.Standings)).rules.startswith("survival 12x12")
 
 
 async def test_a_bot_that_stalls_holds_up_nobody_else(net):

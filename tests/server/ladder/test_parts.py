@@ -107,10 +107,10 @@ async def test_a_busy_server_slows_the_ladder_but_never_stops_it(monkeypatch):
 
 def test_the_terms_follow_the_options():
     usual = ladder_terms(Options(timeout_ms=80))
-    assert (str(usual), usual.share) == ("survival 38x18, 80 ms a move", 0.5)
+    assert (str(usual.rules), usual.share) == ("survival 38x18, 80 ms a move", 0.5)
     assert tuple(mark.name for mark in usual.marks) == DEFAULT_MARKS
     chosen = ladder_terms(Options(ladder_rules=" Race", ladder_mark=("Easy, normal", "easy")))
-    assert (chosen.settings.rules, [mark.name for mark in chosen.marks]) == (
+    assert (chosen.rules.settings.rules, [mark.name for mark in chosen.marks]) == (
         "race",
         ["easy", "normal"],
     )

@@ -28,7 +28,7 @@ QUICK, SLOW = 0.002, 0.4
 
 class Simulation:
     def __init__(self, strengths, paces=None):
-        self.table, self.luck = Table(Season(1, 0, None, True, (), ())), Random(1)
+        self.table, self.luck = Table(Season(1, None, None, True, (), ())), Random(1)
         self.pairing = Pairing(self.table, self.luck)
         self.strengths = {name: RATINGS[name] for name in MARKS} | strengths
         self.paces, self.now, self.pairs = paces or {}, 0.0, Counter()
@@ -260,6 +260,19 @@ def test_the_more_a_bot_has_played_the_longer_a_new_version_waits_for_a_rank():
             ladder.game(ada, ladder.marks[1])
         waits.append(ada.version.games)
     assert waits == [20, 20, 40, 80, MAX_PROVISIONAL_GAMES, MAX_PROVISIONAL_GAMES]
+
+
+def test_a_version_that_is_gone_back_to_starts_from_the_rating_that_it_had():
+    good, bad = Version(1, 1, "good", 0, Skill(3000, 50)), Version(2, 2, "bad", 0, Skill(900, 50))
+    before, undone = (
+        Entry(1, "ada", False, (good, bad, *more)) for more in ((), [Version(3, 3, "good", 0)])
+    )
+    running, restarted = (
+        Table(Season(1, None, None, True, (one,), ())) for one in (before, undone)
+    )
+    running.enter(undone)
+    assert running.standings() == restarted.standings()
+    assert running.standings().rows[0].rating == 3000
 
 
 def test_a_version_entered_during_a_game_does_not_escape_its_result():

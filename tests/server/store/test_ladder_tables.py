@@ -12,18 +12,21 @@ from alembic import command
 from tailchase_server.store import migrations, schema
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
-from tailchase_server.store.ladder import entries, games, lease, orders, reading
+from tailchase_server.store.ladder import entries, games, lease, orders, reading, seasons
 from tailchase_server.store.ladder_messages import (
     Batch,
     Enter,
     Lease,
     Meeting,
     Obey,
+    ProposeRules,
     RenewLease,
+    SeasonRules,
     Skill,
 )
 from tailchase_server.store.results import LadderRefusedError, StoreError
 from tailchase_shared.formats.replay import Replay
+from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.ladder import GAMES_PER_PAGE, Action, AskHistory, Contestant
 from tests.ladder_records import REPLAY, counts, played
 from tests.stores import person, result
@@ -211,7 +214,7 @@ def test_closed_entry_admits_only_those_who_have_entered_in_any_season(ladder):
     old, new = ladder.season(1), ladder.season()
     assert counts(old) == {"ada": (1, 0, 0), "bob": (0, 0, 1)}
     assert (counts(new), new.number, new.open) == ({"ada": (0, 0, 0)}, 2, False)
-    assert old.started_at <= old.ended_at <= new.started_at and new.ended_at is None
+    assert old.ended_at is not None and new.ended_at is None
     assert (len(ladder.history("ada", season=1).games), ladder.history("ada").games) == (1, ())
     ladder.order(Action.REMOVE, "ada")
     assert (counts(ladder.season(1)), counts(ladder.season())) == (counts(old), {})
@@ -221,11 +224,28 @@ def test_closed_entry_admits_only_those_who_have_entered_in_any_season(ladder):
     assert ladder.enter("cy", author=b"another").name == "cy"
 
 
+def test_a_season_keeps_the_settings_of_its_first_game_but_not_its_time_limit(ladder):
+    def propose(rules):
+        return seasons.propose_rules(ladder.database, ProposeRules(ONE.run, rules))
+
+    walled, race = GameSettings(walls=(1, 2)), SeasonRules(GameSettings("race"), 900)
+    ada, bob = ladder.enter("ada"), ladder.enter("bob")
+    for rules in (race, SeasonRules(walled, 500)):
+        assert propose(rules) == rules
+    ladder.file(played(ada, bob))
+    assert propose(race) == SeasonRules(walled, 900)
+    ladder.order(Action.SEASON)
+    assert propose(race) == ladder.season().rules == race
+    assert ladder.season(1).rules == SeasonRules(walled, 900)
+
+
 def test_a_season_has_room_for_only_so_many_bots_and_versions(ladder, monkeypatch):
     monkeypatch.setattr(entries, "MAX_ENTRIES", 1)
     monkeypatch.setattr(entries, "MAX_VERSIONS", 2)
     ladder.enter("ada")
     ladder.enter("ada", "v2")
+    monkeypatch.setattr(reading, "VERSIONS_LISTED", 1)
+    assert [one.label for one in ladder.history("ada").versions] == ["v2"]
     assert "2 versions" in ladder.refusal("ada", "v3")
     assert "full" in ladder.refusal("bob")
     ladder.order(Action.REMOVE, "ada")

@@ -12,11 +12,12 @@ from tailchase_server.store.ladder.lease import lock_as_holder, present_season
 from tailchase_server.store.ladder_messages import Enter, Entry, Skill, Version
 from tailchase_server.store.results import LadderRefusedError
 from tailchase_server.store.schema import ladder_entries, ladder_names, ladder_versions, players
+from tailchase_shared.protocol.dial_in import NAME_TAKEN
 from tailchase_shared.protocol.names import name_key
 
-# In a season. The standings are one message, and so is a bot's history.
+# In a season. The standings are one message, and an editor may save a file every few seconds.
 MAX_ENTRIES = 500
-MAX_VERSIONS = 2000
+MAX_VERSIONS = 10_000
 
 _later = ladder_versions.alias()
 # Whether a version is current or has played. Others cost nothing to make, so they are not loaded.
@@ -72,7 +73,7 @@ def _check_author(
     # A former name leads to an entry only for whoever owns its present one.
     names = {name} if entry is None else {name, entry.name}
     if not all(claim_name(db, one, identity) for one in sorted(names, key=name_key)):
-        raise LadderRefusedError(f"The name {name} is someone else's here. Choose another.")
+        raise LadderRefusedError(NAME_TAKEN.format(name))
     if entry is not None and entry.removed_in is not None:
         raise LadderRefusedError(f"The host has removed {name} from the ladder.")
     if entry is None and not is_open:

@@ -5,19 +5,14 @@ from typing import Any, assert_never
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from tailchase_server.store.database import Database, now, upsert
+from tailchase_server.store.database import Database, upsert
 from tailchase_server.store.filing import claim_name
 from tailchase_server.store.ladder.entries import check_not_built_in, find_entry
 from tailchase_server.store.ladder.lease import lock_as_holder, present_season
+from tailchase_server.store.ladder.seasons import start_season
 from tailchase_server.store.ladder_messages import Obey
 from tailchase_server.store.results import LadderRefusedError
-from tailchase_server.store.schema import (
-    ladder,
-    ladder_entries,
-    ladder_names,
-    ladder_seasons,
-    players,
-)
+from tailchase_server.store.schema import ladder, ladder_entries, ladder_names, players
 from tailchase_shared.protocol.ladder import Action
 from tailchase_shared.protocol.names import name_key
 
@@ -42,7 +37,7 @@ def obey(database: Database, order: Obey) -> str:
                 db.execute(ladder.update().values(open=True))
                 return "Entry is open."
             case Action.SEASON:
-                return _start_season(db)
+                return start_season(db)
             case _:
                 assert_never(order.action)
 
@@ -92,13 +87,6 @@ def _release(db: Connection, entry: Row[Any]) -> str:
     if entry.removed_in is not None:
         return f"{entry.name} stays removed, and its author can enter under another name."
     return f"The name {entry.name} is free. Whoever uses it next takes it, with its entry."
-
-
-def _start_season(db: Connection) -> str:
-    last = present_season(db) or 0
-    db.execute(ladder_seasons.update().filter_by(number=last).values(ended_at=now(db)))
-    db.execute(ladder_seasons.insert().values(number=last + 1, started_at=now(db)))
-    return f"Season {last + 1} has begun. The standings of season {last} are kept."
 
 
 def _owner(db: Connection, name: str) -> bytes | None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from tailchase_server.store.database import Database
 from tailchase_server.store.ladder.entries import MATTERS, find_entry, version_of
 from tailchase_server.store.ladder.lease import present_season
+from tailchase_server.store.ladder.seasons import rules_of
 from tailchase_server.store.ladder_messages import Entry, Meeting, Season, Version
 from tailchase_server.store.schema import (
     ladder,
@@ -32,6 +33,8 @@ from tailchase_shared.protocol.ladder import (
 )
 from tailchase_shared.protocol.names import printable
 
+# A history is one message.
+VERSIONS_LISTED = 2000
 # A bot may have been removed for its name.
 REMOVED = "(removed)"
 _SHOWN = ladder_entries.c.removed_in.is_(None) | (
@@ -51,7 +54,7 @@ def read_season(database: Database, number: int | None) -> Season | None:
         entries = _entries(db, season.number)
         meetings = _meetings(db, entries) if season.ended_at is None else ()
         is_open = db.execute(sa.select(ladder.c.open)).scalar_one()
-        return Season(season.number, season.started_at, season.ended_at, is_open, entries, meetings)
+        return Season(season.number, rules_of(season), season.ended_at, is_open, entries, meetings)
 
 
 def read_history(database: Database, request: AskHistory) -> History:
@@ -62,7 +65,7 @@ def read_history(database: Database, request: AskHistory) -> History:
             return History(request.name, problem="No bot on the ladder has that name.")
         theirs = {"season": season, "entry_id": entry.id}
         versions = sa.select(ladder_versions).filter_by(**theirs).join(ladder_entries).where(_SHOWN)
-        rows = db.execute(versions.order_by(sa.desc("number")))
+        rows = db.execute(versions.order_by(sa.desc("number")).limit(VERSIONS_LISTED))
         if not (records := tuple(_version_record(version_of(row)) for row in rows)):
             return History(request.name, season, problem=f"That bot is not in season {season}.")
         games = sa.select(ladder_seats.c.game_id).filter_by(**theirs).order_by(sa.desc("game_id"))

@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
         *_required(sa.Double, "started_at"),
         sa.Column("ended_at", sa.Double),
+        sa.Column("rules", sa.Text),
     )
     op.create_table(
         "ladder_entries",
