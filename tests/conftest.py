@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from tailchase_server.play import lobby
 from tailchase_server.store.database import Database
-from tests.wire import Network
+from tests.wire import PATIENCE, Network
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -58,3 +58,11 @@ def data_dir(tmp_path, empty_database):
     for name in ("server.db", "scores.db"):
         shutil.copy(empty_database, folder / name)
     return folder
+
+
+@pytest.fixture
+def patient_ladder(monkeypatch):
+    """A ladder in the test's process takes no stall of the machine for an outage."""
+    monkeypatch.setattr("tailchase_server.ladder.lease.LEASE_SECONDS", PATIENCE)
+    for module in ("records", "service"):
+        monkeypatch.setattr(f"tailchase_server.ladder.{module}._PATIENCE_SECONDS", PATIENCE)

@@ -10,7 +10,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol import ladder as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
-from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Hello
+from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, Reason
 from tests.dial_in import secret_of
 from tests.wire import PATIENCE, until
 
@@ -64,6 +64,11 @@ class Student:
         self.choose, before = lambda board, seat: SILENT, self.unanswered
         await until(lambda: self.unanswered > before)
 
+    async def resume(self):
+        """Answer again, starting with the question that was held."""
+        self.choose = safe_move
+        await self._answer()
+
     def cut(self):
         self.socket.transport.abort()
 
@@ -81,10 +86,14 @@ class Student:
         elif isinstance(message, dial_in.BotAsk):
             for diff in message.diffs:
                 self.board.apply(diff)
-            if (move := self.choose(self.board, self._seat)) is SILENT:
-                self.unanswered += 1
-            else:
-                await self.send(dial_in.BotMove(message.game, message.tick, move))
+            await self._answer()
+
+    async def _answer(self):
+        if (move := self.choose(self.board, self._seat)) is SILENT:
+            self.unanswered += 1
+        else:
+            game = self.got(dial_in.BotStart)[-1].game
+            await self.send(dial_in.BotMove(game, self.board.tick, move))
 
 
 async def student(net, name, choose=safe_move, version="v1", port=None, secret=None):
@@ -94,9 +103,15 @@ async def student(net, name, choose=safe_move, version="v1", port=None, secret=N
     await asyncio.wait([bare.reader])
     bot = Student(bare.socket, choose)
     await bot.send(Hello(PROTOCOL_VERSION, name, secret=secret or secret_of(name)))
-    await bot.send(dial_in.EnterBot(version))
-    await until(lambda: len(bot.heard) > 1)
-    return bot
+    async with asyncio.timeout(PATIENCE):
+        while True:
+            await bot.send(dial_in.EnterBot(version))
+            (answer,) = await until(lambda: bot.got(dial_in.BotEntered | Error)[:1])
+            if not isinstance(answer, Error) or answer.code != Reason.FAILED:
+                return bot
+            # The database was slow. `connect` would try again too.
+            bot.heard.remove(answer)
+            await asyncio.sleep(0.5)
 
 
 async def ask(net, request, answer, port=None):

@@ -4,9 +4,9 @@ import asyncio
 import signal
 from contextlib import AsyncExitStack
 
+import psutil
 import pytest
 
-from tailchase_server.bots.safety import safe_move
 from tailchase_server.ladder.key import KEY_FILE, read_key
 from tailchase_shared.protocol import dial_in
 from tailchase_shared.protocol import ladder as m
@@ -57,8 +57,9 @@ def cluster():
 
 async def eventually(check):
     async with asyncio.timeout(PATIENCE):
-        while not await check():  # noqa: ASYNC110
+        while not (result := await check()):  # noqa: ASYNC110
             await asyncio.sleep(0.2)
+    return result
 
 
 async def stored_games(url):
@@ -75,8 +76,6 @@ async def test_a_frozen_node_loses_the_ladder_and_its_bots_lose_nothing(
     net, postgres, start, tmp_path
 ):
     first = await start(postgres, "first")
-    second = await start(postgres, "second")
-    assert await answer_at(net, second) == Redirect(first.url)
     ada = await student(net, "ada", port=first.port)
     await ada.games(2)
     await ada.hold()
@@ -86,8 +85,11 @@ async def test_a_frozen_node_loses_the_ladder_and_its_bots_lose_nothing(
 
     await eventually(all_stored)
     first.process.send_signal(signal.SIGSTOP)
+    await until(lambda: psutil.Process(first.process.pid).status() == psutil.STATUS_STOPPED)
     # In the middle of a game, which the node would take for dropping out.
     ada.cut()
+    # No sooner, or a stall of the machine could give it the lease. It starts while that lapses.
+    second = await start(postgres, "second")
 
     async def taken_over():
         answer = await answer_at(net, second)
@@ -102,12 +104,20 @@ async def test_a_frozen_node_loses_the_ladder_and_its_bots_lose_nothing(
     await eventually(points_to_second)
     first.process.terminate()
     await first.process.wait()
-    history = await ask(net, m.AskHistory("ada"), m.History, second.port)
-    assert len(history.games) == await stored_games(postgres) >= 2
-    assert "dropped out" not in {game.ending for game in history.games}
+    await eventually(taken_over)
 
-    close = m.Order(read_key(tmp_path / "first" / KEY_FILE), "close")
-    assert (await ask(net, close, m.OrderResult, second.port)).done
+    async def history():
+        return (await ask(net, m.AskHistory("ada"), m.History, second.port)).games
+
+    games = await eventually(history)
+    assert len(games) == await stored_games(postgres) >= 2
+    assert "dropped out" not in {game.ending for game in games}
+
+    async def closed_with_the_first_nodes_key():
+        close = m.Order(read_key(tmp_path / "first" / KEY_FILE), "close")
+        return (await ask(net, close, m.OrderResult, second.port)).done
+
+    await eventually(closed_with_the_first_nodes_key)
     await (await student(net, "ada", port=second.port)).games(1)
 
 
@@ -121,7 +131,7 @@ async def test_an_outage_pauses_the_ladder_but_no_room_and_every_game_counts_onc
     await ada.games(2)
     await ada.hold()
     await asyncio.to_thread(cluster.stop, "immediate")
-    ada.choose = safe_move
+    await ada.resume()
     await until(lambda: list(tmp_path.glob("node/*.waiting/ladder/*.json")))
     await person.settle()
     await person.ticks(2)
@@ -139,7 +149,8 @@ async def test_an_outage_pauses_the_ladder_but_no_room_and_every_game_counts_onc
     await until(lambda: not list(tmp_path.glob("node/*.waiting/ladder/*")))
 
 
-async def test_a_node_without_a_ladder_leads_to_the_sites_and_to_its_bots(net, data_dir):
+@pytest.mark.usefixtures("data_dir", "patient_ladder")
+async def test_a_node_without_a_ladder_leads_to_the_sites_and_to_its_bots(net):
     own, other = free_port(), free_port()
     url = f"ws://127.0.0.1:{own}"
     await net.serve(ladder=True, ladder_mark=("greedy",), ladder_share=1, port=own, public_url=url)
