@@ -37,6 +37,8 @@ DataDir = Annotated[
     typer.Option(metavar="DIR", envvar="TAILCHASE_DATA_DIR", help="If the server was given one."),
 ]
 
+_END_SEASON = "This ends the present season for good. Go on?"
+
 orders = flags.new_command("Run a server's ladder, as its host.", no_args_is_help=True)
 
 
@@ -172,4 +174,6 @@ def reopen(host: HostFlags) -> None:
 @flags.with_flag_groups
 def new_season(host: HostFlags) -> None:
     """Start all ratings afresh. The old standings are kept."""
+    if sys.stdin.isatty() and not typer.confirm(_END_SEASON, err=True):
+        raise typer.Exit(1)
     host.give(Action.SEASON)

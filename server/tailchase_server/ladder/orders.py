@@ -2,7 +2,8 @@
 
 import hmac
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Collection
+from typing import Protocol
 
 from tailchase_server.ladder.key import UNGUESSABLE_LENGTH
 from tailchase_server.ladder.records import Records
@@ -24,28 +25,35 @@ _UNCONFIRMED = (
 )
 
 
+class RunningLadder(Protocol):
+    async def follow(self, action: Action, names: Collection[str], new_name: str) -> None:
+        """The database has carried out this order, on the entry with these keys of names."""
+
+    async def reload(self) -> None:
+        """Come into line with the database, whatever it holds, now or once that can be done."""
+
+
 class Orders:
     """Carries out the orders that come with the host's key, and logs them."""
 
-    def __init__(self, records: Records, key: str, reload: Callable[[], Awaitable[None]]) -> None:
-        """`reload` brings the running ladder into line with the database, now or once it can."""
-        self._records, self._key, self._reload = records, key, reload
+    def __init__(self, records: Records, key: str, ladder: RunningLadder) -> None:
+        self._records, self._key, self._ladder = records, key, ladder
         self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
 
     async def obey(self, order: Order, address: str) -> OrderResult:
         try:
             self._check_key(order.key, address)
-            done = await self._records.obey(*_checked(order))
+            action, name, new_name = _checked(order)
+            done = await self._records.obey(action, name, new_name)
         except StoreError as error:
             log.warning("An order for the ladder was not confirmed. %s", error)
-            result = OrderResult(False, _UNCONFIRMED)
+            await self._ladder.reload()
+            return OrderResult(False, _UNCONFIRMED)
         except TailchaseError as error:
             return OrderResult(False, str(error))
-        else:
-            log.info("Order from %s: %s", address, done)
-            result = OrderResult(True, done)
-        await self._reload()
-        return result
+        log.info("Order from %s: %s", address, done.text)
+        await self._ladder.follow(action, done.names, new_name)
+        return OrderResult(True, done.text)
 
     def _check_key(self, given: str, address: str) -> None:
         is_right = hmac.compare_digest(given.encode(), self._key.encode())

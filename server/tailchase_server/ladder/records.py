@@ -16,6 +16,7 @@ from tailchase_server.store.ladder_messages import (
     Entry,
     FileGames,
     Obey,
+    Obeyed,
     PlayedGame,
     ProposeRules,
     ReadHistory,
@@ -107,10 +108,10 @@ class Records:
         request = Enter(self._lease.run, name, identity, label)
         return await self._store.ask(request, Entry, _PATIENCE_SECONDS)
 
-    async def obey(self, action: Action, name: str, new_name: str) -> str:
-        """What was done, in words. Raises LadderRefusedError or StoreError."""
+    async def obey(self, action: Action, name: str, new_name: str) -> Obeyed:
+        """Raises LadderRefusedError or StoreError."""
         request = Obey(self._lease.run, action, name, new_name)
-        return await self._store.ask(request, str, _PATIENCE_SECONDS)
+        return await self._store.ask(request, Obeyed, _PATIENCE_SECONDS)
 
     async def history(self, request: AskHistory) -> History:
         try:

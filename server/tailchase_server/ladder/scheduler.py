@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 # How soon a bot is paired once it has rested or waited long enough.
 _LOOK_AGAIN_SECONDS = 0.1
+_CALLED_OFF = "The host has stopped or changed the ladder, so that game counts for nobody."
 
 ResultHandler = Callable[[Sequence[Performance], Result], None]
 
@@ -138,6 +139,10 @@ class Scheduler:
             while await self._play(pair, bots) and self._pairing.may_play(pair, time.monotonic()):
                 if any(bot.challenged for bot in bots.values()):
                     break
+        except asyncio.CancelledError:
+            for bot in bots.values():
+                bot.notify(_CALLED_OFF)
+            raise
         except Exception:
             # It would only fail again.
             pair.games_left = 0

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import NamedTuple, Self
 
@@ -35,6 +35,7 @@ RETRY_SECONDS = 1.0
 _PATIENCE_SECONDS = 5.0
 _MARK_LABEL = "built-in"
 _MOVED = "Another server runs the ladder now."
+_RELEASED = "The host has freed this name, so that someone can take it on another computer."
 _RULES_KEPT = (
     "Season %d keeps the game that it began with (%s), which is not the one in the options. "
     "To change to that, run: tailchase-arena ladder new-season"
@@ -51,8 +52,8 @@ class _Loaded(NamedTuple):
 class LadderService:
     """Runs the ladder inside `async with`, whenever this server holds the lease.
 
-    The database is the truth. After a host's order, the games in progress are called off, and the
-    season is loaded again just as it is when the server starts.
+    The database is the truth. After an order that changes who plays, the games in progress are
+    called off, and the season is loaded again just as it is when the server starts.
     """
 
     def __init__(
@@ -67,7 +68,7 @@ class LadderService:
         self._terms, self._records, self._lease = terms, records, lease
         self._bots, self._factory = bots, factory
         self._marks_factory = BotFactory(WorkerPool())
-        self._orders = Orders(records, key, self._reload)
+        self._orders = Orders(records, key, self)
         self._viewers, self._featured = Viewers(self._standings), Featured()
         self._loaded: _Loaded | None = None
         self._ready, self._stale = asyncio.Event(), asyncio.Event()
@@ -137,6 +138,28 @@ class LadderService:
     def forget(self, client: Client) -> None:
         self._viewers.discard(client)
 
+    async def follow(self, action: m.Action, names: Collection[str], new_name: str) -> None:
+        theirs = self._bots.logged_in_as(names)
+        if action is m.Action.RELEASE:
+            # Or its next entry would claim the name again.
+            for bot in theirs:
+                bot.remove(_RELEASED)
+        if self._loaded is not None and action is m.Action.RENAME:
+            self._loaded.table.rename(names, new_name)
+            self._featured = Featured()
+            for bot in theirs:
+                bot.rename(new_name)
+        elif self._loaded is not None and action in (m.Action.CLOSE, m.Action.OPEN):
+            self._loaded.table.open = action is m.Action.OPEN
+        else:
+            await self.reload()
+        self._viewers.changed()
+
+    async def reload(self) -> None:
+        self._unload()
+        self._stale.set()
+        await self._await_loaded()
+
     async def _run(self) -> None:
         while True:
             await self._lease.acquired()
@@ -198,11 +221,6 @@ class LadderService:
         self._loaded = None
         self._ready.clear()
 
-    async def _reload(self) -> None:
-        self._unload()
-        self._stale.set()
-        await self._await_loaded()
-
     async def _await_loaded(self) -> _Loaded | None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -238,8 +256,8 @@ class LadderService:
             self._viewers.changed()
 
     def _record(self, table: Table, sides: Sequence[Performance], result: Result) -> None:
-        if result.forfeited and not self._lease.is_sure:
-            # This server was frozen or cut off, so the fault may well be its own.
+        if result.forfeited and (self._loaded is None or not self._lease.is_sure):
+            # The fault may well be this server's: it has sent the bot away, or was frozen.
             return
         table.record(*sides)
         first, second = (

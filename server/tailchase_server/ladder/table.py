@@ -65,7 +65,7 @@ class Table:
     is made from what was stored meanwhile shows the same standings."""
 
     def __init__(self, season: Season) -> None:
-        self.number, self._open, self._ended_at = season.number, season.open, season.ended_at
+        self.number, self.open, self._ended_at = season.number, season.open, season.ended_at
         self._rules = season.rules
         self._competitors: dict[int, Competitor] = {}
         # By version. One that has been replaced stays as it was, for those that played it.
@@ -92,6 +92,12 @@ class Table:
             prior = _after(_as_before(entry) or self.skill(known.version))
             known.version = self._rated(latest, prior)
         return known
+
+    def rename(self, names: Collection[str], new_name: str) -> None:
+        """The bot whose name has one of these keys."""
+        for bot in self._competitors.values():
+            if name_key(bot.name) in names:
+                bot.name = new_name
 
     def skill(self, version: RatedVersion) -> Skill:
         return self._skills[version.id]
@@ -142,7 +148,7 @@ class Table:
             )
         ended_at = None if self._ended_at is None else int(self._ended_at)
         games = sum(row.games for row in rows) // 2
-        standings = Standings(self.number, tuple(rows), self._open, ended_at, games)
+        standings = Standings(self.number, tuple(rows), self.open, ended_at, games)
         if self._rules is None:
             return standings
         return replace(standings, rules=str(self._rules), settings=self._rules.settings)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
@@ -115,6 +115,10 @@ class ConnectedBots:
         """Whether it has withdrawn or left lately, so that a client may still be offering it."""
         known = (*self._departed, *(name_key(bot.name) for bot in self._bots.values()))
         return name not in self._roster and name_key(name) in known and self.find(name) is None
+
+    def logged_in_as(self, keys: Iterable[str]) -> list[ConnectedBot]:
+        """By the keys of their logins, whether or not they take games."""
+        return [self._bots[key] for key in keys if key in self._bots]
 
     def respell(self, options: RoomOptions) -> RoomOptions:
         """The options with each connected bot's name as its author writes it."""

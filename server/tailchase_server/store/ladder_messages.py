@@ -166,12 +166,19 @@ class FileGames(Struct, frozen=True, tag=True):
 
 
 class Obey(Struct, frozen=True, tag=True):
-    """An order from the host. Answered with what was done, in words."""
+    """An order from the host. Answered with Obeyed."""
 
     run: str
     action: Action
     name: str = ""
     new_name: str = ""
+
+
+class Obeyed(Struct, frozen=True):
+    # What was done, in words.
+    text: str
+    # The key of every name that led to the entry which the order named.
+    names: frozenset[str] = frozenset()
 
 
 class ReadSeason(Struct, frozen=True, tag=True):

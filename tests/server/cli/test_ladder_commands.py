@@ -5,6 +5,7 @@ import csv
 import errno
 import json
 import socket
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -15,6 +16,8 @@ from tailchase_server.ladder.key import KEY_FILE, KEY_VARIABLE
 from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.dial_in import WithdrawBot
 from tests.ladder import serve, student
+
+pytestmark = pytest.mark.usefixtures("patient_ladder")
 
 
 @pytest.fixture
@@ -70,6 +73,17 @@ async def test_anyone_else_needs_the_key(net, data_dir, run, tmp_path, monkeypat
     # The key of a server here is not offered to one elsewhere.
     monkeypatch.setattr(commands, "_is_this_machine", lambda address: False)
     assert "needs the ladder's key" in await run("ladder", "open", "--data-dir", data_dir)
+
+
+def test_at_a_terminal_a_new_season_is_confirmed(monkeypatch):
+    given = []
+    monkeypatch.setattr(commands.HostFlags, "give", lambda self, action: given.append(action))
+    monkeypatch.setattr(
+        commands, "sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+    )
+    for answer, status, orders in (("\n", 1, []), ("y\n", 0, ["season"])):
+        result = CliRunner().invoke(app, ["ladder", "new-season"], input=answer)
+        assert (result.exit_code, given) == (status, orders)
 
 
 def test_only_the_machines_own_addresses_are_taken_for_it(monkeypatch):

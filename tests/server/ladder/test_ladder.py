@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from tailchase_server.bots.catalog import RATINGS
-from tailchase_server.bots.safety import safe_move
 from tailchase_server.ladder import game, pairing, viewers
 from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.diff import Cause, Ending
@@ -16,7 +15,7 @@ from tests.dial_in import secret_of
 from tests.ladder import KEY, SILENT, ask, row_when, rows, serve, student
 from tests.wire import metric, until
 
-pytestmark = pytest.mark.usefixtures("data_dir")
+pytestmark = pytest.mark.usefixtures("data_dir", "patient_ladder")
 
 
 @pytest.fixture(autouse=True)
@@ -224,9 +223,28 @@ async def test_the_hosts_orders_reach_the_bots_that_are_playing(net):
     assert missing.problem == "There is no season 7. The present one is 2."
     await order(net, "close")
     assert (await student(net, "cy")).got(Error)[0].code == Reason.NOT_ALLOWED
-    ada.choose = safe_move
     await order(net, "open")
+    await ada.resume()
     await ada.games(2)
+    assert any("counts for nobody" in notice.message for notice in ada.got(Notice))
+
+
+async def test_renaming_and_closing_entry_disturb_no_game_and_a_release_sends_its_bot_away(net):
+    await serve(net)
+    ada = await student(net, "ada")
+    await order(net, "rename", "ada", "Lovelace")
+    await order(net, "close")
+    await ada.games(2)
+    assert len(ada.results) == len(ada.got(dial_in.BotEnd))
+    standings = await ask(net, m.AskStandings(), m.Standings)
+    assert not standings.open and "Lovelace" in [row.name for row in standings.rows]
+
+    await ada.hold()
+    await order(net, "release", "Lovelace")
+    assert (await until(lambda: ada.got(Error)))[0].code == Reason.KICKED
+    await (await student(net, "Lovelace")).games(1)
+    games = (await ask(net, m.AskHistory("Lovelace"), m.History)).games
+    assert len(games) >= 3 and game.DROPPED_OUT not in {one.ending for one in games}
 
 
 async def test_a_challenge_waits_for_one_game_and_does_not_count(net):

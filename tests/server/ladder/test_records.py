@@ -20,12 +20,13 @@ from tailchase_shared.protocol.ladder import AskHistory, Order
 from tests.ladder_records import counts, played
 from tests.wire import PATIENCE, until
 
+pytestmark = pytest.mark.usefixtures("patient_ladder")
+
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     monkeypatch.setattr(leases, "RENEW_SECONDS", 0.05)
     monkeypatch.setattr(recording, "BATCH_SECONDS", 0.05)
-    monkeypatch.setattr(recording, "_PATIENCE_SECONDS", PATIENCE)
 
 
 class Host(AsyncExitStack):
@@ -106,10 +107,11 @@ async def test_a_standby_points_to_the_holder_and_takes_over_when_it_stops(data_
 
 async def test_orders_need_the_key_and_guesses_run_out(data_dir, caplog):
     caplog.set_level(logging.INFO)
-    reloads = []
+    followed = []
 
-    async def reload():
-        reloads.append((await records.load()).open)
+    class Ladder:
+        async def follow(self, action, names, new_name):
+            followed.append((action, (await records.load()).open))
 
     async def answer(orders, *fields):
         return (await orders.obey(Order(*fields), "192.0.2.1")).message
@@ -117,7 +119,7 @@ async def test_orders_need_the_key_and_guesses_run_out(data_dir, caplog):
     short, long = "twelve chars", "k" * 32
     async with Host() as host:
         records = await host.start(data_dir / "server.db")
-        orders = Orders(records, short, reload)
+        orders = Orders(records, short, Ladder())
         assert "not this ladder's key" in await answer(orders, "é", "close")
         assert "does not know" in await answer(orders, short, "dance")
         assert "control characters" in await answer(orders, short, "remove", "a\nb")
@@ -125,11 +127,11 @@ async def test_orders_need_the_key_and_guesses_run_out(data_dir, caplog):
         assert "Entry is closed" in await answer(orders, short, "close")
 
         for key, afterwards in ((short, "too many wrong keys"), (long, "Entry is open")):
-            orders = Orders(records, key, reload)
+            orders = Orders(records, key, Ladder())
             for _ in range(2 * GUESS_BURST):
                 refusal = await answer(orders, "a guess", "open")
             assert "too many wrong keys" in refusal
             assert afterwards in await answer(orders, key, "open")
-    assert reloads == [False, True]
+    assert followed == [("close", False), ("open", True)]
     assert "Order from 192.0.2.1: Entry is closed" in caplog.text
     assert not any(secret in caplog.text for secret in (short, long, "a guess"))

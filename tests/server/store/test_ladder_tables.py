@@ -56,7 +56,7 @@ class Holder:
         return batch
 
     def order(self, action, *names):
-        return orders.obey(self.database, Obey(ONE.run, action, *names))
+        return orders.obey(self.database, Obey(ONE.run, action, *names)).text
 
     def season(self, number=None):
         return reading.read_season(self.database, number)
@@ -127,7 +127,7 @@ def test_the_cap_deletes_old_games_but_no_counts_and_spares_an_absent_bots(ladde
         ladder.file(*[played(ada, bob)] * 5, cap=10 * GAME_BYTES)
     assert [game.id for game in ladder.history("away").games] == [3, 2]
     assert [game.id for game in ladder.history("bob").games] == [23, 22, 21, 20, 19, 18, 17]
-    assert reading.read_replay(ladder.database, 1).problem == "That game is no longer stored."
+    assert reading.read_replay(ladder.database, 1).problem == "That game is not stored."
 
     ladder.file(played(ada, bob), cap=0)
     ladder.file(played(ada, bob))

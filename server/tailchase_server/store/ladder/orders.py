@@ -10,36 +10,47 @@ from tailchase_server.store.filing import claim_name
 from tailchase_server.store.ladder.entries import check_not_built_in, find_entry
 from tailchase_server.store.ladder.lease import lock_as_holder, present_season
 from tailchase_server.store.ladder.seasons import start_season
-from tailchase_server.store.ladder_messages import Obey
+from tailchase_server.store.ladder_messages import Obey, Obeyed
 from tailchase_server.store.results import LadderRefusedError
 from tailchase_server.store.schema import ladder, ladder_entries, ladder_names, players
 from tailchase_shared.protocol.ladder import Action
 from tailchase_shared.protocol.names import name_key
 
 
-def obey(database: Database, order: Obey) -> str:
+def obey(database: Database, order: Obey) -> Obeyed:
     """In one transaction. Raises LadderRefusedError or StoreError."""
     with database.writing() as db:
         lock_as_holder(db, order.run)
-        match order.action:
-            case Action.REMOVE:
-                return _remove(db, _entry(db, order.name))
-            case Action.RESTORE:
-                return _restore(db, _entry(db, order.name))
-            case Action.RENAME:
-                return _rename(db, _entry(db, order.name), order.new_name)
-            case Action.RELEASE:
-                return _release(db, _entry(db, order.name))
-            case Action.CLOSE:
-                db.execute(ladder.update().values(open=False))
-                return "Entry is closed. Bots that have entered play on, and can be updated."
-            case Action.OPEN:
-                db.execute(ladder.update().values(open=True))
-                return "Entry is open."
-            case Action.SEASON:
-                return start_season(db)
-            case _:
-                assert_never(order.action)
+        names = _names(db, order.name)
+        return Obeyed(_carry_out(db, order), names)
+
+
+def _carry_out(db: Connection, order: Obey) -> str:
+    match order.action:
+        case Action.REMOVE:
+            return _remove(db, _entry(db, order.name))
+        case Action.RESTORE:
+            return _restore(db, _entry(db, order.name))
+        case Action.RENAME:
+            return _rename(db, _entry(db, order.name), order.new_name)
+        case Action.RELEASE:
+            return _release(db, _entry(db, order.name))
+        case Action.CLOSE:
+            db.execute(ladder.update().values(open=False))
+            return "Entry is closed. Bots that have entered play on, and can be updated."
+        case Action.OPEN:
+            db.execute(ladder.update().values(open=True))
+            return "Entry is open."
+        case Action.SEASON:
+            return start_season(db)
+        case _:
+            assert_never(order.action)
+
+
+def _names(db: Connection, name: str) -> frozenset[str]:
+    if (entry := find_entry(db, name)) is None:
+        return frozenset()
+    return frozenset(db.scalars(sa.select(ladder_names.c.name_key).filter_by(entry_id=entry.id)))
 
 
 def _entry(db: Connection, name: str) -> Row[Any]:
@@ -60,7 +71,7 @@ def _restore(db: Connection, entry: Row[Any]) -> str:
     if entry.removed_in is None:
         raise LadderRefusedError(f"{entry.name} has not been removed.")
     db.execute(ladder_entries.update().filter_by(id=entry.id).values(removed_in=None))
-    return f"Restored {entry.name}, with its rating and its games."
+    return f"Restored {entry.name}, with its rating and its games. Its author must connect again."
 
 
 def _rename(db: Connection, entry: Row[Any], name: str) -> str:

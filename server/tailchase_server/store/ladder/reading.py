@@ -85,7 +85,7 @@ def read_replay(database: Database, game: int) -> GameReplay:
                 # The host may have changed a name since.
                 names = [player.name for player in record.players]
                 return GameReplay(game, record, with_names(replay, names))
-    return GameReplay(game, problem="That game is no longer stored.")
+    return GameReplay(game, problem="That game is not stored.")
 
 
 def _season(db: Connection, number: int | None) -> int | None:
