@@ -75,11 +75,14 @@ def test_the_example_learns_to_eat(tmp_path):
 
 @needs_torch
 def test_stable_baselines_trains_on_a_batch():
+    import torch
     from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import VecMonitor
 
     from examples.sb3_batch import Batch
 
+    # On a busy machine, its threads spend minutes waiting for each other.
+    torch.set_num_threads(1)
     batch = Batch(64, observation="features", actions="relative", max_episode_steps=100)
     envs = VecMonitor(batch, info_keywords=("length",))
     model = PPO("MlpPolicy", envs, n_steps=64, batch_size=512, learning_rate=2e-3, seed=0)
