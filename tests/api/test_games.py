@@ -2,6 +2,7 @@ import asyncio
 import io
 import pickle
 import random
+import socket
 import subprocess
 import sys
 
@@ -113,7 +114,6 @@ def test_a_bots_exception_comes_straight_through():
         ([], {}, ValueError, "number of snakes"),
         (["gredy"], {}, ValueError, "no bot called 'gredy'"),
         ([["greedy"]], {}, TypeError, "is no bot"),
-        (["http://127.0.0.1:1"], {}, ValueError, "URL"),
         (["filler", "greedy"], {}, ValueError, "plays alone"),
         (["greedy"], {"rules": "chess"}, ValueError, "no rules called"),
         (["greedy"], {"size": "11x11"}, TypeError, r"such as \(11, 11\)"),
@@ -127,6 +127,11 @@ def test_a_bots_exception_comes_straight_through():
 def test_what_cannot_be_played_is_named(bots, options, error, words):
     with pytest.raises(error, match=words):
         play(*bots, **options)
+
+
+def test_a_url_is_sent_to_the_arena():
+    with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(ValueError, match="arena"):
+        play(f"http://127.0.0.1:{own.getsockname()[1]}")
 
 
 def test_a_saved_game_reads_back_from_any_seat_with_its_reasons(tmp_path):
