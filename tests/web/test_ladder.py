@@ -1,5 +1,7 @@
 """The ladder's screens and challenges, in Chromium against a real ladder."""
 
+from urllib.parse import quote
+
 import pytest
 from playwright.async_api import expect
 
@@ -60,6 +62,9 @@ async def test_a_phone_goes_from_standings_to_a_replay_and_a_challenge(net, brow
     await ada.page.goto(link(server, "#/ladder"))
     await ada.press("Season 1")
     await ada.sees("Season 1, ended")
+    await ask(net, Order(KEY, "rename", HOSTILE, "polite"), OrderResult)
+    await ada.page.goto(link(server, f"#/bot/{quote(HOSTILE, safe='')}@1"))
+    await expect(ada.page.get_by_role("heading", name="polite")).to_be_visible()
     await ada.page.goto(link(server, "#/game/999999"))
     await ada.sees("Try again")
     assert found == []

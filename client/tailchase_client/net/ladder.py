@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from msgspec.structs import replace
-
 from tailchase_client.net.session import Session
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.formats.replay import Replay, ReplayError
@@ -20,7 +18,6 @@ from tailchase_shared.protocol.ladder import (
     WatchStandings,
 )
 from tailchase_shared.protocol.messages import Feature, Message, Reason, RefusedError
-from tailchase_shared.protocol.names import name_key
 
 Answer = TypeVar("Answer", Standings, History, GameReplay)
 
@@ -70,19 +67,15 @@ class Ladder:
         return await self._ask(AskStandings(season), Standings, fits)
 
     async def history(self, name: str, season: int, before: int | None = None) -> History:
-        request, key = AskHistory(name, season, before), name_key(name)
-        return await self._ask(request, History, lambda answer: name_key(answer.name) == key)
+        request = AskHistory(name, season, before)
+        return await self._ask(request, History, lambda answer: answer.asked == name)
 
     async def game(self, number: int | None = None) -> LadderGame:
-        """That game, or the featured one, under the names that its bots have now."""
+        """That game, or the featured one."""
         answer = await self._ask(AskReplay(number), GameReplay, lambda one: one.asked == number)
         replay, record = Replay(answer.replay), answer.game
-        info = replay.game.info
-        if record is None or len(record.players) != len(info.players):
+        if record is None or len(record.players) != len(replay.game.info.players):
             raise ReplayError("The replay does not match its game.")
-        pairs = zip(info.players, record.players, strict=True)
-        players = tuple(replace(player, name=now.name) for player, now in pairs)
-        replay.game.info = replace(info, players=players)
         return LadderGame(record, replay)
 
     async def _watch(self) -> None:

@@ -486,6 +486,7 @@ export interface History {
   games: Array<GameRecord>;
   more: boolean;
   problem: string | null;
+  asked: string;
 }
 export interface VersionRecord {
   number: number;

@@ -124,7 +124,7 @@ class LadderService:
                 client.send(await self._standings_of(request.season))
             case m.AskHistory():
                 await self._records.flush()
-                client.send(await self._records.history(request))
+                client.send(replace(await self._records.history(request), asked=request.name))
             case m.AskReplay(game=None):
                 client.send(self._featured.show(time.monotonic()))
             case m.AskReplay(game=int(game)):

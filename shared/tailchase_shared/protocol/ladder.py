@@ -146,6 +146,8 @@ class History(Message, frozen=True):
     # Whether there is a further page of games.
     more: bool = False
     problem: str | None = None
+    # The `name` of the request, which may be one that the bot had before.
+    asked: str = ""
 
 
 class GameReplay(Message, frozen=True):

@@ -6,7 +6,7 @@ export const PROJECTOR = {"gameSeconds": 40, "resultSeconds": 4, "pageSeconds": 
 Object.assign(FROM_SERVER, {"standings": "Standings", "history": "History", "replay": "GameReplay", "order_result": "OrderResult"});
 STRUCTS.Standings = {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}, "settings": {"default": null, "one": "GameSettings"}};
 STRUCTS.Standing = {"rank": {}, "name": {}, "rating": {}, "margin": {}, "games": {}, "wins": {}, "draws": {}, "losses": {}, "failed_moves": {}, "version": {"default": 1}, "provisional": {"default": false}, "mark": {"default": false}, "connected": {"default": false}};
-STRUCTS.History = {"name": {}, "season": {"default": 0}, "versions": {"default": [], "many": "VersionRecord"}, "games": {"default": [], "many": "GameRecord"}, "more": {"default": false}, "problem": {"default": null}};
+STRUCTS.History = {"name": {}, "season": {"default": 0}, "versions": {"default": [], "many": "VersionRecord"}, "games": {"default": [], "many": "GameRecord"}, "more": {"default": false}, "problem": {"default": null}, "asked": {"default": ""}};
 STRUCTS.VersionRecord = {"number": {}, "label": {}, "entered_at": {}, "rating": {"default": null}, "margin": {"default": 0}, "wins": {"default": 0}, "draws": {"default": 0}, "losses": {"default": 0}, "failed_moves": {"default": 0}};
 STRUCTS.GameRecord = {"id": {}, "ended_at": {}, "players": {"many": "Contestant"}, "winner": {}, "ending": {}, "ticks": {}};
 STRUCTS.Contestant = {"name": {}, "version": {}, "rating": {}, "failed_moves": {"default": 0}};

@@ -74,7 +74,7 @@ export class Ladder {
    * @returns {Promise<m.History>}
    */
   history(name, season, before = null) {
-    const fits = (/** @type {m.History} */ one) => folded(one.name) === folded(name);
+    const fits = (/** @type {m.History} */ one) => one.asked === name;
     return this.#ask({ type: "ask_history", name, season, before }, "history", fits);
   }
 
@@ -140,6 +140,3 @@ export class Ladder {
     throw new Failure("superseded", "");
   }
 }
-
-/** @param {string} name */
-const folded = (name) => name.normalize("NFKC").toUpperCase();

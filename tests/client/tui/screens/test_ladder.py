@@ -62,9 +62,11 @@ async def test_standings_lead_to_a_bots_games_versions_and_replays(net):
         await ada.press("left", "enter")
         await ada.see("tick 3")
         assert "polite" in ada.text and HOSTILE not in ada.text
+        await ada.press("escape", "r")
+        await ada.see("polite · season 1")
 
         await ask(net, Order(KEY, "season"), OrderResult)
-        await ada.press("escape", "escape")
+        await ada.press("escape")
         await ada.see("Season 2 · 0 games")
         await ada.press("left")
         await ada.see("Season 1, ended")

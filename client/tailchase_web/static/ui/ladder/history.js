@@ -43,7 +43,11 @@ export class HistoryPage extends LadderPage {
           p("about muted", `Season ${history.season}`),
           action("Refresh", () => app.attempt(() => this.read())),
           isConnected &&
-            a({ class: "button primary", href: challengeLink(name) }, icon("bolt"), "Challenge"),
+            a(
+              { class: "button primary", href: challengeLink(history.name) },
+              icon("bolt"),
+              "Challenge",
+            ),
         ),
         history.versions.length > 0 && this.#versions(history.versions),
         this.#games(history),
