@@ -52,6 +52,7 @@ CONSTANTS = {
 }
 LADDER_CONSTANTS = {
     "REPLAY_SPEED": ladder.REPLAY_SPEED,
+    "GAME_ENDINGS": list(ladder.GAME_ENDINGS.values()),
     "PROJECTOR": {
         "gameSeconds": showing.GAME_SECONDS,
         "resultSeconds": showing.RESULT_SECONDS,

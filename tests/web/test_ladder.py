@@ -70,6 +70,15 @@ async def test_a_phone_goes_from_standings_to_a_replay_and_a_challenge(net, brow
     assert found == []
 
 
+async def test_a_forfeit_is_told_as_what_it_was(net, browser):
+    server = await serve(net, ladder_size="40x12")
+    await (await student(net, "bob", lambda board, seat: None)).games(1)
+    ada = await browser.visit(link(server, "#/bot/greedy"))
+    await ada.sees("bob failed 10 moves in a row")
+    await ada.page.get_by_role("link", name="Watch game").first.click()
+    await expect(ada.page.get_by_text("bob failed 10 moves in a row.")).to_be_visible()
+
+
 async def test_the_projector_needs_no_input_and_outlasts_a_long_outage(net, browser):
     server = await serve(net)
     hall = await browser.visit(link(server, "#/projector"), DESKTOP)

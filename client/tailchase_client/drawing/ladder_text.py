@@ -10,7 +10,13 @@ from rich.text import Text
 from tailchase_client.drawing.captions import DOT
 from tailchase_client.drawing.palettes import Palette
 from tailchase_client.drawing.tables import Column, Table
-from tailchase_shared.protocol.ladder import GameRecord, Standing, Standings, VersionRecord
+from tailchase_shared.protocol.ladder import (
+    GAME_ENDINGS,
+    GameRecord,
+    Standing,
+    Standings,
+    VersionRecord,
+)
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.words import counted
 
@@ -125,7 +131,15 @@ def about_bot(row: Standing) -> str:
 
 def about_game(game: GameRecord) -> str:
     players = " v ".join(f"{one.name} ({one.rating})" for one in game.players)
-    return DOT.join([f"Game {game.id}", players, game.ending])
+    return DOT.join([f"Game {game.id}", players, ending(game)])
+
+
+def ending(game: GameRecord) -> str:
+    """Why it ended. Its replay cannot tell one kind of forfeit from another."""
+    if game.ending in GAME_ENDINGS.values():
+        return f"{game.ending.capitalize()}."
+    losers = (one.name for seat, one in enumerate(game.players) if seat != game.winner)
+    return f"{' and '.join(losers)} {game.ending}."
 
 
 def when(seconds: int) -> str:

@@ -15,7 +15,7 @@ from tailchase_shared.game.board import Board
 from tailchase_shared.game.diff import Cause, Diff, Ending, Outcome
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
-from tailchase_shared.protocol.ladder import REPLAY_SPEED
+from tailchase_shared.protocol.ladder import GAME_ENDINGS, REPLAY_SPEED
 
 # A bot that fails this many moves in a row forfeits, and so keeps its rival waiting no longer.
 MAX_FAILURES_IN_A_ROW = 10
@@ -31,11 +31,6 @@ _DEATHS = {
     Cause.HEAD_ON: "lost a head-on collision",
     Cause.STARVED: "starved",
     Cause.HAZARD: "died in a hazard",
-}
-_ENDINGS = {
-    Ending.ALL_DIED: "both died",
-    Ending.TARGET: "food target reached",
-    Ending.TIME: "time ran out",
 }
 
 
@@ -164,4 +159,4 @@ def _at_the_limit(board: Board, diff: Diff) -> Outcome:
 
 
 def _ending(last: Diff, outcome: Outcome) -> str:
-    return _ENDINGS.get(outcome.ending) or _DEATHS[last.deaths[0].cause]
+    return GAME_ENDINGS.get(outcome.ending) or _DEATHS[last.deaths[0].cause]

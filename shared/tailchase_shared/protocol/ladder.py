@@ -8,12 +8,19 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from tailchase_shared.game.diff import Ending
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.base import Message
 
 GAMES_PER_PAGE = 50
 # The ticks a second at which a ladder's replays play, unless their viewer chooses.
 REPLAY_SPEED = 15
+# The endings that are about the game itself. Any other says what the loser did.
+GAME_ENDINGS = {
+    Ending.ALL_DIED: "both died",
+    Ending.TARGET: "food target reached",
+    Ending.TIME: "time ran out",
+}
 
 
 class Standing(Struct, frozen=True):
@@ -73,7 +80,7 @@ class GameRecord(Struct, frozen=True):
     players: tuple[Contestant, ...]
     # A seat, or None for a draw.
     winner: int | None
-    # How it ended, in a few words that name nobody: "hit a wall", "dropped out".
+    # One of GAME_ENDINGS, or what the loser did, without its name: "hit a wall", "dropped out".
     ending: str
     ticks: int
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tailchase_client.drawing.ladder_text import game_rows, standing_rows
+from tailchase_client.drawing.ladder_text import ending, game_rows, standing_rows
 from tailchase_client.drawing.palettes import DARK
 from tailchase_shared.protocol.ladder import Contestant, GameRecord, Standing
 
@@ -38,3 +38,16 @@ def test_a_game_is_told_from_the_bots_own_side():
     _, lines = game_rows("Bob", games, 75, DARK)
     assert lines[0].plain.split() == ["lost", "ada", "7", "1400", "40", "2", "?"]
     assert [line.plain.split()[0] for line in lines[1:]] == ["won", "drew"]
+
+
+@pytest.mark.parametrize(
+    ("winner", "words", "told"),
+    [
+        (0, "hit a wall", "bob hit a wall."),
+        (1, "time ran out", "Time ran out."),
+        (None, "failed 10 moves in a row", "ada and bob failed 10 moves in a row."),
+    ],
+)
+def test_an_ending_names_whoever_it_is_about(winner, words, told):
+    players = Contestant("ada", 1, 1500), Contestant("bob", 1, 1400)
+    assert ending(GameRecord(1, 0, players, winner, words, 40)) == told

@@ -23,7 +23,8 @@ _NO_REASONING = "No reasoning was recorded. Press E while a game runs, or use --
 
 
 class ReplayScreen(PlaybackPage):
-    """Plays a replay, with keys and a bar for seeking. `last_seconds` starts it near the end."""
+    """Plays a replay, with keys and a bar for seeking. `last_seconds` starts it near the end.
+    `ending` says why its game ended, where that is known better than the replay knows it."""
 
     BINDINGS: ClassVar = [
         Binding("enter", "play"),
@@ -33,9 +34,11 @@ class ReplayScreen(PlaybackPage):
         Binding("c,C", "next_bot"),
     ]
 
-    def __init__(self, replay: Replay, *, last_seconds: int = 0, explain: bool = False) -> None:
+    def __init__(
+        self, replay: Replay, *, last_seconds: int = 0, explain: bool = False, ending: str = ""
+    ) -> None:
         super().__init__(replay)
-        self._view = GameView()
+        self._view, self._ending = GameView(), ending
         self._explaining, self._bot_number = explain, 0
         self._bar = Region()
         if last_seconds:
@@ -89,7 +92,7 @@ class ReplayScreen(PlaybackPage):
         if self._playback.problem is not None:
             return banner("Stopped", palette.bad, self._playback.problem)
         if scene.board.outcome is not None:
-            return banner(wording.headline(), palette.accent, wording.cause(deaths))
+            return banner(wording.headline(), palette.accent, self._ending or wording.cause(deaths))
         if replay.position == replay.last:
             cut = "The file was cut short here." if replay.cut_short else "The recording ends here."
             return banner("End", palette.accent, cut)

@@ -2,6 +2,7 @@
 
 import { FROM_SERVER, STRUCTS } from "./protocol.js";
 export const REPLAY_SPEED = 15;
+export const GAME_ENDINGS = ["both died", "food target reached", "time ran out"];
 export const PROJECTOR = {"gameSeconds": 40, "resultSeconds": 4, "pageSeconds": 8};
 Object.assign(FROM_SERVER, {"standings": "Standings", "history": "History", "replay": "GameReplay", "order_result": "OrderResult"});
 STRUCTS.Standings = {"season": {"default": 0}, "rows": {"default": [], "many": "Standing"}, "open": {"default": true}, "ended_at": {"default": null}, "games": {"default": 0}, "rules": {"default": ""}, "problem": {"default": null}, "settings": {"default": null, "one": "GameSettings"}};

@@ -77,6 +77,18 @@ async def test_standings_lead_to_a_bots_games_versions_and_replays(net):
         await until(lambda: not ada.session.has_live_standings)
 
 
+async def test_a_forfeit_is_told_as_what_it_was(net):
+    server = await serve(net, ladder_size="40x12")
+    await (await student(net, "bob", lambda board, seat: None)).games(1)
+    async with in_lobby(server.port) as ada:
+        await ada.press("l")
+        await choose(ada, "bob")
+        await ada.press("enter")
+        await ada.see("· bob failed 10 moves in a row.")
+        await ada.press("enter")
+        await ada.see("greedy wins  bob failed 10 moves in a row.")
+
+
 async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net, monkeypatch):
     monkeypatch.setattr(projector, "PAGE_SECONDS", 0.5)
     server = await serve(net)

@@ -10,7 +10,7 @@ from textual.widgets import Tabs
 
 from tailchase_client.drawing.captions import DOT
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.ladder_text import about_game, game_rows, version_rows
+from tailchase_client.drawing.ladder_text import about_game, ending, game_rows, version_rows
 from tailchase_client.net.ladder import Ladder
 from tailchase_client.storage import replay_library
 from tailchase_client.tui.screens.page import Page, card
@@ -106,7 +106,8 @@ class HistoryScreen(Page[None]):
     async def _watch(self) -> None:
         if (game := self._chosen_game) is not None:
             self.wait_for("replay")
-            await self.open(ReplayScreen((await self._ladder.game(game.id)).replay))
+            record, replay = await self._ladder.game(game.id)
+            await self.open(ReplayScreen(replay, ending=ending(record)))
 
     async def _read_older(self) -> None:
         name, season, games = self._history.name, self._history.season, self._history.games

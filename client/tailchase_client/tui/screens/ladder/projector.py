@@ -10,9 +10,8 @@ from textual.app import ComposeResult
 from textual.worker import Worker
 
 from tailchase_client.drawing.captions import banner, fitting
-from tailchase_client.drawing.ladder_text import about_season, standing_rows, when
-from tailchase_client.drawing.outcomes import OutcomeText
-from tailchase_client.drawing.scene import Scene, replay_scene
+from tailchase_client.drawing.ladder_text import about_season, ending, standing_rows, when
+from tailchase_client.drawing.scene import replay_scene
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.showing import PAGE_SECONDS, RESULT_SECONDS, showing_speed
 from tailchase_client.model.terminal import choose_scale
@@ -101,14 +100,13 @@ class ProjectorScreen(SessionPage):
         def status(width: int) -> Text:
             return fitting((Text(part, self.palette.muted) for part in parts), width)
 
-        self._view.show(scene, self._caption(record, playback, scene), status)
+        self._view.show(scene, self._caption(record, playback), status)
 
-    def _caption(self, record: GameRecord, playback: Playback, scene: Scene) -> Text:
-        wording = OutcomeText(scene.board, [seat.name for seat in scene.seats], None)
+    def _caption(self, record: GameRecord, playback: Playback) -> Text:
         if playback.playing:
             return Text("rated " + " v ".join(str(player.rating) for player in record.players))
-        why = record.ending if scene.board.outcome is None else wording.cause(playback.deaths)
-        return banner(wording.winner(record.winner, ""), self.palette.accent, why)
+        headline = "Draw" if record.winner is None else f"{record.players[record.winner].name} wins"
+        return banner(headline, self.palette.accent, ending(record))
 
     def _draw_table(self, width: int, *, has_board: bool) -> None:
         standings = self.session.standings or Standings()

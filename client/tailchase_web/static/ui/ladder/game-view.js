@@ -4,12 +4,12 @@
 /** @import { Playback } from "../../model/playback.js" */
 /** @import { App } from "../app.js" */
 import { foodTarget } from "../../drawing/captions.js";
-import { OutcomeText } from "../../drawing/outcomes.js";
 import { paint } from "../../drawing/painter.js";
 import { Component, createRef } from "../../vendor/preact.js";
 import { fittedPen } from "../board-view.js";
 import { bdi, canvas, div, h2, li, p, small, span, strong, ul } from "../dom.js";
 import { emblem } from "../widgets.js";
+import { aboutEnding } from "./words.js";
 
 /** A board at rest is painted only this often, to spare a phone's battery. */
 const RESTING_MS = 200;
@@ -78,12 +78,9 @@ export class GameView extends Component {
   }
 
   #verdict() {
-    const { record, playback } = this.props;
-    const { board, deaths } = playback.replay;
-    const names = record.players.map((player) => player.name);
-    const wording = new OutcomeText(board, names, null);
-    const why = board.outcome ? wording.cause(board.outcome, deaths) : record.ending;
-    return [h2("", wording.winner(record.winner, "")), p("muted", why)];
+    const { record } = this.props;
+    const headline = record.winner === null ? "Draw" : `${record.players[record.winner].name} wins`;
+    return [h2("", headline), p("muted", `${aboutEnding(record)}.`)];
   }
 
   /** @param {number} now */

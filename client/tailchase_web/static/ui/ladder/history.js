@@ -7,7 +7,8 @@ import { a, bdi, div, h2, li, p, section, small, span, strong, ul } from "../dom
 import { action, icon, subpage } from "../widgets.js";
 import { LadderPage } from "./ladder-page.js";
 import { challengeLink, standingsLink } from "./links.js";
-import { counted, FAILED, grid, RECORD, ratingColumns, when } from "./tables.js";
+import { FAILED, grid, RECORD, ratingColumns } from "./tables.js";
+import { aboutEnding, counted, when } from "./words.js";
 
 /** An author who saves often has hundreds, many unplayed, which would push the games out of sight. */
 const VERSIONS_AT_FIRST = 5;
@@ -113,13 +114,14 @@ export class HistoryPage extends LadderPage {
  * @param {string} name
  * @param {m.GameRecord} game
  */
-function gameRow(name, { id, players, winner, ending, ticks, ended_at }) {
+function gameRow(name, game) {
+  const { id, players, winner, ticks, ended_at } = game;
   const seat = Math.max(0, players.map((player) => player.name).indexOf(name));
   const { version, rating, failed_moves } = players[seat];
   const rivals = players.filter((_, other) => other !== seat).map((player) => player.name);
   const result = winner === null ? "Drew" : winner === seat ? "Won" : "Lost";
   const about = dotted(
-    ending,
+    aboutEnding(game),
     counted(ticks, "tick"),
     failed_moves && counted(failed_moves, "failed move"),
     `version ${version}, rated ${rating}`,

@@ -11,7 +11,8 @@ import { div, h1, header, main, p, section } from "../dom.js";
 import { action, backLink } from "../widgets.js";
 import { GameView } from "./game-view.js";
 import { LadderPage } from "./ladder-page.js";
-import { aboutSeason, grid, standingColumns } from "./tables.js";
+import { grid, standingColumns } from "./tables.js";
+import { aboutSeason } from "./words.js";
 
 /** More would be too small to read from the back of a room. ladder.css makes this many fit. */
 const ROWS_PER_PAGE = 18;

@@ -9,7 +9,7 @@ import { div, h1, header, input, main, span } from "../dom.js";
 import { backLink, iconButton, subpage } from "../widgets.js";
 import { GameView } from "./game-view.js";
 import { LadderPage } from "./ladder-page.js";
-import { when } from "./tables.js";
+import { when } from "./words.js";
 
 /**
  * Plays a stored game, with keys and a bar for seeking.

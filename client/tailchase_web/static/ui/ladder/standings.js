@@ -6,7 +6,8 @@ import { NOT_CONNECTED } from "../home.js";
 import { icon, page } from "../widgets.js";
 import { LadderPage } from "./ladder-page.js";
 import { botLink, standingsLink } from "./links.js";
-import { aboutSeason, grid, standingColumns } from "./tables.js";
+import { grid, standingColumns } from "./tables.js";
+import { aboutSeason } from "./words.js";
 
 /**
  * Shows the present season as it changes, or an earlier one.

@@ -5,6 +5,7 @@
 import { dotted } from "../../drawing/captions.js";
 import { grouped } from "../../drawing/outcomes.js";
 import { a, bdi, path, small, span, svg, table, tbody, td, th, thead, tr } from "../dom.js";
+import { counted } from "./words.js";
 
 /**
  * @template Row
@@ -109,24 +110,3 @@ export function standingColumns(all, link) {
     ["Version", "extra", (row) => (row.mark ? "" : row.version)],
   ];
 }
-
-/** @param {m.Standings} standings */
-export const aboutSeason = ({ season, ended_at, games, open, rules }) =>
-  dotted(
-    `Season ${season}${ended_at === null ? "" : `, ended ${when(ended_at)}`}`,
-    counted(games, "game"),
-    !open && ended_at === null && "entry closed",
-    rules,
-  );
-
-/** @type {(number: number, noun: string) => string} */
-export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
-
-/** @param {number} seconds */
-export const when = (seconds) =>
-  new Date(seconds * 1000).toLocaleString([], {
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-  });
