@@ -44,8 +44,8 @@ class HistoryScreen(Page[None]):
         self._list, self._note = Choices(), Lines(id="note")
 
     def content(self) -> ComposeResult:
-        title = f"{self._history.name}{DOT}season {self._history.season}"
-        yield card(title, self._tabs, self._heading, self._list, self._note, wide=True)
+        self._card = card("", self._tabs, self._heading, self._list, self._note, wide=True)
+        yield self._card
 
     def hints(self) -> Hints:
         if self._chosen_game is not None:
@@ -119,6 +119,7 @@ class HistoryScreen(Page[None]):
     def _fill(self) -> None:
         history, palette, width = self._history, self.palette, self._list.row_width
         self._filled_for = history, self._shows_games, width
+        self._card.border_title = Text(f"{history.name}{DOT}season {history.season}")
         if self._shows_games:
             heading, lines = game_rows(history.name, history.games, width, palette)
             ids, empty = [str(game.id) for game in history.games], " No stored games."
