@@ -101,7 +101,7 @@ class Connection:
             self._begin(handshake)
 
     async def keep_open(self) -> None:
-        """For a screen that nobody attends: until cancelled, connect afresh whenever it is lost.
+        """For a screen that is left open: until cancelled, connect afresh whenever it is lost.
         It stops at a refusal that would be repeated, since a stale password counts as a guess."""
         while not self.is_refused:
             await asyncio.sleep(REOPEN_SECONDS * random.uniform(0.5, 1.5))
@@ -121,7 +121,7 @@ class Connection:
 
     def _begin(self, handshake: Handshake) -> None:
         self._socket, self.welcome, self.login = handshake
-        self.status = Status.CONNECTED
+        self.status, self.problem = Status.CONNECTED, ""
         self._task = asyncio.create_task(self._run())
         self._closing: asyncio.Task[None] | None = None
 

@@ -11,6 +11,9 @@ class SessionPage(Page[str | None]):
     """A screen that is redrawn whenever its session changes. Its result is what went wrong, if it
     closed for a reason other than Esc."""
 
+    # Whether a lost connection is being opened again, by `Connection.keep_open`.
+    WAITS_FOR_SERVER = False
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -18,7 +21,9 @@ class SessionPage(Page[str | None]):
     @property
     def trouble(self) -> Text | None:
         connection, style = self.session.connection, f"bold reverse {self.palette.bad}"
-        if connection.status is Status.RECONNECTING:
+        if connection.status is Status.RECONNECTING or (
+            connection.status is Status.LOST and self.WAITS_FOR_SERVER
+        ):
             return Text(" Connection lost. Reconnecting… ", style)
         if connection.status is Status.CONNECTED and connection.silent:
             return Text(" The server has gone silent… ", style)

@@ -116,7 +116,21 @@ async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net,
         await net.stop(server)
         await serve(net, port=server.port, password="new")
         await ada.see("password")
-        assert ada.session.connection.is_refused
+
+
+async def test_the_standings_outlast_a_restart_but_not_a_new_password(net):
+    server = await serve(net)
+    async with in_lobby(server.port) as ada:
+        await ada.press("l")
+        await ada.see("greedy")
+        await net.stop(server)
+        await ada.see("Reconnecting…")
+        server = await serve(net, port=server.port)
+        await student(net, "cy")
+        await ada.see("● cy")
+        await net.stop(server)
+        await serve(net, port=server.port, password="new")
+        await until(lambda: "password" in (ada.app.error or ""))
 
 
 async def test_on_a_site_the_standings_follow_the_ladder_from_node_to_node(net):

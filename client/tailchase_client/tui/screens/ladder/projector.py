@@ -15,7 +15,6 @@ from tailchase_client.drawing.scene import replay_scene
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.showing import PAGE_SECONDS, RESULT_SECONDS, showing_speed
 from tailchase_client.model.terminal import choose_scale
-from tailchase_client.net.connection import Status
 from tailchase_client.net.ladder import RETRY_SECONDS, Ladder
 from tailchase_client.tui.screens.session_page import SessionPage
 from tailchase_client.tui.widgets.game_view import GameView
@@ -34,10 +33,11 @@ _OTHER_ROWS = 4
 
 class ProjectorScreen(SessionPage):
     """Plays one featured game after another beside the standings, which turn their own pages. It
-    needs no key, and waits for a server that has gone for as long as that takes."""
+    needs no key. The standings' screen below it keeps the connection open."""
 
     OFFERS_HELP = False
     BACK = "standings"
+    WAITS_FOR_SERVER = True
 
     def __init__(self, ladder: Ladder) -> None:
         super().__init__(ladder.session)
@@ -54,8 +54,7 @@ class ProjectorScreen(SessionPage):
         yield Blank(self._game_side, self._table_side, id="sides")
 
     def on_mount(self) -> None:
-        self._shower: Worker[None] = self.run_worker(self._show_games)
-        self._keeper: Worker[None] = self.run_worker(self.session.connection.keep_open)
+        self._player: Worker[None] = self.run_worker(self._show_games)
 
     def draw(self) -> None:
         columns, game_width = self.app.terminal.columns, self._game_width()
@@ -137,10 +136,10 @@ class ProjectorScreen(SessionPage):
 
     def _note(self, *, has_board: bool) -> Text | None:
         connection, palette = self.session.connection, self.palette
-        if connection.status is Status.LOST and connection.is_refused:
+        if connection.is_refused:
             return banner(connection.problem, palette.bad)
-        if connection.status is not Status.CONNECTED:
-            return banner("Connection lost. Reconnecting…", palette.bad)
+        if self.trouble:
+            return self.trouble
         if self._ladder.problem:
             return banner(self._ladder.problem, palette.bad)
         if has_board:

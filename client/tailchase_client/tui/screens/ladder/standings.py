@@ -11,7 +11,6 @@ from textual.worker import Worker
 from tailchase_client.drawing.captions import DOT, fitting
 from tailchase_client.drawing.hints import Hints
 from tailchase_client.drawing.ladder_text import LEGEND, about_bot, about_season, standing_rows
-from tailchase_client.net.connection import Status
 from tailchase_client.net.ladder import Ladder
 from tailchase_client.net.session import Session
 from tailchase_client.tui.screens.browsing_page import BrowsingPage
@@ -25,7 +24,8 @@ from tailchase_shared.protocol.ladder import Standing, Standings
 
 class StandingsScreen(BrowsingPage):
     """Shows the present season as it changes, or an earlier one. The highlight stays on its bot
-    when the order changes. It follows the ladder for the screens above it too."""
+    when the order changes. For the screens above it too, it follows the ladder, and waits for a
+    server that has gone for as long as that takes."""
 
     BINDINGS: ClassVar = [
         Binding("c,C", "challenge"),
@@ -33,6 +33,7 @@ class StandingsScreen(BrowsingPage):
         Binding("left", "season(-1)", priority=True),
         Binding("right", "season(1)", priority=True),
     ]
+    WAITS_FOR_SERVER = True
 
     def __init__(self, session: Session, *, projector: bool = False) -> None:
         super().__init__(session)
@@ -57,11 +58,12 @@ class StandingsScreen(BrowsingPage):
 
     def on_mount(self) -> None:
         self._follower: Worker[None] = self.run_worker(self._ladder.follow)
+        self._reconnecter: Worker[None] = self.run_worker(self.session.connection.keep_open)
         if self._starts_projector:
             self.action_project()
 
     def draw(self) -> None:
-        if self.session.connection.status is Status.LOST:
+        if self.session.connection.is_refused:
             self.go_back(self.session.connection.problem)
             return
         muted = self.palette.muted
