@@ -87,6 +87,8 @@ async def test_the_projector_needs_no_input_and_outlasts_a_long_outage(net, brow
     await student(net, "bob")
     await expect(players).to_contain_text("bob")
     assert await violations(hall.page) == []
+    await ask(net, Order(KEY, "remove", "bob"), OrderResult)
+    await expect(hall.page.get_by_text("bob")).to_have_count(0)
 
     await net.stop(server)
     await hall.sees("Reconnecting…")

@@ -105,6 +105,9 @@ async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net,
         await until(lambda: "bob" in ada.text and "greedy" not in ada.text)
         await until(lambda: "greedy" in ada.text and "bob" not in ada.text)
         await ada.pilot.resize_terminal(80, 24)
+        await ada.see("Length:")
+        await ask(net, Order(KEY, "remove", "bob"), OrderResult)
+        await until(lambda: "bob" not in ada.text)
 
         await net.stop(server)
         await ada.see("Reconnecting…")

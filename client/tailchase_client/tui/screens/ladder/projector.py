@@ -15,6 +15,7 @@ from tailchase_client.drawing.scene import replay_scene
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.showing import PAGE_SECONDS, RESULT_SECONDS, showing_speed
 from tailchase_client.model.terminal import choose_scale
+from tailchase_client.net.connection import Status
 from tailchase_client.net.ladder import RETRY_SECONDS, Ladder
 from tailchase_client.tui.screens.session_page import SessionPage
 from tailchase_client.tui.widgets.game_view import GameView
@@ -72,6 +73,9 @@ class ProjectorScreen(SessionPage):
                 record, replay = await self._ladder.game()
             except TailchaseError as error:
                 self._no_game, seconds = str(error), 2 * RETRY_SECONDS
+                if self.session.connection.status is Status.CONNECTED:
+                    # The host may have removed one of its bots, for its name.
+                    self._showing = None
             else:
                 playback = Playback(replay, time.monotonic)
                 playback.speed = showing_speed(replay.last)

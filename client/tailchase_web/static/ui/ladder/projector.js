@@ -82,6 +82,8 @@ export class ProjectorPage extends LadderPage {
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         this.#noGame = error.message;
+        // The host may have removed one of its bots, for its name.
+        if (error.code === "failed") this.#game = null;
       }
       this.props.app.redraw();
       await sleep(ms);
