@@ -86,6 +86,7 @@ async def test_the_projector_needs_no_input_and_outlasts_a_long_outage(net, brow
     await hall.sees("No game has been played yet.")
     await student(net, "bob")
     await expect(players).to_contain_text("bob")
+    await hall.sees("Built in")
     assert await violations(hall.page) == []
     await ask(net, Order(KEY, "remove", "bob"), OrderResult)
     await expect(hall.page.get_by_text("bob")).to_have_count(0)

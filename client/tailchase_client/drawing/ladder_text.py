@@ -20,7 +20,6 @@ from tailchase_shared.protocol.ladder import (
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.words import counted
 
-LEGEND = "● connected  ○ away  ▪ built-in mark  ? too few games for a rank"
 _BAR_WIDTH = 16
 _RATING = Column("Rating")
 _GAMES = Column("Games", right=True, optional=True)
@@ -62,17 +61,19 @@ class Rows(NamedTuple):
 
 
 def standing_rows(
-    rows: Sequence[Standing], width: int, palette: Palette, styles: Mapping[str, str] | None = None
+    standings: Standings, width: int, palette: Palette, styles: Mapping[str, str] | None = None
 ) -> Rows:
     """`styles` picks out bots by name."""
+    rows, away = standings.rows, "○" if standings.ended_at is None else " "
 
-    def cells(row: Standing, bar: str) -> tuple[str, ...]:
+    def cells(row: Standing, rating: str, bar: str) -> tuple[str, ...]:
         rank = "" if row.mark else "?" if row.rank is None else f"{row.rank}."
-        name = f"{'▪' if row.mark else '●' if row.connected else '○'} {row.name}"
+        name = f"{'▪' if row.mark else '●' if row.connected else away} {row.name}"
         counts = f"{row.games:,}", f"{row.failed_moves:,}", _record(row)
-        return rank, name, _rating(_interval(row)), *counts, str(row.version) * (not row.mark), bar
+        return rank, name, rating, *counts, str(row.version) * (not row.mark), bar
 
-    table = list(map(cells, rows, _bars([_interval(row) for row in rows])))
+    intervals = [_interval(row) for row in rows]
+    table = list(map(cells, rows, _ratings(intervals), _bars(intervals)))
     usual = {row.name: palette.muted for row in rows if row.mark}
     looks = [{**usual, **(styles or {})}.get(row.name, "") for row in rows]
     return _lay_out(_STANDING_COLUMNS, table, looks, width, palette)
@@ -83,13 +84,13 @@ def version_rows(versions: Sequence[VersionRecord], width: int, palette: Palette
     table = [
         (
             str(one.number),
-            _rating(interval),
+            rating,
             bar,
             _record(one),
             f"{one.failed_moves:,}",
             when(one.entered_at),
         )
-        for one, interval, bar in zip(versions, intervals, _bars(intervals), strict=True)
+        for one, rating, bar in zip(versions, _ratings(intervals), _bars(intervals), strict=True)
     ]
     return _lay_out(_VERSION_COLUMNS, table, [""] * len(table), width, palette)
 
@@ -120,6 +121,13 @@ def about_season(standings: Standings) -> Iterator[str]:
         yield standings.rules
 
 
+def legend(standings: Standings) -> Iterator[str]:
+    """Phrases, most important first."""
+    yield from ("▪ built in", "? too few games")
+    if standings.ended_at is None:
+        yield from ("● connected", "○ away")
+
+
 def about_bot(row: Standing) -> str:
     if row.mark:
         return f"{row.name} is built in. The others are measured by its fixed rating."
@@ -144,7 +152,7 @@ def ending(game: GameRecord) -> str:
 
 def when(seconds: int) -> str:
     with suppress(OverflowError, OSError, ValueError):
-        return f"{datetime.fromtimestamp(seconds):%m-%d %H:%M}"
+        return f"{datetime.fromtimestamp(seconds):%b %d %H:%M}"
     return "?"
 
 
@@ -156,11 +164,11 @@ def _interval(row: Standing) -> _Interval:
     return (row.rating, row.margin) if row.games or row.mark else None
 
 
-def _rating(interval: _Interval) -> str:
-    if interval is None:
-        return f"{'-':>4}"
-    rating, margin = interval
-    return f"{rating:>4} ±{margin}" if margin else f"{rating:>4}"
+def _ratings(intervals: Sequence[_Interval]) -> list[str]:
+    """The ratings line up on their last digit."""
+    figures = [interval or ("-", 0) for interval in intervals]
+    width = max((len(str(rating)) for rating, _ in figures), default=0)
+    return [f"{rating:>{width}}" + f" ±{margin}" * bool(margin) for rating, margin in figures]
 
 
 def _record(row: Standing | VersionRecord) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from tailchase_client.drawing.ladder_text import ending, game_rows, standing_rows
 from tailchase_client.drawing.palettes import DARK
-from tailchase_shared.protocol.ladder import Contestant, GameRecord, Standing
+from tailchase_shared.protocol.ladder import Contestant, GameRecord, Standing, Standings
 
 ROWS = [
     Standing(1, "蛇" * 8, 1900, 100, 123456, 100000, 3456, 20000, 98765, 312, connected=True),
@@ -14,14 +14,14 @@ ROWS = [
 
 @pytest.mark.parametrize("width", [35, 36, 55, 75, 95])
 def test_standings_fit_and_always_give_ratings_with_their_margins(width):
-    heading, lines = standing_rows(ROWS, width, DARK)
+    heading, lines = standing_rows(Standings(1, ROWS), width, DARK)
     assert all(line.cell_len <= width for line in (heading, *lines))
     assert "1900 ±100" in lines[0].plain
     assert ("Games" in heading.plain and "Failed" in heading.plain) == (width >= 55)
 
 
 def test_marks_newcomers_and_intervals_are_told_apart():
-    _, lines = standing_rows(ROWS, 120, DARK)
+    _, lines = standing_rows(Standings(1, ROWS), 120, DARK)
     assert [line.plain.split()[:4] for line in lines] == [
         ["1.", "●", "蛇" * 8, "1900"],
         ["▪", "classic", "1500", "9"],
@@ -30,6 +30,13 @@ def test_marks_newcomers_and_intervals_are_told_apart():
     ]
     bars = [line.plain[-16:] for line in lines]
     assert bars == ["            ─●──", "       ●        ", "──●───────────  ", " " * 16]
+
+
+def test_ratings_line_up_and_nobody_is_away_from_an_ended_season():
+    rows = ROWS[2], Standing(1, "broken", -1511, 90, 9, 0, 0, 9, 90)
+    _, (first, second) = standing_rows(Standings(1, rows, ended_at=1), 75, DARK)
+    assert first.plain.index("±") == second.plain.index("±")
+    assert "○" not in first.plain
 
 
 def test_a_game_is_told_from_the_bots_own_side():

@@ -98,7 +98,7 @@ async def test_the_projector_plays_games_turns_pages_and_outlasts_a_restart(net,
         await ada.press("p")
         await ada.see("No game has been played yet.")
         await retired(net, "bob", 2)
-        await ada.see("Length:")
+        await ada.see("▪ built in")
         await until(lambda: re.search(" wins | Draw ", ada.text))
         await ada.pilot.resize_terminal(40, 5)
         await ada.see("A larger window")

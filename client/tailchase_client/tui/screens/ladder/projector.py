@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from rich.text import Text
@@ -10,7 +11,7 @@ from textual.app import ComposeResult
 from textual.worker import Worker
 
 from tailchase_client.drawing.captions import banner, fitting
-from tailchase_client.drawing.ladder_text import about_season, ending, standing_rows, when
+from tailchase_client.drawing.ladder_text import about_season, ending, legend, standing_rows, when
 from tailchase_client.drawing.scene import replay_scene
 from tailchase_client.model.playback import Playback
 from tailchase_client.model.showing import PAGE_SECONDS, RESULT_SECONDS, showing_speed
@@ -120,10 +121,11 @@ class ProjectorScreen(SessionPage):
         turned, since = divmod(time.monotonic() - self._opened_at, PAGE_SECONDS)
         page = int(turned) % pages
         self.redraw(PAGE_SECONDS - since)
-        note = self._note(has_board=has_board) or Text(f" Page {page + 1} of {pages}" * (pages > 1))
+        parts = [*[f"page {page + 1}/{pages}"] * (pages > 1), *legend(standings)]
+        note = self._note(has_board=has_board) or _line(parts, self.palette.muted, width)
         if (wanted := (standings, self._showing, width, per_page, page, note)) != self._table_for:
             self._table_for = wanted
-            heading, lines = standing_rows(standings.rows, width, self.palette, self._styles())
+            heading, lines = standing_rows(standings, width - 1, self.palette, self._styles())
             lines = [*lines[page * per_page :], *[Text()] * per_page][:per_page]
             self._table.styles.height = per_page + _OTHER_ROWS - 1
             self._table.show(self._title(width), heading, *lines, note)
@@ -131,7 +133,7 @@ class ProjectorScreen(SessionPage):
     def _title(self, width: int) -> Text:
         standings, style = self.session.standings, f"bold {self.palette.accent}"
         parts = ["Reading the standings…"] if standings is None else about_season(standings)
-        return Text(" ") + fitting((Text(part, style) for part in parts), width - 1)
+        return _line(parts, style, width)
 
     def _styles(self) -> dict[str, str]:
         """The bots on the board have their snakes' colours."""
@@ -150,3 +152,7 @@ class ProjectorScreen(SessionPage):
             return None
         why = "A larger window would show games." if self._showing else self._no_game
         return Text(f" {why}", palette.muted)
+
+
+def _line(parts: Iterable[str], style: str, width: int) -> Text:
+    return Text(" ") + fitting((Text(part, style) for part in parts), width - 2)

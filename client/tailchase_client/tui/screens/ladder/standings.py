@@ -10,7 +10,7 @@ from textual.worker import Worker
 
 from tailchase_client.drawing.captions import DOT, fitting
 from tailchase_client.drawing.hints import Hints
-from tailchase_client.drawing.ladder_text import LEGEND, about_bot, about_season, standing_rows
+from tailchase_client.drawing.ladder_text import about_bot, about_season, legend, standing_rows
 from tailchase_client.net.ladder import Ladder
 from tailchase_client.net.session import Session
 from tailchase_client.tui.screens.browsing_page import BrowsingPage
@@ -39,7 +39,7 @@ class StandingsScreen(BrowsingPage):
         super().__init__(session)
         self._ladder, self._starts_projector = Ladder(session), projector
         self._past: Standings | None = None
-        self._filled_for: tuple[Standings, int] | None = None
+        self._filled_for: tuple[Standings, int, str] | None = None
         self._season, self._heading = Lines(), Lines()
         self._list, self._note = Choices(), Lines(id="note")
 
@@ -69,13 +69,14 @@ class StandingsScreen(BrowsingPage):
         muted = self.palette.muted
         if (standings := self._shown) is None:
             self._season.show(Text(" Reading the standings…", muted))
-        elif self._filled_for != (standings, self._list.row_width):
+        elif self._filled_for != (standings, self._list.row_width, self._list.chosen):
             self._fill(standings)
         if self.news or (self._ladder.problem and not self.trouble):
             self.show_note(self._note, self._ladder.problem or "", bad=True)
         else:
             about = "" if (row := self._chosen) is None else about_bot(row)
-            self._note.show(Text(f" {about}", muted), self.trouble or Text(f" {LEGEND}", muted))
+            key = "" if standings is None else DOT.join(legend(standings))
+            self._note.show(Text(f" {about}", muted), self.trouble or Text(f" {key}", muted))
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw()
@@ -124,10 +125,11 @@ class StandingsScreen(BrowsingPage):
         return next((row for row in rows if row.name == self._list.chosen), None)
 
     def _fill(self, standings: Standings) -> None:
-        palette, width = self.palette, self._list.row_width
-        self._filled_for = standings, width
+        palette, width, chosen = self.palette, self._list.row_width, self._list.chosen
+        self._filled_for = standings, width, chosen
         self._season.show(Text(" ") + fitting(map(Text, about_season(standings)), width))
-        heading, lines = standing_rows(standings.rows, width, palette)
+        # A mark's grey cannot be read on the highlight.
+        heading, lines = standing_rows(standings, width, palette, {chosen: ""})
         self._heading.show(heading if lines else Text(" No bot has entered.", palette.muted))
         names = [row.name for row in standings.rows]
         self._list.update(dict(zip(names, lines, strict=True)))

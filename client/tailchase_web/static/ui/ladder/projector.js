@@ -1,17 +1,17 @@
 // The ladder for a whole room to watch.
 
-import { PROJECTOR, REPLAY_SPEED } from "../../model/ladder-protocol.js";
 /** @import * as m from "messages" */
+import { PROJECTOR, REPLAY_SPEED } from "../../model/ladder-protocol.js";
 import { Playback } from "../../model/playback.js";
 import { now, sleep } from "../../net/connection.js";
 import { Failure } from "../../net/handshake.js";
 import { RETRY_MS } from "../../net/ladder.js";
 import { h } from "../../vendor/preact.js";
-import { div, h1, header, main, p, section } from "../dom.js";
+import { div, h1, header, main, p, section, span } from "../dom.js";
 import { action, backLink } from "../widgets.js";
 import { GameView } from "./game-view.js";
 import { LadderPage } from "./ladder-page.js";
-import { grid, standingColumns } from "./tables.js";
+import { grid, legend, standingColumns } from "./tables.js";
 import { aboutSeason } from "./words.js";
 
 /** More would be too small to read from the back of a room. ladder.css makes this many fit. */
@@ -66,7 +66,7 @@ export class ProjectorPage extends LadderPage {
           action("Full screen", () => document.documentElement.requestFullscreen(), "quiet"),
       ),
       this.#game ? h(GameView, { app, ...this.#game }) : div("recorded", p("empty", this.#noGame)),
-      standings && this.#table(standings.rows),
+      standings && this.#table(standings),
     );
   }
 
@@ -97,8 +97,9 @@ export class ProjectorPage extends LadderPage {
     if (this.ladder.isClosed) this.#awake?.release();
   }
 
-  /** @param {m.Standing[]} rows */
-  #table(rows) {
+  /** @param {m.Standings} standings */
+  #table(standings) {
+    const { rows } = standings;
     const pages = Math.max(1, Math.ceil(rows.length / ROWS_PER_PAGE));
     const page = Math.floor((now() - this.#openedAt) / 1000 / PROJECTOR.pageSeconds) % pages;
     // Pages of one length read better than a full one and a nearly empty one.
@@ -111,8 +112,12 @@ export class ProjectorPage extends LadderPage {
     const shown = rows.slice(page * length, (page + 1) * length);
     return section(
       { class: "card", "aria-label": "Standings" },
-      grid(standingColumns(rows, null), shown, (row) => ({ key: row.name, class: look(row) })),
-      pages > 1 && p("key muted", `Page ${page + 1} of ${pages}`),
+      grid(standingColumns(standings, null), shown, (row) => ({ key: row.name, class: look(row) })),
+      p(
+        "row key muted",
+        legend(standings),
+        pages > 1 && span("pager", `Page ${page + 1} of ${pages}`),
+      ),
     );
   }
 }

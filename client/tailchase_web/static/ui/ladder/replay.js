@@ -1,7 +1,7 @@
 // Watching one of a ladder's games.
 
-import { REPLAY_SPEED } from "../../model/ladder-protocol.js";
 /** @import * as m from "messages" */
+import { REPLAY_SPEED } from "../../model/ladder-protocol.js";
 import { Playback } from "../../model/playback.js";
 import { WATCHING_SPEEDS } from "../../model/protocol.js";
 import { h } from "../../vendor/preact.js";

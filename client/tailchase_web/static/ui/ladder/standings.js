@@ -6,7 +6,7 @@ import { NOT_CONNECTED } from "../home.js";
 import { icon, page } from "../widgets.js";
 import { LadderPage } from "./ladder-page.js";
 import { botLink, standingsLink } from "./links.js";
-import { grid, standingColumns } from "./tables.js";
+import { grid, legend, standingColumns } from "./tables.js";
 import { aboutSeason } from "./words.js";
 
 /**
@@ -32,7 +32,7 @@ export class StandingsPage extends LadderPage {
     if (!standings) return page("Bot ladder", this.pending("Reading the standings…"));
     const { rows } = standings;
     const problem = app.session.connection.isDown ? NOT_CONNECTED : this.ladder.problem;
-    const columns = standingColumns(rows, (name) => botLink(name, season));
+    const columns = standingColumns(standings, (name) => botLink(name, season));
     return page(
       "Bot ladder",
       div(
@@ -43,7 +43,7 @@ export class StandingsPage extends LadderPage {
           "card",
           grid(columns, rows, (row) => ({ key: row.name, class: row.mark ? "muted" : "" })),
           rows.every((row) => row.mark) && p("empty", "No bot has entered this season."),
-          legend(),
+          p("row key muted", legend(standings), span("", "± With 95% confidence")),
         ),
       ),
     );
@@ -63,13 +63,3 @@ function links({ season, ended_at }) {
     ],
   ];
 }
-
-const legend = () =>
-  p(
-    "row key muted",
-    span("", span("lamp connected"), "Connected"),
-    span("", span("lamp away"), "Away"),
-    span("", span("lamp built-in"), "Built in, with a fixed rating"),
-    span("", "? Too few games for a rank"),
-    span("", "± With 95% confidence"),
-  );

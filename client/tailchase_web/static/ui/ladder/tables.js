@@ -83,11 +83,11 @@ export const FAILED = [
 ];
 
 /**
- * @param {m.Standing[]} all Every row, for the scale.
+ * @param {m.Standings} standings
  * @param {((name: string) => string) | null} link The address of a bot's history, if it is wanted.
  * @returns {Column<m.Standing>[]}
  */
-export function standingColumns(all, link) {
+export function standingColumns({ rows, ended_at }, link) {
   const name = (/** @type {m.Standing} */ row) => {
     const state = row.mark ? "built-in" : row.connected ? "connected" : "away";
     const counts = dotted(
@@ -95,18 +95,29 @@ export function standingColumns(all, link) {
       row.failed_moves && counted(row.failed_moves, "failed move"),
     );
     return [
-      span({ class: `lamp ${state}`, role: "img", "aria-label": state, title: state }),
+      (row.mark || ended_at === null) &&
+        span({ class: `lamp ${state}`, role: "img", "aria-label": state, title: state }),
       link ? a({ href: link(row.name) }, bdi("", row.name)) : bdi("", row.name),
-      link && small("instead", counts),
+      link && !row.mark && small("instead", counts),
     ];
   };
   return [
     ["Rank", "place", (row) => (row.mark ? "" : (row.rank ?? "?"))],
     ["Bot", "name", name],
-    ...ratingColumns(all, (row) => (row.games || row.mark ? row : null)),
+    ...ratingColumns(rows, (row) => (row.games || row.mark ? row : null)),
     ["Games", "more", (row) => grouped(row.games)],
     [RECORD[0], "extra", RECORD[2]],
     FAILED,
     ["Version", "extra", (row) => (row.mark ? "" : row.version)],
   ];
 }
+
+/** @param {m.Standings} standings */
+export const legend = ({ ended_at }) => [
+  ended_at === null && [
+    span("", span("lamp connected"), "Connected"),
+    span("", span("lamp away"), "Away"),
+  ],
+  span("", span("lamp built-in"), "Built in"),
+  span("", "? Too few games"),
+];
