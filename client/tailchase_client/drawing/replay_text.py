@@ -1,6 +1,7 @@
 """The rows of a list of replays, and the orders that it can be in."""
 
 import time
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -21,9 +22,9 @@ class ReplayRow(NamedTuple):
     summary: ReplaySummary
 
     def has_players(self, words: str) -> bool:
-        """Whether each of the words is part of some player's name."""
-        names = name_key(" ".join(self.players))
-        return all(word in names for word in name_key(words).split())
+        """Whether each of the words is part of some player's name, whatever its accents."""
+        names = _unaccented(" ".join(self.players))
+        return all(word in names for word in _unaccented(words).split())
 
 
 class Listing(NamedTuple):
@@ -47,6 +48,11 @@ def replay_row(replay: Replay, file_time: float) -> ReplayRow:
     rules = f"{rules_title(settings.rules)} {settings.size}"
     ticks = sum(game.last - game.first for game in replay.games)
     return ReplayRow(players, when, rules, info.seed, ticks, summarise(replay))
+
+
+def _unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFD", name_key(text))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _winner(summary: ReplaySummary) -> str:

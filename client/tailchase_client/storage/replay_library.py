@@ -49,7 +49,8 @@ def search_folder(folder: Path) -> ReplayFolder:
                     found += [path] if (path := Path(parent, name)).stat().st_size else []
     if not found:
         raise ReplayError(
-            f"There is no {SUFFIX} file in {folder}. The arena writes them with --record."
+            f"There is no {SUFFIX} file in {folder}. "
+            "The arena writes them with --record, and in a tournament's --out folder."
         )
     return ReplayFolder(folder, sorted(found))
 

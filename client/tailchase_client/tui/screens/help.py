@@ -37,6 +37,7 @@ _WATCHING = (
     ("↑ ↓ 0-9", "jump about in a replay"),
     ("N", "next death in a replay"),
     ("A", "analyse a replay"),
+    ("S /", "sort or search a list of them"),
 )
 _ANALYSIS = (
     ("N B", "next or previous mark: ▼ turning point, ! last way out, × death"),

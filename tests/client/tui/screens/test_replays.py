@@ -135,13 +135,15 @@ async def test_a_long_name_hides_neither_its_rival_nor_the_seek_bar(tmp_path):
     writer = ReplayWriter.create(tmp_path / "long.tailchase")
     for diff, board in wander(width=8, height=8):
         if diff is None:
-            writer.start_game(GameInfo((Player("a" * 90, 0), Player("bob", 1)), 8), board)
+            writer.start_game(GameInfo((Player("a" * 90, 0), Player("Zoë", 1)), 8), board)
         else:
             writer.add(diff, board)
     with writer:
         writer.finish()
     async with opened(lambda: ReplayListScreen(replay_library.search_folder(tmp_path))) as ada:
-        await ada.see("a… v bob")
+        await ada.see("a… v Zoë")
+        await ada.press("slash", *"zoe", "enter")
+        await ada.see("1 with zoe")
         await ada.press("enter", "end")
         await ada.see("━●")
         assert "a" * 17 not in ada.text
