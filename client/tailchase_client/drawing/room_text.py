@@ -14,6 +14,8 @@ from tailchase_shared.game.rules import rule_set
 from tailchase_shared.protocol.rooms import Phase
 
 _PAST_BEST = "past your best of"
+# By then the server has said if the wait is for a connected bot.
+_SLOW_SECONDS = 3
 
 
 class RoomText:
@@ -33,7 +35,7 @@ class RoomText:
             if busy := [seat.name for seat in state.seats if seat.busy]:
                 return Text(f"Waiting for {busy[0]} to finish another game… {seconds} s")
             why = f" {seconds} s. A bot that needs compiling is slow only once."
-            return Text(f"Preparing the AI…{why if seconds else ''}")
+            return Text(f"Preparing the AI…{why if seconds >= _SLOW_SECONDS else ''}")
         if frame.counting_down and not state.paused:
             round_ = (
                 f"Round {state.round}" if max(state.wins_needed, state.round) > 1 else "Get ready"

@@ -37,7 +37,8 @@ def result_parts(result: Result) -> Iterator[str]:
     yield result.note.rstrip(".")
     if result.personal_best:
         yield f"{PERSONAL_BEST}: {result.score:,} food"
-    if result.saved:
+    # After "does not count", this would read as a contradiction.
+    if result.saved and not result.note:
         yield "result saved"
     if result.rating is not None:
         yield f"rating {result.rating} ({result.rating_change or 0:+})"

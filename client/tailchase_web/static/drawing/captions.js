@@ -118,7 +118,8 @@ export function banner(room) {
     return { headline: `Waiting for ${busy.name}…`, detail };
   }
   if (state.phase === "preparing" && room.secondsInState >= 1) {
-    const detail = `${Math.floor(room.secondsInState)} s. A bot that needs compiling is slow only once.`;
+    const seconds = Math.floor(room.secondsInState);
+    const detail = seconds < 3 ? "" : `${seconds} s. A bot that needs compiling is slow only once.`;
     return { headline: "Preparing the AI…", detail };
   }
   if (!board) return null;
