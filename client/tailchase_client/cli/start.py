@@ -23,7 +23,7 @@ from tailchase_shared.errors import SettingsError
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.daily.days import check_begun, day_at, parse_day
 from tailchase_shared.protocol.coach.lessons import Lesson
-from tailchase_shared.protocol.messages import Scores
+from tailchase_shared.protocol.messages import Reason, RefusedError, Scores
 from tailchase_shared.protocol.rooms import RoomOptions, daily_options
 
 if TYPE_CHECKING:
@@ -199,13 +199,22 @@ async def _warm_up(connector: "Connector") -> None:
         await connector.warm_up()
 
 
-def _connector(
+@asynccontextmanager
+async def _connector(
     flags: CommonFlags,
     store: PreferenceStore,
     record: Path | None = None,
     local: LocalServer | None = None,
-) -> "aclosing[Connector]":
+) -> AsyncIterator["Connector"]:
     from tailchase_client.net.connector import Connector
 
     local = local or LocalServer()
-    return aclosing(Connector(store, local, flags.password, flags.ca_file, record))
+    try:
+        async with aclosing(
+            Connector(store, local, flags.password, flags.ca_file, record)
+        ) as opened:
+            yield opened
+    except RefusedError as refusal:
+        if refusal.code == Reason.PASSWORD and not flags.password:
+            raise SettingsError(f"{refusal} Give it with --password.") from None
+        raise

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tailchase_client.cli import start
+from tailchase_client.cli.flags import CommonFlags
 from tailchase_client.net import connection
 from tailchase_client.net import ladder as asking
 from tailchase_client.storage import replay_library
@@ -136,6 +138,12 @@ async def test_the_standings_outlast_a_restart_but_not_a_new_password(net):
         await until(lambda: "password" in (ada.app.error or ""))
 
 
+async def test_the_command_says_how_to_give_a_password(net):
+    server = await net.serve(password="sesame")
+    with pytest.raises(TailchaseError, match="Give it with --password"):
+        await start.ladder(CommonFlags(server=f"127.0.0.1:{server.port}"), projector=False)
+
+
 async def test_on_a_site_the_standings_follow_the_ladder_from_node_to_node(net):
     first, second = await two_nodes(net)
     async with in_lobby(second.port) as ada:
@@ -170,7 +178,7 @@ async def test_a_challenge_starts_from_the_ladders_game(net):
         await bot.send(dial_in.BotMove(bot.got(dial_in.BotStart)[-1].game, bot.board.tick))
         await ada.ticks(1)
         assert ada.room.options.bots == (HOSTILE,) and ada.room.board.settings.size == "13x12"
-        assert any(not start.ranked for start in bot.got(dial_in.BotStart))
+        assert any(not game.ranked for game in bot.got(dial_in.BotStart))
 
 
 async def test_a_server_without_a_ladder_offers_none_and_still_takes_challenges(net):
