@@ -34,6 +34,8 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _KEEP_UNUSED_SECONDS = 30 * 24 * 3600
 # Compiling even an empty kernel takes about as long as this many more bytes of bytecode do.
 _FIXED_WORK = 600
+# Files that shape the machine code of kernels in any folder.
+_SHARED_SOURCES = (Path(__file__), Path(__file__).with_name("simd.py"))
 
 
 class Observer(Protocol):
@@ -212,7 +214,7 @@ def _changes_code(variable: str) -> bool:
 @cache
 def _digest_of_sources(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in (Path(__file__), *sorted(folder.glob("*.py"))):
+    for path in (*_SHARED_SOURCES, *sorted(folder.glob("*.py"))):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

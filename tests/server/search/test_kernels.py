@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_a_changed_constant_is_noticed(project):
     project.run()
     project.write(scale=3)
     assert project.run() == (306, False)
+
+
+def test_a_change_to_the_vector_instructions_is_noticed(project, monkeypatch):
+    project.run()
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * (path.stem == "simd"))
+    assert project.run() == (106, False)
 
 
 def test_a_damaged_cache_is_mended(project):

@@ -11,8 +11,8 @@ from tailchase.rl._vector.compiling import inner, outer
 from tailchase.rl._vector.food import add_food, scatter_food
 from tailchase.rl._vector.state import CHUNK, HAS_WALL, NO_CELL, WAYS, Array, Games, Index, Rules
 from tailchase.rl._vector.tiles import paint_snakes
-from tailchase_server.search.hunter.simd import load, store
 from tailchase_server.search.records import record_type
+from tailchase_server.search.simd import load, store
 from tailchase_shared.game.rules import battlesnake_starts, rule_set
 from tailchase_shared.game.settings import MAX_START_LENGTH, GameSettings
 from tailchase_shared.game.snapshot import MAX_HEALTH, SnakeState

@@ -5,7 +5,7 @@ import numpy as np
 from tailchase.rl._vector.compiling import inner, outer
 from tailchase.rl._vector.geometry import opposite, turned
 from tailchase.rl._vector.state import CHUNK, WAYS, Array, Games, Point, Rules
-from tailchase_server.search.hunter.simd import load, store
+from tailchase_server.search.simd import load, store
 from tailchase_shared.game.geometry import OFFSETS, Direction, Grid
 
 _UP, _DOWN = int(Direction.UP), int(Direction.DOWN)

@@ -5,7 +5,6 @@ import numpy as np
 from tailchase_server.search.hunter.compiling import inner, outer
 from tailchase_server.search.hunter.features import measure
 from tailchase_server.search.hunter.inputs import INPUTS, JOINT, MINE, JointInput, SideInput
-from tailchase_server.search.hunter.simd import load, store
 from tailchase_server.search.hunter.state import (
     CROWD,
     DUEL,
@@ -19,6 +18,7 @@ from tailchase_server.search.hunter.state import (
     Snake,
 )
 from tailchase_server.search.hunter.territory import MAX_STEPS, flood
+from tailchase_server.search.simd import load, store
 
 POINTS_PER_LOG_ODDS = 400
 # Less one for each ply it takes. Scores beyond PROVEN are results, not estimates.

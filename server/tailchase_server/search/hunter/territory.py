@@ -6,7 +6,6 @@ its cells allow; when they run out it is trapped.
 
 from tailchase_server.search.hunter.bits import add, count_bits, count_common
 from tailchase_server.search.hunter.compiling import inner, outer
-from tailchase_server.search.hunter.simd import load, store, union, window
 from tailchase_server.search.hunter.state import (
     LANES,
     ME,
@@ -16,6 +15,7 @@ from tailchase_server.search.hunter.state import (
     SearchState,
     Side,
 )
+from tailchase_server.search.simd import load, store, union, window
 
 # Spare moves are counted up to this many.
 AMPLE_SLACK = 8

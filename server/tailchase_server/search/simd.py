@@ -1,6 +1,6 @@
 """Short vectors for kernels: several numbers that one instruction works on.
 
-numba vectorises only long loops, and the hunter's are a few words or units long. Here a vector
+numba vectorises only long loops, and many of ours are a few words or cells long. Here a vector
 is a value, with the usual operators. LLVM lowers it to whatever the processor has, and the result
 is the same on all. The NumPy bodies below say what the compiled functions must do.
 """
@@ -17,7 +17,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from tailchase_server.search.hunter.state import Array
+Array = np.ndarray[Any, np.dtype[Any]]
 
 
 def load(array: Array, start: int, lanes: int) -> Array:

@@ -1,7 +1,7 @@
 import numba
 import numpy as np
 
-from tailchase_server.search.hunter.simd import load, store, union, window
+from tailchase_server.search.simd import load, store, union, window
 
 
 def on_words(words):
