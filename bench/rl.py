@@ -59,7 +59,8 @@ def ours(options, *, masked):
     for _ in range(STEPS):
         mask = infos["action_mask"]
         script.append((rng.random(mask.shape) + masked * mask).argmax(axis=1))
-        moves += ROWS if "autoreset_mode" in options else np.count_nonzero(~done)
+        resets = done & ("autoreset_mode" not in options)
+        moves += np.count_nonzero(infos.get("alive", True) & ~resets)
         _, _, terminated, truncated, infos = envs.step(script[-1])
         done = terminated | truncated
     return envs, script, moves

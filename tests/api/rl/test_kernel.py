@@ -115,7 +115,8 @@ class Twins:
         self.real._game._rng = matching_luck(board, moves, after)
         steps = self.real.step({seat: actions[seat] for seat in board.living()})
         for seat in self.seats:
-            expected = steps[seat][1:4] if seat in steps else (0, True, False)
+            reward, *ends = steps[seat][1:4] if seat in steps else (0, True, False)
+            expected = (reward, *ends) if board.outcome else (reward, False, False)
             assert tuple(output[seat] for output in outputs) == expected
         self._compare(observations, infos)
         deaths = [board.snakes[seat].death for seat in steps if not board.snakes[seat].alive]
@@ -126,6 +127,8 @@ class Twins:
         assert self.envs.observation_space.contains(observations)
         for seat in self.seats:
             assert observations[seat].tolist() == self.real.observation(seat).tolist()
+            if len(self.seats) > 2:
+                assert infos["alive"][seat] == self.real.board.snakes[seat].alive
             info = self.real.info(seat)
             for key in ("action_mask", "length", "score"):
                 assert np.array_equal(infos[key][seat], info[key]), key

@@ -131,16 +131,30 @@ def test_without_autoreset_only_the_named_rows_begin_anew():
     assert not envs.step([UP, UP])[2].any()
 
 
-def test_a_dead_snake_waits_for_its_game():
-    envs = started(3, snakes=3, rules="battlesnake", actions="relative", autoreset_mode="Disabled")
+def test_a_dead_snakes_episode_ends_with_its_game():
+    envs = started(3, snakes=3, rules="battlesnake", actions="relative", max_episode_steps=13)
     # The first runs into the wall, while the others circle.
-    steps = [envs.step([STRAIGHT, 2, 2]) for _ in range(12)]
-    seen, _, terminated, _, _ = steps[-1]
-    assert terminated.tolist() == [True, False, False] and not seen[0].any()
-    assert [step[1][0] for step in steps if step[2][0]][:3] == [-1, 0, 0]
-    assert np.array_equal(envs.reset(options={"reset_mask": terminated})[0], seen)
-    with pytest.raises(ValueError, match="living snake"):
-        envs.reset(options={"reset_mask": ~terminated})
+    *steps, last = (envs.step([STRAIGHT, 2, 2]) for _ in range(13))
+    assert not np.any([step[2:4] for step in steps])
+    waiting = [step for step in steps if not step[4]["alive"][0]]
+    assert [rewards[0] for _, rewards, *_ in waiting][:3] == [-1, 0, 0]
+    assert not any(seen[0].any() for seen, *_ in waiting)
+    # A learner must not bootstrap from a dead snake.
+    assert last[2].tolist() == [True, False, False] and last[3].all()
+
+
+def test_a_game_is_reset_whole_or_not_at_all():
+    with pytest.raises(ValueError, match="every row of a game"):
+        started(snakes=2).reset(options={"reset_mask": np.array([True, True, True, False])})
+
+
+def test_episode_statistics_count_each_snake_once_a_game():
+    envs = RecordEpisodeStatistics(
+        make(4, snakes=4, reward=lambda events: events.died + events.won)
+    )
+    envs.reset(seed=0)
+    play(envs, 60)
+    assert envs.episode_count % 4 == 0 and set(envs.return_queue) == {1}
 
 
 def test_gymnasiums_wrappers_work_on_it():

@@ -40,9 +40,9 @@ class Batch:
         """The games that have ended."""
         return self._games.over.nonzero()[0]
 
-    def field(self, name: str) -> Array:
+    def field(self, name: str, dtype: type[np.generic] = np.int64) -> Array:
         """One field of `Snake`, for every row."""
-        return self._games.snakes[name].astype(np.int64)
+        return self._games.snakes[name].astype(dtype)
 
     def seed(self, game: int, seed: int) -> None:
         state = np.random.SeedSequence(seed).generate_state(1, np.uint64)

@@ -26,9 +26,10 @@ Seeds = int | Sequence[int | None] | None
 class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
     """Snakes alone or in self-play, stepped together by compiled kernels.
 
-    Row `game * snakes + seat` is one snake. One that dies before its game is over is reported as
-    terminated, with no reward, on every step until then. The same seed and actions give the same
-    games, every array returned is the caller's to keep, and a refused call changes nothing.
+    Row `game * snakes + seat` is one snake. A game's rows all end on the same step, since Gymnasium
+    takes each end for a reset: one that dies earlier sees zeros and earns nothing until then. The
+    same seed and actions give the same games, every array returned is the caller's to keep, and a
+    refused call changes nothing.
     """
 
     def __init__(
@@ -63,8 +64,8 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._rows = np.arange(self.num_envs)
         self._every_row = np.ones(self.num_envs, np.bool_)
-        self._rows_by_game = self._rows.reshape(-1, setup.snakes)
-        self._batch = Batch(setup, len(self._rows_by_game), max_episode_steps)
+        self._game_count = self.num_envs // setup.snakes
+        self._batch = Batch(setup, self._game_count, max_episode_steps)
         self._started = False
 
     def reset(
@@ -113,7 +114,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
         mode = self.render_mode
         if mode is None:
             return None
-        boards = map(self._batch.board, range(len(self._rows_by_game)))
+        boards = map(self._batch.board, range(self._game_count))
         seats = range(1 if mode == "human" else self._setup.snakes)
         frames = tuple(render(board, seat, mode) for board in boards for seat in seats)
         return None if mode == "human" else frames
@@ -126,7 +127,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
 
     def _infos(self, masks: Mask, present: Array) -> Infos:
         """Gymnasium pairs each key with one that says which rows have it."""
-        return {
+        infos = {
             "action_mask": masks,
             "_action_mask": present,
             "length": self._batch.field("length"),
@@ -134,6 +135,10 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
             "score": self._batch.field("score"),
             "_score": present.copy(),
         }
+        # With fewer, every death ends its game.
+        if self._setup.snakes > 2:
+            infos["alive"], infos["_alive"] = self._batch.field("alive", np.bool_), present.copy()
+        return infos
 
     def _final_infos(self, done: Array) -> Infos:
         """The last of each episode that has ended, before a new game takes its place."""
@@ -195,18 +200,17 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
         return seeds
 
     def _games_to_reset(self, reset_mask: Any) -> Array:
-        """A dead snake's row may be named before its game is over, and goes on waiting."""
         if reset_mask is None:
-            return np.arange(len(self._rows_by_game))
+            return np.arange(self._game_count)
         named = np.asarray(reset_mask)
         if named.shape != (self.num_envs,) or named.dtype != np.bool_:
             raise ValueError(f"reset_mask must be {self.num_envs} booleans.")
         if not named.all():
             self._check_started()
-        named, alive = named[self._rows_by_game], self._batch.field("alive")[self._rows_by_game]
+        named = named.reshape(self._game_count, self._setup.snakes)
         whole = named.all(axis=1)
-        if (named & alive)[~whole].any():
-            raise ValueError("reset_mask names a living snake, but not every row of its game.")
+        if named[~whole].any():
+            raise ValueError("reset_mask must name every row of a game, or none of them.")
         return np.flatnonzero(whole)
 
     def _check_started(self) -> None:

@@ -126,7 +126,7 @@ def _tick(rules: Rules, games: Games, game: int, actions: Array, results: Result
     games.over[game] = ended or cut_short
     for seat in range(rules.snakes):
         row = first + seat
-        results.terminated[row] = ended or not games.snakes[row].alive
+        results.terminated[row] = ended or (cut_short and not games.snakes[row].alive)
         results.truncated[row] = cut_short
         results.won[row] = seat == winner
 
