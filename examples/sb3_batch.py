@@ -54,5 +54,7 @@ class Batch(VecEnv):
     def set_attr(self, *args: Any, **kwargs: Any) -> None:
         raise NotImplementedError("A batch holds no separate environments.")
 
-    def env_method(self, *args: Any, **kwargs: Any) -> list[Any]:
-        raise NotImplementedError("A batch holds no separate environments.")
+    def env_method(self, method_name: str, *, indices: VecEnvIndices = None) -> list[Any]:
+        """For methods with a result for each row, such as `action_masks` for `MaskablePPO`."""
+        results = getattr(self._envs, method_name)()
+        return [results[row] for row in self._get_indices(indices)]
