@@ -81,6 +81,8 @@ class Encoding:
             raise ValueError(
                 f"view_size must be an odd number from 3 to {MAX_VIEW_SIZE}, not {size!r:.60}."
             )
+        if size != DEFAULT_VIEW_SIZE and self.observation != "view":
+            raise ValueError('view_size is for the observation "view".')
         if self.one_hot and self.observation == "features":
             raise ValueError('one_hot is for the observations "grid" and "view".')
 

@@ -1,6 +1,5 @@
 """The Gymnasium environment."""
 
-import os
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, Unpack
 
@@ -26,11 +25,15 @@ class TailchaseEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     metadata = METADATA
 
-    def __init__(self, *, opponents: Iterable[Bot] | Bot = (), **options: Unpack[Options]) -> None:
-        if isinstance(opponents, str | os.PathLike) or callable(opponents):
+    def __init__(
+        self, *, opponents: Iterable[Bot] | Bot | None = (), **options: Unpack[Options]
+    ) -> None:
+        if opponents is None:
+            opponents = ()
+        elif isinstance(opponents, str) or not isinstance(opponents, Iterable):
             opponents = [opponents]
         self._opponents = dict(enumerate(opponents, LEARNER + 1))
-        self._setup = set_up(1 + len(self._opponents), **options)
+        self._setup = set_up(1 + len(self._opponents), ("opponents",), **options)
         self.observation_space = self._setup.encoding.observation_space(self._setup.settings.grid)
         self.action_space = self._setup.encoding.action_space()
         # Gymnasium's vector environments write to it.

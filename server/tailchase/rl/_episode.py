@@ -8,7 +8,7 @@ import numpy as np
 from tailchase._games.players import Bot, seat_player
 from tailchase.rl._encoding import Mask, Observation
 from tailchase.rl._observations import food_distance, mask, observation
-from tailchase.rl._rewards import Events
+from tailchase.rl._rewards import Events, earned
 from tailchase.rl._setup import Setup
 from tailchase_shared.game.diff import Ending
 from tailchase_shared.game.game import Game
@@ -80,11 +80,17 @@ class Episode:
     def _transition(self, seat: int, *, ate: bool, closer: bool) -> Transition:
         snake, outcome = self.board.snakes[seat], self.board.outcome
         won = outcome is not None and outcome.winner == seat
-        events = Events(int(ate), int(not snake.alive), int(won), int(closer), snake.length)
+        events = Events(
+            ate=int(ate),
+            died=int(not snake.alive),
+            won=int(won),
+            closer=int(closer),
+            length=snake.length,
+        )
         # The rules would let a snake that circles go on for ever, so stopping it is no ending.
         truncated = outcome is not None and outcome.ending is Ending.STALLED
         terminated = not truncated and not self.is_playing(seat)
-        reward = float(self._reward(events))
+        reward = float(earned(self._reward, events))
         return Transition(self.observation(seat), reward, terminated, truncated, self.info(seat))
 
     def _food_distance(self, seat: int, food: tuple[Cell, ...]) -> int:

@@ -26,7 +26,7 @@ class TailchaseParallelEnv(ParallelEnv[str, Observation, SupportsIndex]):  # typ
     """
 
     def __init__(self, snakes: int, **options: Unpack[Options]) -> None:
-        self._setup = set_up(snakes, **options)
+        self._setup = set_up(snakes, ("snakes",), **options)
         encoding, grid = self._setup.encoding, self._setup.settings.grid
         self._seats = {f"snake_{seat}": seat for seat in range(snakes)}
         self.metadata = {**METADATA, "name": "tailchase_v0"}

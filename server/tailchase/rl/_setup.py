@@ -46,6 +46,7 @@ class Setup:
 
 def set_up(
     snakes: int,
+    other_keywords: tuple[str, ...] = (),
     /,
     *,
     size: tuple[int, int] | None = None,
@@ -63,9 +64,12 @@ def set_up(
     render_mode: str | None = None,
     **unknown: object,
 ) -> Setup:
-    """Raises ValueError or TypeError, naming the keyword that is wrong."""
+    """Raises ValueError or TypeError, naming the keyword that is wrong.
+
+    `other_keywords` are those that the caller reads itself, to offer in place of an unknown one.
+    """
     if unknown:
-        known = ", ".join(Options.__annotations__)
+        known = ", ".join((*other_keywords, *Options.__annotations__))
         raise TypeError(f"There is no option {next(iter(unknown))!r} here. Try {known}.")
     check_reward(reward)
     check_render_mode(render_mode)

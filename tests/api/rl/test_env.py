@@ -59,7 +59,7 @@ def test_every_rule_set_passes_gymnasiums_checker(rules):
 
 
 def test_the_default_is_one_snake_on_11x11(tmp_path):
-    env = make()
+    env = make(opponents=None)
     env.reset()
     assert env.observation_space.shape == (11, 11)
     assert len(env.unwrapped.board.snakes) == 1
@@ -156,8 +156,13 @@ def test_a_reward_of_ones_own_is_told_each_steps_events():
     assert [step[1] for step in steps] == [step[4]["length"] for step in steps]
     meal = next(index for index, events in enumerate(seen) if events.ate)
     assert seen[meal] == rl.Events(ate=1, died=0, won=0, closer=1, length=4)
-    assert seen[-1][:4] == (0, 1, 0, 0)
+    assert seen[-1] == rl.Events(ate=0, died=1, won=0, closer=0, length=seen[-2].length)
     assert {events.closer for events in seen[:-1]} == {0, 1}
+
+
+def test_a_reward_that_returns_nothing_is_named():
+    with pytest.raises(TypeError, match="reward function returned None"):
+        play(make(reward=lambda events: None), hungry)
 
 
 def test_a_bad_action_changes_nothing():
@@ -207,7 +212,9 @@ def test_an_opponent_may_be_a_file(tmp_path):
         ({"opponents": ["gredy"]}, "gredy"),
         ({"opponents": ["greedy"] * 8}, "number of snakes"),
         ({"reward": 1}, "reward must be a function"),
-        ({"snakes": 2}, "no option 'snakes'"),
+        ({"opponents": 2}, "2 is no bot"),
+        ({"opponent": "greedy"}, "no option 'opponent' here. Try opponents, size"),
+        ({"view_size": 7}, "view_size is for"),
     ],
 )
 def test_a_bad_option_is_refused_at_once(options, message):

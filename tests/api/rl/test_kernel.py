@@ -1,6 +1,7 @@
 """The batched kernels against the real rules and the public observations."""
 
 from collections import Counter
+from dataclasses import astuple
 from itertools import product
 from random import Random
 
@@ -10,7 +11,6 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tailchase.rl import Events
 from tailchase.rl._episode import Episode
 from tailchase.rl._setup import set_up
 from tailchase.rl._vector import TailchaseVectorEnv
@@ -23,7 +23,7 @@ from tailchase_shared.game.rules import RULE_SETS
 
 def every_event(events):
     """A reward from which each event can be read."""
-    return sum(2**place * getattr(events, name) for place, name in enumerate(Events._fields))
+    return sum(2**place * value for place, value in enumerate(astuple(events)))
 
 
 class Scripted(Random):
@@ -148,19 +148,20 @@ def boards(draw):
     }
 
 
-ENCODINGS = st.fixed_dictionaries(
-    {
-        "observation": st.sampled_from(["grid", "view", "features"]),
-        "actions": st.sampled_from(["absolute", "relative"]),
-        "view_size": st.sampled_from([11, 3, 7, 9, 17, 27]),
+@st.composite
+def encodings(draw):
+    observation = draw(st.sampled_from(["grid", "view", "features"]))
+    return {
+        "observation": observation,
+        "actions": draw(st.sampled_from(["absolute", "relative"])),
+        "view_size": draw(st.sampled_from([11, 3, 7, 9, 17, 27])) if observation == "view" else 11,
     }
-)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 # Shrinking would take minutes, and a failure names its position anyway.
 @settings(max_examples=12, phases=[Phase.generate])
-@given(boards(), ENCODINGS, st.sampled_from([1, 2, 2, 3, 4, 8]), st.integers(0, 999))
+@given(boards(), encodings(), st.sampled_from([1, 2, 2, 3, 4, 8]), st.integers(0, 999))
 def test_every_step_is_one_that_the_real_rules_could_play(rules, board, encoding, snakes, seed):
     try:
         set_up(snakes, rules=rules, **board)

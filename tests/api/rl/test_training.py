@@ -37,7 +37,7 @@ def test_the_pages_code_runs(block, capsys):
 
 
 def test_the_page_names_all_that_is_public():
-    members = [*rl.Tile.__members__, *rl.Feature.__members__, *rl.Events._fields]
+    members = [*rl.Tile.__members__, *rl.Feature.__members__, *rl.Events.__annotations__]
     names = [*rl.__all__, *Options.__annotations__, *members]
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", PAGE)] == []
 

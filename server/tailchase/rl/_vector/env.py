@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from tailchase.rl._encoding import Mask, Observation
 from tailchase.rl._rendering import METADATA, render
-from tailchase.rl._rewards import Events
+from tailchase.rl._rewards import Events, earned
 from tailchase.rl._setup import Options, set_up
 from tailchase.rl._vector.batch import Batch
 from tailchase.rl._vector.state import Array
@@ -47,7 +47,9 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
                 'The batched environment has no bots. Pass vectorization_mode="sync" or "async" '
                 "to play against opponents, or snakes=2 for self-play."
             )
-        self._setup = setup = set_up(snakes, **options)
+        self._setup = setup = set_up(
+            snakes, ("snakes", "autoreset_mode", "max_episode_steps"), **options
+        )
         self.num_envs = _positive("num_envs", num_envs)
         if self.num_envs % setup.snakes:
             raise ValueError(
@@ -157,10 +159,15 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
         }
 
     def _rewards(self, results: Results) -> Array:
-        lengths = self._batch.field("length")
-        events = Events(results.ate, results.died, results.won, results.closer, lengths)
+        events = Events(
+            ate=results.ate,
+            died=results.died,
+            won=results.won,
+            closer=results.closer,
+            length=self._batch.field("length"),
+        )
         try:
-            earned = self._setup.reward(events)
+            values = earned(self._setup.reward, events)
         except (TypeError, ValueError) as error:
             error.add_note(
                 "In a batch, each field of the reward's events is an array. Use arithmetic or "
@@ -169,7 +176,7 @@ class TailchaseVectorEnv(VectorEnv[Observation, Any, Array]):
             raise
         rewards = np.zeros(self.num_envs, np.float32)
         # A row that only waits or resets has made no move to be rewarded for.
-        np.copyto(rewards, earned, where=results.moved)
+        np.copyto(rewards, values, where=results.moved)
         return rewards
 
     def _checked(self, actions: Any) -> Array:
