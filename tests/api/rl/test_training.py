@@ -89,3 +89,4 @@ def test_stable_baselines_trains_on_a_batch():
     episodes = model.learn(50_000).ep_info_buffer
     assert max(episode["l"] for episode in episodes) == 100
     assert fmean(episode["length"] for episode in episodes) > 8
+    assert [mask.shape for mask in envs.env_method("action_masks")] == [(3,)] * 64
