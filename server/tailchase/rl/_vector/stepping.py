@@ -28,9 +28,9 @@ class Results(NamedTuple):
 
     @classmethod
     def zeros(cls, rows: int) -> Self:
-        moved, terminated, truncated = np.zeros((3, rows), np.bool_)
-        ate, died, won, closer = np.zeros((4, rows), np.int64)
-        return cls(moved, terminated, truncated, ate, died, won, closer)
+        # Unpacking an array would end in an IndexError, which takes longer than the rest.
+        flags, events = np.zeros((3, rows), np.bool_), np.zeros((4, rows), np.int64)
+        return cls(flags[0], flags[1], flags[2], events[0], events[1], events[2], events[3])
 
 
 @inner
