@@ -16,7 +16,8 @@ from tailchase_server.arena.game import OWN_BUDGET
 from tailchase_server.arena.schedule import round_robin
 from tailchase_server.bots.base import Limits
 from tailchase_server.bots.catalog import RATINGS, built_in
-from tailchase_server.store.ratings import POINTS_PER_LOG_ODDS, Skill, rate, settled
+from tailchase_server.store.rating_scale import POINTS_PER_LOG_ODDS
+from tailchase_server.store.ratings import Skill, rate, settled
 from tailchase_server.store.results import Entrant
 from tailchase_shared.game.game import Game
 from tailchase_shared.game.settings import GameSettings

@@ -100,7 +100,7 @@ def test_a_client_plays_a_match_on_the_other_versions_server(
         terminal.press(UP)
         terminal.expect("You hit the wall.")
         terminal.expect("greedy wins")
-        terminal.expect("saved")
+        terminal.expect("does not count")
         terminal.press(CTRL_C)
         assert terminal.wait() == 0
     assert client.ran_its_own_tree()

@@ -11,12 +11,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tailchase_server.bots.catalog import RATINGS
-from tailchase_server.store import ratings as match_ratings
+from tailchase_server.store import rating_scale
 from tailchase_server.store.ladder_messages import Skill
 
 # The scale is that of people's ratings, on which the marks are fixed. Those are for matches that
 # are won by three games, which turn a small edge in a game into one 15/8 times as large.
-POINTS_PER_LOG_ODDS = match_ratings.POINTS_PER_LOG_ODDS * 15 / 8
+POINTS_PER_LOG_ODDS = rating_scale.POINTS_PER_LOG_ODDS * 15 / 8
 NEWCOMER = Skill(RATINGS["greedy"], 1200)
 # How far a new version is expected to be from the one before.
 NEW_VERSION_DEVIATION = 700

@@ -1,24 +1,18 @@
 """Ratings, by openskill's Plackett-Luce model. Those of the built-in bots are fixed."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from openskill.models import PlackettLuce
 
 from tailchase_server.bots.catalog import RATINGS
+from tailchase_server.store.rating_scale import BETA, POINTS_PER_MU, SETTLED_SIGMA
 from tailchase_server.store.results import Entrant
 from tailchase_shared.protocol.names import name_key
 
-_MODEL = PlackettLuce()
+_MODEL = PlackettLuce(beta=BETA)
 _FIRST_RATING = 1000
-_POINTS_PER_MU = 40
 _CAUTION = 3
-# The model grows no surer of anyone than this, and is this sure of a built-in bot. So ratings keep
-# moving, and a regular player who is as strong as a bot shows the same number.
-_SETTLED_SIGMA = 4.0
-# Between two settled players, a lead of this many points is odds of e to 1 in a match.
-POINTS_PER_LOG_ODDS = _POINTS_PER_MU * math.sqrt(2 * (_SETTLED_SIGMA**2 + _MODEL.beta**2))
 # Odds of about 100 to 1. A fixed rating never falls, so without a limit it could feed any rise.
 MAX_LEAD = 1500
 
@@ -30,13 +24,13 @@ class Skill(NamedTuple):
     @property
     def rating(self) -> int:
         """A low estimate, so that a lucky newcomer does not top the list."""
-        return round(_FIRST_RATING + _POINTS_PER_MU * (self.mu - _CAUTION * self.sigma))
+        return round(_FIRST_RATING + POINTS_PER_MU * (self.mu - _CAUTION * self.sigma))
 
 
 def settled(rating: int) -> Skill:
     """The skill of a regular player who shows this rating."""
-    mu = (rating - _FIRST_RATING) / _POINTS_PER_MU + _CAUTION * _SETTLED_SIGMA
-    return Skill(mu, _SETTLED_SIGMA)
+    mu = (rating - _FIRST_RATING) / POINTS_PER_MU + _CAUTION * SETTLED_SIGMA
+    return Skill(mu, SETTLED_SIGMA)
 
 
 def fixed_skill(entrant: Entrant) -> Skill | None:
@@ -56,7 +50,7 @@ def rate(entrants: Sequence[Entrant], stored: Sequence[Skill]) -> list[Skill]:
     best, worst = min(one.place for one in entrants), max(one.place for one in entrants)
     after = []
     for seat, (entrant, old, (new,)) in enumerate(zip(entrants, skills, rated, strict=True)):
-        skill = Skill(new.mu, max(new.sigma, min(old.sigma, _SETTLED_SIGMA)))
+        skill = Skill(new.mu, max(new.sigma, min(old.sigma, SETTLED_SIGMA)))
         may_gain = entrant.may_gain and not _far_ahead(old, fixed[:seat] + fixed[seat + 1 :])
         # Any match makes the estimate surer, which alone could lift the rating of a loser.
         came_last = best < entrant.place == worst

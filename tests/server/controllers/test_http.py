@@ -255,7 +255,7 @@ async def test_certificates_are_checked(snake):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("localhost:8000", "a URL such as http://localhost:8000"),
+        ("localhost:8000", "For a Battlesnake, write http://localhost:8000"),
         ("ftp://localhost", "not a bot's URL"),
         ("http://", "not a bot's URL"),
         ("http://localhost:port", "not a bot's URL"),
