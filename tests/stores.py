@@ -13,7 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
+from alembic import command
 
+from tailchase_server.store import migrations, schema
 from tailchase_server.store.results import Entrant, MatchResult
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
@@ -49,6 +52,20 @@ def result(*entrants, options=None, **fields):
     options = options or RoomOptions(people=people, bots=bots)
     fields = {"rivals": bots if people == 1 else None, "ended_at": time.time(), **fields}
     return MatchResult(secrets.token_hex(16), options=options, entrants=entrants, **fields)
+
+
+def older_database(location, version):
+    """Create a database with an earlier schema, in which ada owns her name."""
+    if isinstance(location, Path):
+        location.parent.mkdir()
+    engine = sa.create_engine(f"sqlite:///{location}" if isinstance(location, Path) else location)
+    with engine.begin() as db:
+        config = migrations._config()
+        config.attributes["connection"] = db
+        command.upgrade(config, version)
+        ada = {"bot": False, "name_key": "ada", "name": "ada", "owner": b"ada", "rated_matches": 3}
+        db.execute(schema.players.insert(), ada)
+    engine.dispose()
 
 
 async def scores(client):

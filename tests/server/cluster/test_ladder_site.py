@@ -21,7 +21,7 @@ from tailchase_shared.protocol.messages import (
 )
 from tailchase_shared.protocol.rooms import RoomOptions
 from tests.ladder import ask, rows, student
-from tests.stores import Cluster, Node, free_port, new_postgres_database, on_postgres
+from tests.stores import Node, free_port, on_postgres
 from tests.wire import ENDLESS, PATIENCE, until
 
 LADDER = [
@@ -41,18 +41,6 @@ async def start(tmp_path):
             return await stack.enter_async_context(own)
 
         yield node
-
-
-@pytest.fixture
-def postgres():
-    with new_postgres_database() as url:
-        yield url
-
-
-@pytest.fixture
-def cluster():
-    with Cluster() as own:
-        yield own
 
 
 async def eventually(check):

@@ -15,10 +15,8 @@ from tests.stores import (
     BOB,
     DRAWN,
     FEAST,
-    Cluster,
     Node,
     free_port,
-    new_postgres_database,
     on_postgres,
     scores,
 )
@@ -82,18 +80,6 @@ async def test_listing_placing_quick_matches_and_draining(net, data_dir):
     await listed(bob, codes)
     await bob.create(settings=ENDLESS)
     assert await redirect(late, m.Create(DUEL)) == urls[1]
-
-
-@pytest.fixture
-def postgres():
-    with new_postgres_database() as url:
-        yield url
-
-
-@pytest.fixture
-def cluster():
-    with Cluster() as own:
-        yield own
 
 
 @pytest.fixture

@@ -1,11 +1,7 @@
 from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
-import sqlalchemy as sa
-from alembic import command
-
-from tailchase_server.store import daily, migrations, schema
+from tailchase_server.store import daily
 from tailchase_server.store.daily import file_run, read_ranking
 from tailchase_server.store.database import Database
 from tailchase_server.store.messages import Setup
@@ -13,7 +9,7 @@ from tailchase_server.store.process import StoreProcess
 from tailchase_server.store.spool import spool_beside
 from tailchase_shared.protocol.rooms import daily_options
 from tests.daily import DAY
-from tests.stores import person, result
+from tests.stores import older_database, person, result
 
 
 def run(name, ticks, at=0, day=DAY, **fields):
@@ -45,16 +41,7 @@ def test_a_guest_is_not_ranked_and_the_asker_always_is(database, monkeypatch):
 
 
 def test_a_version_1_database_gains_the_ranking_and_keeps_its_names(location):
-    if isinstance(location, Path):
-        location.parent.mkdir()
-    engine = sa.create_engine(f"sqlite:///{location}" if isinstance(location, Path) else location)
-    with engine.begin() as db:
-        config = migrations._config()
-        config.attributes["connection"] = db
-        command.upgrade(config, "1")
-        ada = {"bot": False, "name_key": "ada", "name": "ada", "owner": b"ada", "rated_matches": 3}
-        db.execute(schema.players.insert(), ada)
-    engine.dispose()
+    older_database(location, "1")
     with closing(Database(location)) as database:
         assert file_run(database, run("ada", 300, identity=b"someone else"))[0].guest
         file_run(database, run("ada", 390))

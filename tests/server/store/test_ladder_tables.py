@@ -3,13 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from alembic import command
 
-from tailchase_server.store import migrations, schema
+from tailchase_server.store import schema
 from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.ladder import entries, games, lease, orders, reading, seasons
@@ -29,7 +27,7 @@ from tailchase_shared.formats.replay import Replay
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.ladder import GAMES_PER_PAGE, Action, AskHistory, Contestant
 from tests.ladder_records import REPLAY, counts, played
-from tests.stores import person, result
+from tests.stores import older_database, person, result
 
 ONE, TWO = Lease("one", "ws://one"), Lease("two", "ws://two")
 GAME_BYTES = games.size_on_disk(REPLAY)
@@ -287,16 +285,7 @@ def test_a_node_that_lost_the_lease_adds_only_games_that_it_finished_in_time(lad
 
 
 def test_a_version_2_database_gains_the_ladder_and_keeps_its_names(location):
-    if isinstance(location, Path):
-        location.parent.mkdir()
-    engine = sa.create_engine(f"sqlite:///{location}" if isinstance(location, Path) else location)
-    with engine.begin() as db:
-        config = migrations._config()
-        config.attributes["connection"] = db
-        command.upgrade(config, "2")
-        ada = {"bot": False, "name_key": "ada", "name": "ada", "owner": b"ada", "rated_matches": 3}
-        db.execute(schema.players.insert(), ada)
-    engine.dispose()
+    older_database(location, "2")
     with closing(Database(location)) as database:
         assert reading.read_season(database, None) is None
         assert "someone else's" in Holder(database).refusal("ada", author=b"eve")
