@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 import typer
 
 from bench.crowd import Client, Crowd
-from bench.load import quantile, serving
+from bench.served import quantile, serving
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 

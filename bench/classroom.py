@@ -12,7 +12,7 @@ from collections import Counter
 import typer
 from playwright.async_api import async_playwright
 
-from bench.load import serving
+from bench.served import serving
 from tests.web.browser import PHONE
 from tests.web.tools import chromium
 

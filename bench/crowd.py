@@ -1,9 +1,9 @@
 """Thousands of clients in one thread, for bench/load.py.
 
-They speak just enough WebSocket to be cheaper than the server they measure. Each keeps a board of
-its own and checks it against every checksum.
+They speak just enough WebSocket to be cheaper than the server they measure.
 """
 
+import os
 import selectors
 import socket
 import time
@@ -26,8 +26,13 @@ _UPGRADE = (
 _BINARY, _PING, _PONG = 0x82, 0x89, 0x8A
 _MASKED, _LONG = 0x80, 126
 
-# A room's members all get the same bytes.
-decode = lru_cache(maxsize=1024)(decode_from_server)
+# A room's members all get the same bytes, and rooms on the same tick often do.
+decode = lru_cache(maxsize=1 << 15)(decode_from_server)
+_PONG_MESSAGE = encode(m.Pong(0))[:6]
+
+
+def total(clients, field):
+    return sum(getattr(client, field) for client in clients)
 
 
 class Listener:
@@ -43,11 +48,12 @@ class Listener:
 
 
 class Client(Listener):
-    """Greets, sends `request`, and then follows its room. With a seat, it plays."""
+    """Greets, sends `request`, and then follows its room on a board of its own, which it checks
+    against every checksum. With a seat, it plays."""
 
     def __init__(self, port, name, request):
         super().__init__(port)
-        self._opening = [m.Hello(m.PROTOCOL_VERSION, name), request]
+        self._opening = [m.Hello(m.PROTOCOL_VERSION, name, secret=os.urandom(32)), request]
         self._unread = b""
         self.joined = self.board = self._seat = None
         self.ticks = self.frames = self.turns = self.checked = self.wrong = 0
@@ -71,7 +77,7 @@ class Client(Listener):
             self.frames += 1
             if kind == _PING:
                 self._write(_PONG, payload)
-            else:
+            elif not payload.startswith(_PONG_MESSAGE):
                 self._follow(decode(payload))
         self._unread = data
 
@@ -112,7 +118,10 @@ class Client(Listener):
 
     def _steer(self, board, snake):
         """Towards the food, in straight lines, and clear of the rival's head."""
-        food, risky = next(iter(board.food), snake.head), contested(board, self._seat)
+        food = next(iter(board.food), snake.head)
+        if self._may_go_straight(board, snake, food):
+            return
+        risky = contested(board, self._seat)
 
         def cost(option):
             move, cell = option
@@ -122,6 +131,34 @@ class Client(Listener):
         if move != snake.heading:
             self.turns += 1
             self.send(m.Turn(move))
+
+    def _may_go_straight(self, board, snake, food):
+        """A quick test that settles most ticks, and only as the full comparison would."""
+        head, distance = snake.head, board.grid.distance
+        ahead = board.grid.step(head, snake.heading)
+        if ahead is None or distance(ahead, food) >= distance(head, food):
+            return False
+        for other, covered in zip(board.snakes, board.covered, strict=True):
+            if ahead in covered or (other is not snake and distance(ahead, other.head) == 1):
+                return False
+        return True
+
+
+class Onlooker(Client):
+    """A spectator that keeps no board, and checks only that no tick is missing."""
+
+    _tick = None
+
+    def _follow(self, message):
+        if type(message) is m.Ticks:
+            count = len(message.diffs)
+            self.ticks += count
+            self.wrong += message.tick != self._tick + count
+            self._tick = message.tick
+        elif type(message) is m.BoardState:
+            self._tick = message.snapshot.tick
+        else:
+            super()._follow(message)
 
 
 class Crowd:
@@ -136,12 +173,12 @@ class Crowd:
         self._selector.register(listener.socket, selectors.EVENT_READ, listener)
         return listener
 
-    def enter(self, port, requests, at_once=50):
+    def enter(self, port, requests, at_once=50, kind=Client):
         """A client for each request, once all are in their rooms."""
         clients = []
         for start in range(0, len(requests), at_once):
             batch = [
-                self.add(Client(port, f"client {number}", request))
+                self.add(kind(port, f"client {number}", request))
                 for number, request in enumerate(requests[start : start + at_once], start)
             ]
             self.run_until(lambda batch=batch: all(client.joined for client in batch))

@@ -12,7 +12,8 @@ from typing import Annotated
 import typer
 
 from bench.crowd import Crowd
-from bench.load import LATENESS_TARGET, SPEED, open_rooms, quantile, serving
+from bench.load import LATENESS_TARGET, SPEED, open_rooms
+from bench.served import quantile, serving
 from tailchase_shared.game.settings import MAX_SIDE, MAX_SNAKES, GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import MAX_SPEED, RoomOptions

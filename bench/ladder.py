@@ -21,7 +21,8 @@ import typer
 
 from bench.crowd import Crowd
 from bench.graded_bots import KINDS
-from bench.load import LATENESS_TARGET, cpu, open_rooms, quantile, serving
+from bench.load import LATENESS_TARGET, open_rooms
+from bench.served import cpu, quantile, serving
 from tailchase_server.arena.game import play_game
 from tailchase_server.arena.schedule import round_robin
 from tailchase_server.controllers.backend import InlineBackend

@@ -17,7 +17,8 @@ import trustme
 import typer
 from prometheus_client.parser import text_string_to_metric_families
 
-from bench.load import LATENESS_TARGET, quantile, serving
+from bench.load import LATENESS_TARGET
+from bench.served import quantile, serving
 from tailchase_server.cli.assembly import PAGE_FOLDER
 from tailchase_server.net.page import read_files
 from tailchase_shared.protocol import messages as m

@@ -16,7 +16,8 @@ from typing import Annotated
 import typer
 
 from bench.crowd import Crowd
-from bench.load import SPEED, cpu
+from bench.load import SPEED
+from bench.served import cpu
 from tailchase_server.ssh.messages import GATEWAY_MODULE
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
