@@ -6,6 +6,11 @@ _SECONDS = (0.0005, 0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.02, 0.05, 0.1, 0
 
 CONNECTIONS = Gauge("tailchase_connections", "Clients that have been welcomed.")
 ROOMS = Gauge("tailchase_rooms", "Open rooms.")
+LOOP_BUSY = Gauge(
+    "tailchase_loop_busy_ratio",
+    "The share of the last seconds in which the event loop ran or waited for a processor.",
+)
+OVERLOADED = Gauge("tailchase_overloaded", "Whether new rooms are refused for lack of time.")
 ROOM_FAILURES = Counter("tailchase_room_failures", "Rooms ended by an exception.")
 TICK_LATENESS = Histogram(
     "tailchase_tick_lateness_seconds",

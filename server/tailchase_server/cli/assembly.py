@@ -136,7 +136,7 @@ async def run_server(
             lobby = Lobby(
                 room_policy, quotas, controllers, budget, scores, bots, site.mark, site.room_changed
             )
-            site.attach(lobby, options.max_rooms)
+            site.attach(lobby)
         ladder = None if make_ladder is None else make_ladder(bots, factory)
         features = _features(options, room_policy, bots, ladder)
         policy = replace(session_policy, bots=roster.describe(), features=features)

@@ -72,8 +72,8 @@ class Site:
         self._hurry = asyncio.Event()
         self._next_reading = asyncio.Event()
 
-    def attach(self, lobby: Lobby, max_rooms: int) -> None:
-        self._lobby, self._max_rooms = lobby, max_rooms
+    def attach(self, lobby: Lobby) -> None:
+        self._lobby = lobby
 
     async def __aenter__(self) -> Self:
         """Raises StoreError."""
@@ -171,15 +171,15 @@ class Site:
         return peer
 
     def _status(self) -> Status:
-        rooms = self._lobby.rooms
+        rooms = self._lobby.index
         if self._lobby.draining:
             return Status()
         return Status(
-            load=sum(1 + len(room.members) for room in rooms),
-            public_rooms=sum(not room.options.private for room in rooms),
-            takes_rooms=len(rooms) < self._max_rooms,
-            quick=any(self._lobby.quick_rooms()),
-            seeking=any(self._lobby.seekers()),
+            load=rooms.size,
+            public_rooms=rooms.public,
+            takes_rooms=self._lobby.takes_rooms,
+            quick=bool(rooms.quick),
+            seeking=bool(rooms.seekers),
             online=self._lobby.online,
             bots=self._lobby.bots.describe(),
         )
@@ -238,7 +238,7 @@ class Site:
         """The public rooms that changed, and the codes of those that closed."""
         codes, self._changed = self._changed, set()
         if whole:
-            return tuple(self._lobby.public_rooms()), ()
+            return tuple(self._lobby.index.summaries()), ()
         rooms = {code: self._lobby.find(code) for code in codes}
         changed = tuple(room_summary(room) for room in rooms.values() if room is not None)
         return changed, tuple(code for code, room in rooms.items() if room is None)

@@ -1,12 +1,14 @@
 """The live list of public rooms, and of the bots that can be challenged."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import islice
 
 from tailchase_server.play.client import Client
 from tailchase_server.play.clock import Throttle
+from tailchase_server.play.room_index import RoomIndex
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Rooms
-from tailchase_shared.protocol.rooms import ROOMS_LISTED, ConnectedBotInfo, RoomSummary, appeal
+from tailchase_shared.protocol.rooms import ROOMS_LISTED, ConnectedBotInfo, appeal
 
 _GAP_SECONDS = 0.25
 # More browsers than this take turns.
@@ -18,11 +20,11 @@ class Listing:
 
     def __init__(
         self,
-        summaries: Callable[[], Iterable[RoomSummary]],
+        rooms: RoomIndex,
         online: Callable[[], int],
         bots: Callable[[], tuple[ConnectedBotInfo, ...]],
     ) -> None:
-        self._summaries, self._online, self._bots = summaries, online, bots
+        self._rooms, self._online, self._bots = rooms, online, bots
         # The last list that each browser was sent, longest ago first.
         self._browsers: dict[Client, bytes] = {}
         self._update = Throttle(self._send_changes, lambda: _GAP_SECONDS)
@@ -46,9 +48,10 @@ class Listing:
             self._update.ask()
 
     def _frame(self) -> bytes:
-        own = list(self._summaries())
+        own = islice(self._rooms.summaries(), ROOMS_LISTED)
         rooms = sorted([*own, *self._remote.rooms], key=appeal, reverse=True)
-        total, online = len(own) + self._remote.total, self._online() + (self._remote.online or 0)
+        total = self._rooms.public + self._remote.total
+        online = self._online() + (self._remote.online or 0)
         bots = self._bots() + self._remote.bots
         return encode(Rooms(tuple(rooms[:ROOMS_LISTED]), total, online, bots))
 

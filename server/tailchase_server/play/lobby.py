@@ -17,13 +17,14 @@ from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
 from tailchase_server.play.offers import Offers
+from tailchase_server.play.overload import Overload
 from tailchase_server.play.quotas import Quotas
+from tailchase_server.play.room_index import RoomIndex
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.result import FinishedMatch, take_result
 from tailchase_server.room.room import Room
-from tailchase_server.room.views import room_summary
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import (
     Configured,
@@ -33,7 +34,7 @@ from tailchase_shared.protocol.messages import (
     Reason,
     RefusedError,
 )
-from tailchase_shared.protocol.rooms import Phase, RoomOptions, RoomSummary
+from tailchase_shared.protocol.rooms import Phase, RoomOptions
 
 log = logging.getLogger(__name__)
 
@@ -78,16 +79,16 @@ class Lobby:
         self._controllers, self.budget, self.bots = controllers, budget, bots
         self.draining = False
         self._code_suffix, self._on_listed_change = code_suffix, on_listed_change
-        self.listing = Listing(self.public_rooms, lambda: self.online, bots.describe)
+        self.index = RoomIndex(quotas.bot_use)
+        self._overload = Overload(lambda: self.index.size)
+        self.listing = Listing(self.index, lambda: self.online, bots.describe)
         bots.watch(self.listing.changed)
-        self.offers = Offers(self.seekers)
+        self.offers = Offers(self._seekers)
         self._drivers: dict[str, RoomDriver] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # Those who are connected, or whose place is held.
         self.clients: dict[int, Client] = {}
         self._by_token: dict[str, Client] = {}
-        # Of the public rooms that have not changed since they were last listed.
-        self._summaries: dict[str, RoomSummary] = {}
 
     @property
     def rooms(self) -> list[Room]:
@@ -98,23 +99,10 @@ class Lobby:
         """How many clients there are, apart from bots."""
         return max(0, len(self.clients) - self.bots.connections)
 
-    def public_rooms(self) -> Iterator[RoomSummary]:
-        for room in self.rooms:
-            if not room.options.private:
-                if room.code not in self._summaries:
-                    self._summaries[room.code] = room_summary(room)
-                yield self._summaries[room.code]
-
-    def quick_rooms(self) -> Iterator[Room]:
-        """The quick matches in which someone who is connected waits for a second person."""
-        waiting = (room for room in self.rooms if room.phase is Phase.WAITING)
-        return (room for room in waiting if room.quick and room.free_seats and not room.held_until)
-
-    def seekers(self) -> Iterator[Client]:
-        """The connected clients who are alone in a quick match, waiting or playing its bot."""
-        rooms = (room for room in self.rooms if room.warming_up and not room.locked)
-        seats = (seat for room in rooms for seat in room.people if not seat.away)
-        return (self.clients[seat.member.id] for seat in seats if seat.member is not None)
+    @property
+    def takes_rooms(self) -> bool:
+        full = self._quotas.at_room_limit(self.index) or self._overload.refusing
+        return not (full or self.draining)
 
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())
@@ -155,33 +143,43 @@ class Lobby:
         self.driver(client.room).changed()
         return client
 
-    def create(self, client: Client, options: RoomOptions, seats: int) -> Room:
+    def create(
+        self, client: Client, options: RoomOptions, seats: int, *, quick: bool = False
+    ) -> Room:
         self.check_open()
         self._quotas.check_options(options)
         options = self.bots.respell(options)
         self._policy.check_options(options)
-        self._quotas.check_capacity(self.rooms, client.member, options)
+        self._quotas.check_capacity(self.index, client, options)
+        self._overload.check()
         member = client.member
         room = Room.open(self._new_code(), options, self._policy, ROOM_RNG.getrandbits(63), member)
+        room.quick = quick
         room.check_entry(member, seats)
-        driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
-        self._drivers[room.code] = driver
-        self._tasks[room.code] = asyncio.create_task(self._run(driver))
-        metrics.ROOMS.inc()
+        self.start(room)
         log.info("Room %s opened by %s from %s.", room.code, member.name, member.address)
         self.join(client, room, seats)
         return room
 
+    def start(self, room: Room) -> RoomDriver:
+        """Count, list and drive a room, in whatever phase it is. No limit is checked."""
+        driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
+        self.index.add(room)
+        self._overload.opened(room)
+        self._drivers[room.code] = driver
+        self._tasks[room.code] = asyncio.create_task(self._run(driver))
+        metrics.ROOMS.inc()
+        self._announce(room)
+        return driver
+
     def quick_match(self, client: Client) -> None:
         """Meet whoever else asked for one. Failing that, a bot steps in after a short wait."""
-        for room in self.quick_rooms():
+        for room in self.index.quick:
             if room is not client.room and room.admits(client.member):
                 self.join(client, room, 1)
                 return
-        room = self.create(client, QUICK_MATCH, 1)
-        room.quick = True
+        room = self.create(client, QUICK_MATCH, 1, quick=True)
         room.set_ready(client.id, True, time.monotonic())
-        self.offers.changed()
 
     def join(self, client: Client, room: Room, seats: int) -> None:
         """Also how a spectator takes a seat."""
@@ -218,7 +216,7 @@ class Lobby:
         self._quotas.check_options(options)
         options = self.bots.respell(options)
         self._policy.check_options(options)
-        self._quotas.check_bots([other for other in self.rooms if other is not room], options)
+        self._quotas.check_bots(self.index.bots_without(room), options)
         room.configure(owner.id, options, time.monotonic())
         frame = encode(Configured(options))
         for client in map(self.clients.__getitem__, room.members):
@@ -280,23 +278,31 @@ class Lobby:
         driver = self._drivers.pop(room.code)
         self._tasks.pop(room.code).cancel()
         driver.close()
+        self.index.remove(room)
+        self._overload.closed(room)
         self._hand_in_result(room)
         for client in driver.broadcaster.clients.values():
             self._release(client)
             client.send(farewell)
         metrics.ROOMS.dec()
-        self._changed(room)
+        self._announce(room)
         log.info("Room %s closed.", room.code)
 
     def _changed(self, room: Room) -> None:
+        self.index.changed(room)
         if room.phase is Phase.FINISHED:
             self._hand_in_result(room)
+        self._announce(room)
+
+    def _announce(self, room: Room) -> None:
         if room.quick:
             self.offers.changed()
-        self._summaries.pop(room.code, None)
         if not room.options.private:
             self.listing.changed()
             self._on_listed_change(room)
+
+    def _seekers(self) -> Iterator[Client]:
+        return map(self.clients.__getitem__, self.index.seekers.values())
 
     def _hand_in_result(self, room: Room) -> None:
         if (match := take_result(room, time.monotonic())) is not None:

@@ -6,7 +6,9 @@ as all their moves together fit into one tick of the fastest of their rooms.
 
 import math
 import time
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tailchase_server.bots.catalog import BotKind
@@ -59,6 +61,41 @@ class Demand(NamedTuple):
         )
 
 
+@dataclass(frozen=True)
+class Demands:
+    """A sum of demands, whose size does not grow with their number."""
+
+    # How many bots there are with each lane and period.
+    bots: Counter[tuple[Lane, float]] = field(default_factory=Counter)
+    # Each lane's costs. Whole numbers can be added and taken away for ever without drifting.
+    nanoseconds: Counter[Lane] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, demands: Iterable[Demand]) -> "Demands":
+        total = cls()
+        for one in demands:
+            total.bots[one.lane, one.period] += 1
+            total.nanoseconds[one.lane] += round(one.cost * 1e9)
+        return total
+
+    def __add__(self, other: "Demands") -> "Demands":
+        return Demands(self.bots + other.bots, self.nanoseconds + other.nanoseconds)
+
+    def __sub__(self, other: "Demands") -> "Demands":
+        """`other` must be a part of this sum."""
+        return Demands(self.bots - other.bots, self.nanoseconds - other.nanoseconds)
+
+    @property
+    def lanes(self) -> set[Lane]:
+        return {lane for lane, _ in self.bots}
+
+    def fit(self, lane: Lane, slowness: float, workers: int) -> bool:
+        """Whether that many workers can give all the lane's bots their floors in time."""
+        by_period = {period: bots for (its, period), bots in self.bots.items() if its == lane}
+        seconds = slowness * self.nanoseconds[lane] / 1e9 / min(workers, sum(by_period.values()))
+        return seconds <= _FLOORS_SHARE * min(by_period)
+
+
 class Slowness:
     """How many times longer than usual bots have lately taken over their floors.
 
@@ -83,11 +120,6 @@ class Slowness:
         now = time.monotonic()
         kept = math.exp((self._faded_at - now) / _MEMORY_SECONDS)
         self._usual, self._taken, self._faded_at = self._usual * kept, self._taken * kept, now
-
-
-def fit(demands: Collection[Demand], slowness: float, workers: int) -> bool:
-    """Whether that many workers can give all these bots their floors in time."""
-    return load(demands, slowness) / min(workers, len(demands)) <= _FLOORS_SHARE
 
 
 def load(demands: Collection[Demand], slowness: float) -> float:

@@ -2,12 +2,11 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection
 from typing import NamedTuple
 
 from tailchase_server import metrics
 from tailchase_server.bots.catalog import BotKind
-from tailchase_server.workers.capacity import Demand, Lane, Slowness, budget, fit, load
+from tailchase_server.workers.capacity import Demand, Demands, Lane, Slowness, budget, load
 from tailchase_server.workers.messages import Close
 from tailchase_server.workers.worker import BUILT_IN_MODULE, SCRIPT_MODULE, Worker
 from tailchase_shared.game.settings import GameSettings
@@ -43,15 +42,11 @@ class WorkerPool:
         self._kept: dict[Worker, Loaded] = {}
         self._slowness: defaultdict[Lane, Slowness] = defaultdict(Slowness)
 
-    def has_time_for(self, wanted: Collection[Demand], others: Collection[Demand]) -> bool:
+    def has_time_for(self, wanted: Demands, others: Demands) -> bool:
         """Whether these bots could be added, and every bot still get its floor."""
+        total = wanted + others
         return all(
-            fit(
-                [one for one in (*wanted, *others) if one.lane == lane],
-                self._slowness[lane].factor,
-                self._per_lane,
-            )
-            for lane in {one.lane for one in wanted}
+            total.fit(lane, self._slowness[lane].factor, self._per_lane) for lane in wanted.lanes
         )
 
     def acquire(self, bot: int, kind: BotKind, settings: GameSettings, speed: int | None) -> Worker:

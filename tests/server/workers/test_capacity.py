@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tailchase_server.bots.catalog import built_in
-from tailchase_server.workers.capacity import Demand, Slowness, budget, fit, load
+from tailchase_server.workers.capacity import Demand, Demands, Slowness, budget, load
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.settings import GameSettings
 
@@ -15,24 +15,28 @@ def demand(bot="brutal", speed=8, **settings):
 @pytest.mark.parametrize("slowness", [1, 3])
 @pytest.mark.parametrize("bots", [1, 30, 300])
 def test_a_budget_covers_the_floor_and_all_budgets_fit_a_tick_if_the_floors_do(bots, slowness):
-    demands = [demand(width=100, height=100), *[demand()] * bots]
+    demands = [demand(width=40, height=40), *[demand()] * bots]
     budgets = [budget(one, demands, slowness, load(demands, slowness)) for one in demands]
     assert all(given >= slowness * one.cost for given, one in zip(budgets, demands, strict=True))
-    assert (sum(budgets) < 1 / 8) == fit(demands, slowness, 1) == (bots < 300)
+    fits = Demands.of(demands).fit(demand().lane, slowness, 1)
+    assert (sum(budgets) < 1 / 8) == fits == (bots < 300)
+
+
+def has_time_for(wanted, others, workers=1):
+    return WorkerPool(workers).has_time_for(Demands.of([wanted]), Demands.of(others))
 
 
 def test_a_fast_room_takes_nothing_from_the_usual_ones():
-    pool = WorkerPool()
-    assert pool.has_time_for([demand(speed=60)], [demand()] * 1000)
-    assert pool.has_time_for([demand()], [demand(speed=60)] * 1000)
-    assert not pool.has_time_for([demand(speed=60)], [demand(speed=16)] * 20)
-    assert WorkerPool(2).has_time_for([demand(speed=60)], [demand(speed=16)] * 20)
+    assert has_time_for(demand(speed=60), [demand()] * 1000)
+    assert has_time_for(demand(), [demand(speed=60)] * 1000)
+    assert not has_time_for(demand(speed=60), [demand(speed=16)] * 20)
+    assert has_time_for(demand(speed=60), [demand(speed=16)] * 20, workers=2)
 
 
 def test_large_boards_take_nothing_from_the_usual_ones():
     large = [demand("easy", width=100, height=100)] * 100
-    assert WorkerPool().has_time_for([demand("easy")], large)
-    assert not WorkerPool().has_time_for(large[:1], large)
+    assert has_time_for(demand("easy"), large)
+    assert not has_time_for(large[0], large)
 
 
 def test_spare_time_goes_only_to_bots_that_use_it():
