@@ -162,7 +162,8 @@ def main(
         if rooms:
             met = hold(rooms, seconds)
         else:
-            met = all([hold(count, seconds) for count in (ROOMS // 10, ROOMS // 2, ROOMS)])
+            kept = [hold(count, seconds) for count in (ROOMS // 10, ROOMS // 2, ROOMS)]
+            met = all(kept)
             hold(ROOMS // 2, seconds, together=True)
     if not met:
         raise SystemExit("A target was missed.")
