@@ -9,7 +9,7 @@ import socket
 import time
 from collections import deque
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from tailchase_server.bots.safety import contested, open_moves
 from tailchase_shared.game.board import Board
@@ -19,6 +19,7 @@ from tailchase_shared.protocol.rooms import Phase
 
 PING_SECONDS = 1.0
 _PATIENCE_SECONDS = 40
+_RETRY_SECONDS = 0.6
 _UPGRADE = (
     b"GET / HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
@@ -54,6 +55,7 @@ class Client(Listener):
     def __init__(self, port, name, request):
         super().__init__(port)
         self._opening = [m.Hello(m.PROTOCOL_VERSION, name, secret=os.urandom(32)), request]
+        self._request, self._refused_at = request, None
         self._unread = b""
         self.joined = self.board = self._seat = None
         self.ticks = self.frames = self.turns = self.checked = self.wrong = 0
@@ -61,6 +63,12 @@ class Client(Listener):
 
     def send(self, message):
         self._write(_BINARY, encode(message))
+
+    def ask_again(self):
+        """A server that is too busy for a room may have time once its newest rooms have settled."""
+        if self._refused_at is not None and time.monotonic() > self._refused_at + _RETRY_SECONDS:
+            self._refused_at = None
+            self.send(self._request)
 
     def receive(self, data):
         data = self._unread + data
@@ -101,6 +109,8 @@ class Client(Listener):
                     self._seat = members.index(self.joined.member)
                     if message.phase is Phase.FINISHED and not message.seats[self._seat].ready:
                         self.send(m.Ready())
+            case m.Error(code=m.Reason.FULL, request="create"):
+                self._refused_at = time.monotonic()
             case m.Error() | m.Left():
                 raise RuntimeError(message)
 
@@ -161,6 +171,12 @@ class Onlooker(Client):
             super()._follow(message)
 
 
+def _have_entered(clients):
+    for client in clients:
+        client.ask_again()
+    return all(client.joined for client in clients)
+
+
 class Crowd:
     def __init__(self, *, pinging):
         """With `pinging`, each client measures its round trip once a second, as real ones do."""
@@ -181,7 +197,7 @@ class Crowd:
                 self.add(kind(port, f"client {number}", request))
                 for number, request in enumerate(requests[start : start + at_once], start)
             ]
-            self.run_until(lambda batch=batch: all(client.joined for client in batch))
+            self.run_until(partial(_have_entered, batch))
             clients += batch
             self._pings += batch if self._pinging else []
         return clients

@@ -12,6 +12,7 @@ docs/benchmarks.md defines each figure.
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -127,9 +128,10 @@ def compare(commit, rooms, seconds):
     with ExitStack() as stack:
         source = stack.enter_context(source_of(commit))
         flags = () if commit.startswith(FIRST_RELEASE) else _FLAGS
+        unlimited = partial(serving, limits=(*LIMITS, "bots"), guarded=False)
         servers = [
-            stack.enter_context(serving(*flags, limits=(*LIMITS, "bots"), source=source)),
-            stack.enter_context(serving(*_FLAGS, limits=(*LIMITS, "bots"))),
+            stack.enter_context(unlimited(*flags, source=source)),
+            stack.enter_context(unlimited(*_FLAGS)),
         ]
         crowd = stack.enter_context(closing(Crowd(pinging=True)))
         gains = measure(crowd, [Load(crowd, server, rooms) for server in servers], seconds)

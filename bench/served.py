@@ -71,14 +71,17 @@ def source_of(commit):
 
 
 @contextmanager
-def serving(*flags, limits=LIMITS, source=CHECKOUT):
-    """The server whose code is in `source`, with these limits lifted."""
+def serving(*flags, limits=LIMITS, source=CHECKOUT, guarded=True):
+    """The server whose code is in `source`, with these limits lifted. Unless it is `guarded`, it
+    takes new rooms however busy it is."""
     project = tomllib.loads((source / "pyproject.toml").read_text("utf-8"))
     entry_point = project["project"]["scripts"]["tailchase-server"]
     # PYTHONPATH comes before the installed checkout, in child processes too.
     paths = os.pathsep.join(str(source / folder) for folder in ("shared", "server", "client"))
     with TemporaryDirectory() as folder:
         start = f"import pkgutil; pkgutil.resolve_name({entry_point!r})()"
+        if not guarded and (source / "server/tailchase_server/play/overload.py").exists():
+            start = f"import tailchase_server.play.overload as o; o.LEAST_SIZE = 10**9; {start}"
         command = [sys.executable, "-P", "-c", start]
         command += ["--port=0", f"--data-dir={folder}", "--log-level=warning", "--drain-seconds=0"]
         command += [f"--max-{limit}={PLENTY}" for limit in limits]
