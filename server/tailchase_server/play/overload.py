@@ -38,7 +38,7 @@ def busy_seconds() -> float:
     """For how long this thread has run or, where the system tells, waited for a processor."""
     try:
         waited = int(_SCHEDULER_FIGURES.read_bytes().split()[1]) / 1e9
-    except OSError:
+    except (OSError, IndexError):
         waited = 0.0
     return time.thread_time() + waited
 
@@ -102,7 +102,8 @@ class Overload:
     def _sample(self, since: float, busy_before: float) -> None:
         now, busy = time.monotonic(), busy_seconds()
         self._sample_later(now, busy)
-        self._shares.append(min(1.0, (busy - busy_before) / (now - since)))
+        # It jumps if the system's figures could be read only one of the two times.
+        self._shares.append(max(0.0, min(1.0, (busy - busy_before) / (now - since))))
         for room, new in list(self._new.items()):
             if room.phase is Phase.PLAYING or now >= new.expected_until:
                 new.unseen -= 1
