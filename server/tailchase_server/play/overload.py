@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 REFUSE_ABOVE = 0.9
 ADMIT_BELOW = 0.8
 # Fewer rooms and members than this are not what keeps a machine busy, so refusing would not help.
-LEAST_SIZE = 100
+LEAST_SIZE = 250
 SAMPLE_SECONDS = 0.25
 # The share is the mean of this many. A stall, however long, is only one of them.
 SAMPLES = 12

@@ -43,7 +43,7 @@ def machine(monkeypatch):
     return machine
 
 
-def guard(size=100):
+def guard(size=250):
     """One that is taking samples, and has no new room to allow for."""
     watching = Overload(lambda: size)
     watching.opened(open_room(people=0, bots=("easy",)))
@@ -64,7 +64,7 @@ async def test_it_refuses_above_90_percent_until_below_80_and_logs_once_an_episo
 
 
 async def test_a_few_rooms_are_never_refused(machine):
-    few = guard(size=99)
+    few = guard(size=249)
     await machine.run(1)
     assert not few.refusing
 
