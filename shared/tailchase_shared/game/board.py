@@ -88,7 +88,8 @@ class Board:
     def apply(self, diff: Diff) -> None:
         """Advance one tick. Raises BoardError, changing nothing, if the diff does not fit."""
         heads = self._new_heads(diff)
-        if diff.scored or diff.deaths or diff.food_new or diff.health or diff.outcome:
+        eventful = diff.scored or diff.deaths or diff.food_new or diff.health or diff.outcome
+        if eventful:
             self._check_events(diff)
         if diff.hazards is not None:
             check_cells(self.grid, diff.hazards)
@@ -96,18 +97,8 @@ class Board:
         self.tick += 1
         for seat, move, head in heads:
             self._move(seat, move, head, diff)
-        for seat in diff.scored:
-            self.snakes[seat].score += 1
-        for seat, health in enumerate(diff.health):
-            self.snakes[seat].health = health
-        for death in diff.deaths:
-            self.snakes[death.seat].death = death
-            self.covered[death.seat].clear()
-        for cell in diff.food_gone:
-            self.food.pop(cell, None)
-        for cell in diff.food_new:
-            self.food[cell] = self.tick
-        self.outcome = diff.outcome
+        if eventful or diff.food_gone:
+            self._apply_events(diff)
 
     def snapshot(self) -> Snapshot:
         snakes = tuple(
@@ -158,6 +149,20 @@ class Board:
             check_death(self.grid, seats, death)
         if len(diff.health) > seats or not all(0 <= hp <= MAX_HEALTH for hp in diff.health):
             raise BoardError("The diff holds impossible health.")
+
+    def _apply_events(self, diff: Diff) -> None:
+        for seat in diff.scored:
+            self.snakes[seat].score += 1
+        for seat, health in enumerate(diff.health):
+            self.snakes[seat].health = health
+        for death in diff.deaths:
+            self.snakes[death.seat].death = death
+            self.covered[death.seat].clear()
+        for cell in diff.food_gone:
+            self.food.pop(cell, None)
+        for cell in diff.food_new:
+            self.food[cell] = self.tick
+        self.outcome = diff.outcome
 
     def _move(self, seat: int, move: Direction, head: Cell, diff: Diff) -> None:
         snake, covered = self.snakes[seat], self.covered[seat]

@@ -49,6 +49,33 @@ class Survival(RuleSet):
         return Snapshot(settings, tuple(starts), tuple((cell, 0) for cell in food))
 
     def step(self, board: Board, moves: Moves, rng: Random) -> Diff:
+        return self._uneventful_step(board, moves) or self._full_step(board, moves, rng)
+
+    def tick_limit(self, board: Board) -> int | None:
+        return board.settings.max_ticks if len(board.snakes) > 1 else None
+
+    def _uneventful_step(self, board: Board, moves: Moves) -> Diff | None:
+        """A shortcut for most ticks, in which each snake enters an empty cell and that is all."""
+        food, step, heads = board.food, board.grid.step, []
+        for seat, snake in enumerate(board.snakes):
+            move = moves[seat]
+            if move is None or snake.death is not None:
+                return None
+            head = step(snake.body[0], move)
+            if head is None or head in food or head in heads or move ^ 2 == snake.heading:
+                return None
+            for covered in board.covered:
+                if head in covered:
+                    return None
+            heads.append(head)
+        tick = board.tick + 1
+        if len(food) < board.settings.food or tick == self.tick_limit(board):
+            return None
+        if food and tick - min(food.values()) >= food_lifetime(board.grid):
+            return None
+        return Diff(tuple(moves[: len(heads)]))
+
+    def _full_step(self, board: Board, moves: Moves, rng: Random) -> Diff:
         all_moved = [_move(board, seat, moves[seat]) for seat in board.living()]
         played: list[Direction | None] = [None] * len(board.snakes)
         survivors, deaths, fed = [], [], []
@@ -67,9 +94,6 @@ class Survival(RuleSet):
             outcome = Outcome(Ending.TIME, _sole_best(lengths))
         gone, new = _food_changes(board, survivors, outcome is not None, rng)
         return Diff(tuple(played), tuple(fed), tuple(fed), gone, new, tuple(deaths), outcome)
-
-    def tick_limit(self, board: Board) -> int | None:
-        return board.settings.max_ticks if len(board.snakes) > 1 else None
 
     def _death(self, board: Board, me: Moved, all_moved: list[Moved]) -> Death | None:
         if me.move is None:
