@@ -5,12 +5,12 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from websockets.frames import CONT, CloseCode, Frame
-from websockets.protocol import Event
+from websockets.frames import BINARY, CONT, TEXT, CloseCode, Frame, apply_mask  # type: ignore[attr-defined]
+from websockets.protocol import OPEN, Event
 
 from tailchase_server import metrics
 from tailchase_server.net.addresses import RELAY
-from tailchase_server.net.frame_writer import FrameWriter
+from tailchase_server.net.frame_writer import FrameWriter, header
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import Error, Reason, RefusedError
 from tailchase_shared.token_bucket import TokenBucket
@@ -27,6 +27,9 @@ _SLICE_BYTES = 1024
 # What a bot's answer costs at most. Each question pays for its own, and only a few can be saved up.
 _ANSWER_COST = 1 + 128 / _SLICE_BYTES
 _MAX_PREPAID = 32 * _ANSWER_COST
+# What precedes the mask of a whole binary message, by the size of its frame (RFC 6455, 5.2).
+_MASK_BYTES = 4
+_SMALL_HEADERS = {2 + _MASK_BYTES + size: bytes((0x82, 0x80 | size)) for size in range(64)}
 
 
 class ClientConnection(FrameWriter):
@@ -40,6 +43,9 @@ class ClientConnection(FrameWriter):
         self._fragments = 0
         self._prepaid = 0.0
         self._flooded = False
+        # Bytes that websockets has been given, and has not yet made a frame of.
+        self._unparsed = 0
+        self._shortcut: Callable[[bytes], bool] | None = None
         self.refused = False
         # Whose limits it counts against. Behind a trusted proxy, that is not its peer's.
         self.address = ""
@@ -56,8 +62,21 @@ class ClientConnection(FrameWriter):
             self._watch.cancel()
             self._watch = None
 
+    async def next_message(self, shortcut: Callable[[bytes], bool] | None = None) -> str | bytes:
+        """Like `recv`. Meanwhile, a small message that arrives alone is first offered to
+        `shortcut`, which says whether it handled it. That saves parsing and a task switch."""
+        self._shortcut = shortcut
+        try:
+            return await self.recv()
+        finally:
+            self._shortcut = None
+
     def data_received(self, data: bytes) -> None:
         self._heard_at = self.loop.time()
+        if self._take_shortcut(data):
+            return
+        if self.protocol.state is OPEN:
+            self._unparsed += len(data)
         # One read can hold 40,000 tiny frames. In slices, a flood is stopped within the first few.
         for start in range(0, len(data), _SLICE_BYTES):
             piece = data[start : start + _SLICE_BYTES]
@@ -68,6 +87,11 @@ class ClientConnection(FrameWriter):
         self.cut_if_overfull()
 
     def process_event(self, event: Event) -> None:
+        if isinstance(event, Frame):
+            self._unparsed -= len(header(len(event.data))) + _MASK_BYTES + len(event.data)
+            if event.opcode in (BINARY, TEXT):
+                # No later message may overtake this one.
+                self._shortcut = None
         if isinstance(event, Frame) and event.opcode is CONT:
             self._fragments += 1
             if self._fragments >= MAX_FRAGMENTS:
@@ -110,6 +134,16 @@ class ClientConnection(FrameWriter):
             self._pinged_at, wait = self.loop.time(), limit / 2
             self.send_ping()
         self._watch = self.loop.call_later(wait, self.watch, patience)
+
+    def _take_shortcut(self, data: bytes) -> bool:
+        if self._shortcut is None or data[:2] != _SMALL_HEADERS.get(len(data)):
+            return False
+        between_messages = not self._unparsed and self.protocol.current_size is None
+        if not between_messages or self.protocol.state is not OPEN:
+            return False
+        if handled := self._shortcut(apply_mask(data[6:], data[2:6])):
+            self._afford(1 + len(data) / _SLICE_BYTES)
+        return handled
 
     def _afford(self, cost: float) -> bool:
         if cost <= self._prepaid:

@@ -13,7 +13,7 @@ from tailchase_server.room.room import Room
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.days import parse_day
 from tailchase_shared.protocol import messages as m
-from tailchase_shared.protocol.codec import type_name
+from tailchase_shared.protocol.codec import decode_frequent, type_name
 from tailchase_shared.protocol.dial_in import BotMove, BotReady, EnterBot, WithdrawBot
 from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Reason, RefusedError
@@ -83,6 +83,15 @@ class Dispatcher:
             self._decline(message, refusal.code, str(refusal))
         except SettingsError as error:
             self._decline(message, Reason.SETTINGS, str(error))
+
+    def shortcut(self, frame: bytes) -> bool:
+        """Handle a ping or a turn, which nearly all messages are, and say whether it was one."""
+        client, message = self._client, decode_frequent(frame)
+        if isinstance(message, m.Ping):
+            client.send(m.Pong(message.id))
+        elif message is not None:
+            self.handle(message)
+        return message is not None
 
     async def ask_ladder(self, request: LadderRequest) -> None:
         try:

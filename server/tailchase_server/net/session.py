@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
@@ -99,7 +100,7 @@ class Sessions:
         connection.on_writable = dispatcher.catch_up
         connection.watch(patience)
         while not connection.refused:
-            message = await self._receive(connection)
+            message = await self._receive(connection, dispatcher.shortcut)
             if isinstance(message, LadderRequest):
                 await dispatcher.ask_ladder(message)
                 continue
@@ -112,8 +113,10 @@ class Sessions:
             # They may have taken a seat.
             connection.watch(patience)
 
-    async def _receive(self, connection: ClientConnection) -> m.Message:
-        frame = await connection.recv()
+    async def _receive(
+        self, connection: ClientConnection, shortcut: Callable[[bytes], bool] | None = None
+    ) -> m.Message:
+        frame = await connection.next_message(shortcut)
         if len(frame) <= _SMALL_FRAME_BYTES:
             return decode_from_client(frame)
         return await self._queue.run(connection.address, partial(decode_from_client, frame))

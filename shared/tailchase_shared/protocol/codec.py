@@ -2,20 +2,37 @@
 
 from typing import Any
 
+import msgspec
+
 from tailchase_shared.protocol.messages import (
     FROM_CLIENT,
     FROM_SERVER,
     PROTOCOL_VERSION,
     Message,
+    Ping,
     Reason,
     RefusedError,
     Ticks,
+    Turn,
 )
-from tailchase_shared.protocol.packing import MalformedError, pack, plain, plain_diff, typed, unpack
+from tailchase_shared.protocol.packing import MalformedError, plain, plain_diff, typed, unpack
 
 MAX_NESTING = 8
 
 _TYPE_NAMES = {kind: name for name, kind in (FROM_CLIENT | FROM_SERVER).items()}
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class _ExactPing(Ping, frozen=True, forbid_unknown_fields=True):
+    """A field that is not known would need the checks of `decode_from_client`."""
+
+
+class _ExactTurn(Turn, frozen=True, forbid_unknown_fields=True):
+    """Likewise."""
+
+
+_decode_ping = msgspec.msgpack.Decoder(tuple[str, _ExactPing]).decode
+_decode_turn = msgspec.msgpack.Decoder(tuple[str, _ExactTurn]).decode
 
 
 def type_name(message: Message) -> str:
@@ -29,7 +46,7 @@ def encode(message: Message) -> bytes:
             payload.append(message.checksum)
     else:
         payload = plain(message)
-    return pack((_TYPE_NAMES[type(message)], payload))
+    return _pack((_TYPE_NAMES[type(message)], payload))
 
 
 def decode_from_client(frame: bytes | str) -> Message:
@@ -42,6 +59,18 @@ def decode_from_client(frame: bytes | str) -> Message:
     if name == "hello" and isinstance(payload, dict):
         _check_version(payload.get("version"))
     return typed(payload, FROM_CLIENT[name])
+
+
+def decode_frequent(frame: bytes) -> Ping | Turn | None:
+    """A quicker `decode_from_client` for a small frame. None unless it is a valid ping or turn."""
+    try:
+        if frame.startswith(b"\x92\xa4ping"):
+            return Ping(_decode_ping(frame)[1].id)
+        if frame.startswith(b"\x92\xa4turn"):
+            return Turn(*msgspec.structs.astuple(_decode_turn(frame)[1]))
+    except (msgspec.DecodeError, UnicodeError):
+        pass
+    return None
 
 
 def decode_from_server(frame: bytes | str) -> Message | None:

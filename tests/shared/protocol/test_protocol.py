@@ -23,7 +23,12 @@ from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import RULE_SETS
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
-from tailchase_shared.protocol.codec import decode_from_client, decode_from_server, encode
+from tailchase_shared.protocol.codec import (
+    decode_frequent,
+    decode_from_client,
+    decode_from_server,
+    encode,
+)
 
 PAGE = (Path(__file__).parents[3] / "docs/internals/protocol.md").read_text(encoding="utf-8")
 # A line is the sender and a frame in hex. Lines are only ever added.
@@ -203,3 +208,15 @@ async def test_the_pages_client_watches_a_match(net):
     server = await net.serve()
     ending, _ = await asyncio.to_thread(example_client()["watch"], f"ws://127.0.0.1:{server.port}")
     assert ending in list(Ending)
+
+
+@pytest.mark.parametrize("message", [m.Ping(2**40), m.Turn(Direction.UP), m.Turn(3, 1, 700)])
+def test_the_quick_decoder_takes_only_what_the_full_one_does(message):
+    frame = encode(message)
+    assert decode_frequent(frame) == message
+    for place in range(len(frame)):
+        for byte in range(256):
+            changed = frame[:place] + bytes([byte]) + frame[place + 1 :]
+            for other in (changed, changed[: place + 1], frame + bytes([byte])):
+                if (quick := decode_frequent(other)) is not None:
+                    assert quick == decode_from_client(other)
