@@ -1,8 +1,8 @@
 """What /metrics reports. Labels come from fixed sets, never from clients."""
 
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Counter, Gauge
 
-_SECONDS = (0.0005, 0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 10)
+from tailchase_server.histogram import SecondsHistogram
 
 CONNECTIONS = Gauge("tailchase_connections", "Clients that have been welcomed.")
 ROOMS = Gauge("tailchase_rooms", "Open rooms.")
@@ -12,23 +12,19 @@ LOOP_BUSY = Gauge(
 )
 OVERLOADED = Gauge("tailchase_overloaded", "Whether new rooms are refused for lack of time.")
 ROOM_FAILURES = Counter("tailchase_room_failures", "Rooms ended by an exception.")
-TICK_LATENESS = Histogram(
+TICK_LATENESS = SecondsHistogram(
     "tailchase_tick_lateness_seconds",
-    "How long after its deadline a tick began, in rooms with people.",
-    buckets=_SECONDS,
+    "How long after its deadline a tick was sent, in rooms with people.",
 )
-BOT_TIME = Histogram(
-    "tailchase_bot_seconds", "Time a bot took over one move.", ["bot"], buckets=_SECONDS
-)
-BOT_BUDGET = Histogram(
+BOT_TIME = SecondsHistogram("tailchase_bot_seconds", "Time a bot took over one move.", ["bot"])
+BOT_BUDGET = SecondsHistogram(
     "tailchase_bot_budget_seconds",
     "Time a built-in bot was given for one move against people.",
     ["bot"],
-    buckets=_SECONDS,
 )
 WORKER_SLOWNESS = Gauge(
     "tailchase_worker_slowness",
-    "How many times longer than on a fast, idle core bots' floors took, as of their last move.",
+    "How many times longer than on a fast, idle core bots' floors have lately taken.",
     ["rooms", "kernel"],
 )
 STARVED_MATCHES = Counter(

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tailchase_server.bots.base import Bot, Decision, Limits
 from tailchase_server.bots.catalog import BotKind
@@ -31,6 +31,15 @@ class Backend(ABC):
     @abstractmethod
     async def decide(self, board: Board, limits: Limits) -> Direction:
         """It is cancelled if an external bot's time runs out."""
+
+    def ask(self, board: Board, limits: Callable[[], Limits]) -> asyncio.Future[Any] | None:
+        """Do `prepare` and start `decide`, if that is possible without a task. Once the future is
+        done, `take` must be given its result."""
+        return None
+
+    def take(self, board: Board, result: Any) -> Direction:
+        """Finish what `ask` began. It raises as `decide` does."""
+        raise NotImplementedError
 
     @abstractmethod
     async def explain(self, board: Board) -> bytes | None:

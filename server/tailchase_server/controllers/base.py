@@ -3,6 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 from tailchase_shared.game.diff import Diff
 from tailchase_shared.game.geometry import Direction
@@ -23,7 +24,7 @@ class Controller(ABC):
 
     def think_ahead(
         self, on_explained: Callable[[bytes], None] | None = None
-    ) -> asyncio.Task[None] | None:
+    ) -> asyncio.Future[Any] | None:
         """Start to `think`, for a game that may not wait. The callback gets `explain`'s frame."""
         return None
 

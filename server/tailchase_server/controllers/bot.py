@@ -4,7 +4,9 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -67,7 +69,8 @@ class BotController(Controller):
         self.kind, self._seat = backend.kind, backend.seat
         self.effort = Effort()
         self._helped, self._on_fault = helped, on_fault
-        self._job: asyncio.Task[None] | None = None
+        self._job: asyncio.Future[Any] | None = None
+        self._thinking = False
         # How many times the board has changed, and what the bot made of it as it is now.
         self._changes = 0
         self._answer: Direction | BotError | None = None
@@ -93,16 +96,17 @@ class BotController(Controller):
 
     def think_ahead(
         self, on_explained: Callable[[bytes], None] | None = None
-    ) -> asyncio.Task[None] | None:
-        async def think() -> None:
-            await self.think()
-            if on_explained is not None and (reasoning := await self.explain()) is not None:
-                on_explained(reasoning)
-            # The board may have moved on while it was explaining.
-            await self.think()
-
-        if not self._closed and (self._job is None or self._job.done()):
-            self._job = asyncio.create_task(think())
+    ) -> asyncio.Future[Any] | None:
+        if self._closed or self._thinking:
+            return self._job
+        self._thinking = True
+        usual = on_explained is None and self._answer is None and self._to_move
+        # A task for each move would double what a bot costs the server's loop.
+        if usual and (asked := self._backend.ask(self._board, self._limits)) is not None:
+            self._job = asked
+            asked.add_done_callback(partial(self._take_answer, self._changes, perf_counter()))
+        else:
+            self._job = asyncio.create_task(self._think_and_explain(on_explained))
         return self._job
 
     def move(self) -> Direction:
@@ -165,17 +169,45 @@ class BotController(Controller):
             return True
         return False
 
+    async def _think_and_explain(self, on_explained: Callable[[bytes], None] | None) -> None:
+        try:
+            await self.think()
+            if on_explained is not None and (reasoning := await self.explain()) is not None:
+                on_explained(reasoning)
+            # The board may have moved on while it was explaining.
+            await self.think()
+        finally:
+            self._thinking = False
+
+    def _take_answer(self, changes: int, began: float, asked: asyncio.Future[Any]) -> None:
+        self._thinking = False
+        if self._closed:
+            return
+        try:
+            self._note(self._backend.take(self._board, asked.result()), changes, began)
+        except (BotError, WorkerLostError) as error:
+            self._note(error, changes, began)
+        if self._answer is None and self._to_move:
+            self.think_ahead()
+
     async def _ask(self) -> None:
         changes, began = self._changes, perf_counter()
-        answer: Direction | BotError | None
         try:
-            answer = await self._decide()
-        except BotError as error:
-            answer = error
-        except WorkerLostError as loss:
-            self._count_loss(loss)
+            self._note(await self._decide(), changes, began)
+        except (BotError, WorkerLostError) as error:
+            self._note(error, changes, began)
+
+    def _note(
+        self, result: Direction | BotError | WorkerLostError, changes: int, began: float
+    ) -> None:
+        """Keep the answer to a question that was asked at `began`, unless the board has changed."""
+        answer: Direction | BotError | None
+        if isinstance(result, WorkerLostError):
+            self._count_loss(result)
             # A built-in bot's move does not depend on its process, so another is asked for it.
-            answer = self._given_up or (BotError(str(loss)) if self.kind.external else None)
+            answer = self._given_up or (BotError(str(result)) if self.kind.external else None)
+        else:
+            answer = result
         if changes == self._changes:
             self._answer, self._seconds = answer, perf_counter() - began
 

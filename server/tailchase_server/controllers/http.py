@@ -60,7 +60,7 @@ class HttpBackend(Backend):
         finally:
             self._seconds = perf_counter() - began
             self._lineup.latencies_ms[self.seat] = round(self._seconds * 1000)
-            metrics.BOT_TIME.labels(self.kind.name).observe(self._seconds)
+            metrics.BOT_TIME.observe(self._seconds, self.kind.name)
         cell = board.grid.step(head, move)
         path = () if cell is None else (cell,)
         self._decision = Decision(move, shout or f"It answered {move.word}", path)

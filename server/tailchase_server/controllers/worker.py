@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections import deque
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -53,6 +54,7 @@ class WorkerBackend(Backend):
         # What the worker's board lacks, or None if it needs a whole one.
         self._unsent: list[Diff] | None = []
         self._path: deque[Cell] = deque()
+        self._asked_on = 0
         self._was_late = False
 
     async def prepare(self, board: Board) -> None:
@@ -62,20 +64,22 @@ class WorkerBackend(Backend):
             await self._open(self._worker, board)
 
     async def decide(self, board: Board, limits: Limits) -> Direction:
-        worker, tick = self._worker, board.tick
-        assert worker is not None
-        if (seconds := self._pool.budget(self._id, worker)) is not None:
-            seconds = min(seconds, limits.seconds or seconds)
-            limits = Limits(seconds=seconds, floor=True)
-            metrics.BOT_BUDGET.labels(self.kind.name).observe(seconds)
-        news, self._unsent = board.snapshot() if self._unsent is None else self._unsent, []
-        reply = await self._think(worker, Think(self._id, news, limits, self._was_late))
-        metrics.BOT_TIME.labels(self.kind.name).observe(reply.seconds)
-        self._pool.note_move(self._id, worker, reply.floor_seconds)
-        self._was_late = tick != board.tick
+        assert self._worker is not None
+        return self.take(board, await self._think(self._worker, self._question(board, limits)))
+
+    def ask(self, board: Board, limits: Callable[[], Limits]) -> Answer | None:
+        if self._worker is None or not self._worker.alive:
+            return None
+        return self._worker.ask(self._question(board, limits()), self._pool.hang_seconds)
+
+    def take(self, board: Board, result: Reply | WorkerLostError) -> Direction:
+        reply = _checked(result)
+        assert self._worker is not None and reply.move is not None
+        metrics.BOT_TIME.observe(reply.seconds, self.kind.name)
+        self._pool.note_move(self._id, self._worker, reply.floor_seconds)
+        self._was_late = self._asked_on != board.tick
         if reply.fallback_path is not None and not self._was_late:
             self._path = deque(reply.fallback_path)
-        assert reply.move is not None
         return reply.move
 
     async def explain(self, board: Board) -> bytes | None:
@@ -98,6 +102,16 @@ class WorkerBackend(Backend):
         if self._worker is not None:
             self._pool.release(self._id, self._worker)
 
+    def _question(self, board: Board, limits: Limits) -> Think:
+        assert self._worker is not None
+        if (seconds := self._pool.budget(self._id, self._worker)) is not None:
+            seconds = min(seconds, limits.seconds or seconds)
+            limits = Limits(seconds=seconds, floor=True)
+            metrics.BOT_BUDGET.observe(seconds, self.kind.name)
+        news, self._unsent = board.snapshot() if self._unsent is None else self._unsent, []
+        self._asked_on = board.tick
+        return Think(self._id, news, limits, self._was_late)
+
     def _acquire(self, board: Board) -> Worker:
         return self._pool.acquire(self._id, self.kind, board.settings, self._speed)
 
@@ -105,8 +119,8 @@ class WorkerBackend(Backend):
         request = Open(self._id, self.kind, self.seat, self.seed, board.snapshot())
         _checked(await worker.open(request, PREPARE_SECONDS, self._on_compiling))
 
-    async def _think(self, worker: Worker, request: Think) -> Reply:
-        return _checked(await worker.ask(request, self._pool.hang_seconds))
+    async def _think(self, worker: Worker, request: Think) -> Reply | WorkerLostError:
+        return await worker.ask(request, self._pool.hang_seconds)
 
 
 class ScriptBackend(WorkerBackend):
@@ -125,6 +139,9 @@ class ScriptBackend(WorkerBackend):
             if isinstance(answer, WorkerLostError):
                 raise answer
         await super().prepare(board)
+
+    def ask(self, board: Board, limits: Callable[[], Limits]) -> None:
+        """A file's move has a time limit, which takes a task."""
 
     async def close(self, board: Board) -> None:
         worker, loaded, opened = self._worker, self._loaded, self._opened
@@ -158,11 +175,11 @@ class ScriptBackend(WorkerBackend):
             # Loading it again would end the same way.
             raise BotError(too_slow if unsaid else str(loss)) from None
 
-    async def _think(self, worker: Worker, request: Think) -> Reply:
+    async def _think(self, worker: Worker, request: Think) -> Reply | WorkerLostError:
         request.patience = (request.limits.seconds or 0) + GRACE_SECONDS
         self._overdue = worker.ask(request, request.patience + LAST_WORDS_SECONDS)
         answer, self._overdue = await asyncio.shield(self._overdue), None
-        return _checked(answer)
+        return answer
 
 
 def _checked(answer: Reply | WorkerLostError) -> Reply:

@@ -7,7 +7,7 @@ as all their moves together fit into one tick of the fastest of their rooms.
 import math
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -96,6 +96,22 @@ class Demands:
         return seconds <= _FLOORS_SHARE * min(by_period)
 
 
+class Workload(NamedTuple):
+    """What one worker's bots ask of it. Every move needs this, so it is summed up beforehand."""
+
+    cost: float
+    shortest_period: float
+    # How many of them use spare time.
+    sharing: int
+
+    @classmethod
+    def of(cls, demands: Iterable[Demand]) -> "Workload":
+        if not (columns := list(zip(*demands, strict=True))):
+            return cls(0.0, math.inf, 0)
+        _, costs, periods, sharing = columns
+        return cls(sum(costs), min(periods), sum(sharing))
+
+
 class Slowness:
     """How many times longer than usual bots have lately taken over their floors.
 
@@ -122,13 +138,12 @@ class Slowness:
         self._usual, self._taken, self._faded_at = self._usual * kept, self._taken * kept, now
 
 
-def load(demands: Collection[Demand], slowness: float) -> float:
+def load(bots: Workload, slowness: float) -> float:
     """The part of their shortest tick that these bots' floors fill."""
-    _, costs, periods, _ = zip(*demands, strict=True)
-    return float(slowness * sum(costs) / min(periods))
+    return slowness * bots.cost / bots.shortest_period
 
 
-def budget(own: Demand, demands: Collection[Demand], slowness: float, busiest: float) -> float:
+def budget(own: Demand, bots: Workload, slowness: float, busiest: float) -> float:
     """The seconds for a move: the bot's floor, and an equal part of what is spare.
 
     `busiest` is the highest load of any worker. They share the machine's cores, so no time is spare
@@ -136,6 +151,5 @@ def budget(own: Demand, demands: Collection[Demand], slowness: float, busiest: f
     """
     if not own.uses_spare_time:
         return slowness * own.cost
-    _, _, periods, sharing = zip(*demands, strict=True)
-    spare: float = max(0.0, THINKING_SHARE - busiest) * min(periods)
-    return slowness * own.cost + spare / sharing.count(True)
+    spare = max(0.0, THINKING_SHARE - busiest) * bots.shortest_period
+    return slowness * own.cost + spare / bots.sharing

@@ -56,7 +56,11 @@ class WorkerPool:
         worker = min(peers, key=lambda peer: len(peer.bots), default=None)
         if worker is None or (worker.bots and len(peers) < self._per_lane):
             worker = self._start(BUILT_IN_MODULE, lane, background=self._in_background(speed))
-        worker.bots[bot] = Demand.of(kind, settings, speed) if speed else None
+        worker.seat(bot, Demand.of(kind, settings, speed) if speed else None)
+        if speed:
+            slowness = self._slowness[lane]
+            gauge = metrics.WORKER_SLOWNESS.labels(lane.rooms, lane.kernel or "none")
+            gauge.set_function(lambda: slowness.factor)
         return worker
 
     def acquire_for_file(self, bot: int, wanted: Loaded, speed: int | None) -> Worker:
@@ -70,29 +74,24 @@ class WorkerPool:
                 break
         else:
             worker = self._start(SCRIPT_MODULE, None, background=background)
-        worker.bots[bot] = None
+        worker.seat(bot, None)
         return worker
 
     def budget(self, bot: int, worker: Worker) -> float | None:
         """The seconds for this bot's next move, if it shares its worker's time with others."""
         if (own := worker.bots[bot]) is None:
             return None
-        demands = list(filter(None, worker.bots.values()))
         slowness = self._slowness[own.lane].factor
-        worker.load = load(demands, slowness)
+        worker.load = load(worker.workload, slowness)
         busiest = max(one.load for one in (worker, *self._workers) if one.bots)
-        return budget(own, demands, slowness, busiest)
+        return budget(own, worker.workload, slowness, busiest)
 
     def note_move(self, bot: int, worker: Worker, floor_seconds: float) -> None:
         if (own := worker.bots.get(bot)) is not None:
-            slowness = self._slowness[own.lane]
-            slowness.note(own.cost, floor_seconds)
-            metrics.WORKER_SLOWNESS.labels(own.lane.rooms, own.lane.kernel or "none").set(
-                slowness.factor
-            )
+            self._slowness[own.lane].note(own.cost, floor_seconds)
 
     def release(self, bot: int, worker: Worker) -> None:
-        del worker.bots[bot]
+        worker.unseat(bot)
         if self._workers.get(worker) is not None:
             worker.tell(Close(bot))
         else:
@@ -100,7 +99,7 @@ class WorkerPool:
 
     def keep(self, bot: int, worker: Worker, loaded: Loaded) -> None:
         """Release a file's worker, but let it wait for that file's next game."""
-        del worker.bots[bot]
+        worker.unseat(bot)
         worker.tell(Close(bot))
         self._kept[worker] = loaded
         if len(self._kept) > MAX_KEPT:

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import os
+import time
 from collections import deque
 
 from tailchase_server import metrics
 from tailchase_server.search.progress import ProgressHandler, ignore
-from tailchase_server.workers.capacity import Demand
-from tailchase_server.workers.messages import Open, Reply, Request
+from tailchase_server.workers.capacity import Demand, Workload
+from tailchase_server.workers.messages import Open, Reply, Request, Think
 from tailchase_shared.process import Child
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ class Worker:
         self._module, self.background = module, background
         # Its bots, each with what it asks of the worker if people are playing it.
         self.bots: dict[int, Demand | None] = {}
+        self.workload = Workload.of(())
         # How much of its time their floors took, as of the last move.
         self.load = 0.0
         self._child: Child[Reply] | None = None
@@ -54,6 +56,10 @@ class Worker:
         self._on_compiling: dict[int, ProgressHandler] = {}
         # Set for as long as replies are being read.
         self._watchdog: asyncio.Timeout | None = None
+        # When it began on the oldest request, and the timer that next looks whether it has hung.
+        self._began_at = 0.0
+        self._check: asyncio.TimerHandle | None = None
+        self._loop = asyncio.get_running_loop()
         # How it ended, once it has.
         self._lost: str | None = None
         self.task = asyncio.create_task(self._run())
@@ -61,6 +67,14 @@ class Worker:
     @property
     def alive(self) -> bool:
         return self._lost is None
+
+    def seat(self, bot: int, demand: Demand | None) -> None:
+        self.bots[bot] = demand
+        self.workload = Workload.of(filter(None, self.bots.values()))
+
+    def unseat(self, bot: int) -> None:
+        del self.bots[bot]
+        self.workload = Workload.of(filter(None, self.bots.values()))
 
     async def open(
         self, request: Open, patience: float, on_compiling: ProgressHandler = ignore
@@ -79,7 +93,7 @@ class Worker:
 
     def ask(self, request: Request, patience: float) -> Answer:
         """A request that the worker spends `patience` seconds on ends it."""
-        answer: Answer = asyncio.get_running_loop().create_future()
+        answer: Answer = self._loop.create_future()
         if self._lost is not None:
             answer.set_result(WorkerLostError(self._lost, to_blame=self._child is None))
             return answer
@@ -90,14 +104,22 @@ class Worker:
         return answer
 
     def tell(self, request: Request) -> None:
-        if self._child is None:
-            self._unsent.append(request)
-        else:
-            self._child.send(request)
+        """The requests of one turn of the loop go in one write, which wakes the worker once."""
+        if not self._unsent:
+            self._loop.call_soon(self._send)
+        self._unsent.append(request)
 
     def stop(self) -> None:
         if self.alive and not self.task.cancelling():
             self.task.cancel()
+
+    def _send(self) -> None:
+        if self._child is not None and self._unsent:
+            requests, self._unsent, now = self._unsent, [], time.perf_counter()
+            for request in requests:
+                if isinstance(request, Think):
+                    request.sent_at = now
+            self._child.send(*requests)
 
     async def _run(self) -> None:
         how = "Its process was stopped."
@@ -107,7 +129,9 @@ class Worker:
                 metrics.WORKERS_LOST.inc()
                 log.warning("A bot worker was lost. %s", how)
         finally:
-            self._lost = how
+            self._lost, self._watchdog = how, None
+            if self._check is not None:
+                self._check.cancel()
             for place, (answer, _) in enumerate(self._waiting):
                 if not answer.done():
                     answer.set_result(WorkerLostError(how, to_blame=place == 0))
@@ -125,8 +149,7 @@ class Worker:
         except OSError as error:
             return f"Cannot start its process: {error.strerror}."
         self._child = child
-        for request in self._unsent:
-            child.send(request)
+        self._send()
         try:
             async with asyncio.timeout(None) as self._watchdog:
                 return await self._pass_replies(child)
@@ -152,6 +175,19 @@ class Worker:
                 answer.set_result(reply)
 
     def _watch_oldest(self) -> None:
-        if self._watchdog is not None and not self._watchdog.expired():
-            now = asyncio.get_running_loop().time()
-            self._watchdog.reschedule(now + self._waiting[0][1] if self._waiting else None)
+        """A timer that is due soon enough is left alone, since moving it for each reply is slow."""
+        if self._waiting and self._watchdog is not None:
+            self._began_at = self._loop.time()
+            if self._check is None or self._check.when() > self._began_at + self._waiting[0][1]:
+                self._check_for_hang()
+
+    def _check_for_hang(self) -> None:
+        if self._check is not None:
+            self._check.cancel()
+            self._check = None
+        if self._waiting and self._watchdog is not None and not self._watchdog.expired():
+            deadline = self._began_at + self._waiting[0][1]
+            if self._loop.time() < deadline:
+                self._check = self._loop.call_at(deadline, self._check_for_hang)
+            else:
+                self._watchdog.reschedule(deadline)

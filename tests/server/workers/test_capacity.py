@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tailchase_server.bots.catalog import built_in
-from tailchase_server.workers.capacity import Demand, Demands, Slowness, budget, load
+from tailchase_server.workers.capacity import Demand, Demands, Slowness, Workload, budget, load
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.game.settings import GameSettings
 
@@ -16,7 +16,8 @@ def demand(bot="brutal", speed=8, **settings):
 @pytest.mark.parametrize("bots", [1, 30, 300])
 def test_a_budget_covers_the_floor_and_all_budgets_fit_a_tick_if_the_floors_do(bots, slowness):
     demands = [demand(width=40, height=40), *[demand()] * bots]
-    budgets = [budget(one, demands, slowness, load(demands, slowness)) for one in demands]
+    total = Workload.of(demands)
+    budgets = [budget(one, total, slowness, load(total, slowness)) for one in demands]
     assert all(given >= slowness * one.cost for given, one in zip(budgets, demands, strict=True))
     fits = Demands.of(demands).fit(demand().lane, slowness, 1)
     assert (sum(budgets) < 1 / 8) == fits == (bots < 300)
@@ -41,12 +42,12 @@ def test_large_boards_take_nothing_from_the_usual_ones():
 
 def test_spare_time_goes_only_to_bots_that_use_it():
     crowd = [demand(), *[demand("hard")] * 7]
-    assert budget(demand(), crowd, 1, load(crowd, 1)) > 0.55 / 8
+    assert budget(demand(), Workload.of(crowd), 1, load(Workload.of(crowd), 1)) > 0.55 / 8
 
 
 def test_no_time_is_spare_while_another_worker_needs_it():
     fast = demand(speed=60)
-    assert budget(fast, [fast], 1, busiest=0.7) == fast.cost
+    assert budget(fast, Workload.of([fast]), 1, busiest=0.7) == fast.cost
 
 
 def test_slowness_follows_what_is_seen_and_is_forgotten(monkeypatch):
