@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 
 from tailchase_server import metrics
 from tailchase_server.play.client import Client
@@ -65,18 +66,22 @@ class Broadcaster:
 
     async def flush(self) -> None:
         """Send the diffs added since the last flush, in one frame."""
-        board, diffs = self._room.board, self._diffs
-        if board is None or not diffs:
+        if not self._diffs or self.flush_at_once():
             return
-        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
-        frame = encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
-        clients = list(self.clients.values())
+        frame, clients = self._ticks_frame(), list(self.clients.values())
         for start in range(0, len(clients), _SENDS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
             self._offer(clients[start : start + _SENDS_AT_ONCE], frame)
-        self._diffs = []
-        self.retry()
+        self._flushed()
+
+    def flush_at_once(self) -> bool:
+        """Flush one diff or more, and say so, unless the room is too large to do it in one go."""
+        if len(self.clients) > _SENDS_AT_ONCE:
+            return False
+        self._offer(self.clients.values(), self._ticks_frame())
+        self._flushed()
+        return True
 
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
@@ -96,7 +101,17 @@ class Broadcaster:
         """Send reasoning to everyone, whether or not they asked for it."""
         self._offer(list(self.clients.values()), reasoning)
 
-    def _offer(self, clients: list[Client], frame: bytes) -> None:
+    def _ticks_frame(self) -> bytes:
+        board, diffs = self._room.board, self._diffs
+        assert board is not None
+        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
+        return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
+
+    def _flushed(self) -> None:
+        self._diffs = []
+        self.retry()
+
+    def _offer(self, clients: Iterable[Client], frame: bytes) -> None:
         room, behind = self._room, self._behind
         for client in clients:
             connection = client.connection

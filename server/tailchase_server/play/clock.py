@@ -1,11 +1,18 @@
 """Keeping time."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
 
 # Windows' timers, and before Python 3.13 its clock, move in steps of 15.6 ms. Lateness within two
 # steps is always made up, or fast games would run slow there.
 _TIMER_SLACK = 0.035
+# Rooms of one speed whose ticks would fall within about this long of each other share a timer.
+SLOT_SECONDS = 0.005
+
+# For each loop, the clocks that wait for each deadline.
+_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[float, list["SharedClock"]]]
+_slots = WeakKeyDictionary()
 
 
 class Clock:
@@ -27,6 +34,70 @@ class Clock:
         if lateness > max(catch_up, _TIMER_SLACK):
             self.restart()
         return lateness
+
+
+class SharedClock:
+    """Paces ticks without a timer or a task switch for each, which would cost as much as the rules.
+
+    A period is divided into equal slots, and a clock keeps to one of them. So its ticks are evenly
+    spaced, and one timer serves every clock in that slot. A tick has stages, and all those clocks
+    finish one before any starts the next, which keeps that stage's code in the processor's cache.
+    """
+
+    def __init__(self, stages: Sequence[Callable[[], bool]]) -> None:
+        """Each stage returns whether to go on. All of a loop's clocks must have equally many."""
+        self._stages, self._loop = stages, asyncio.get_running_loop()
+        self._slots = _slots.setdefault(self._loop, {})
+        self.restart()
+
+    @property
+    def lateness(self) -> float:
+        """For a stage to read. It includes the wait behind the other clocks in the slot."""
+        return self._loop.time() - self._deadline
+
+    def restart(self) -> None:
+        self._deadline = self._loop.time()
+
+    async def run(self, speed: int) -> None:
+        """Tick this many times a second until a stage says to stop, or raises."""
+        self._speed = speed
+        self._slots_in_period = max(1, round(1 / speed / SLOT_SECONDS))
+        self._slot = round(self._deadline * speed * self._slots_in_period)
+        self._stopped = self._loop.create_future()
+        self._wait(self._loop.time())
+        await self._stopped
+
+    def _wait(self, now: float) -> None:
+        # Making up for a stall would mean a burst of ticks. Whole periods are written off, so that
+        # rooms stay spread over the slots.
+        lateness = now - self._deadline
+        lost = round(lateness * self._speed) if lateness > _TIMER_SLACK else 0
+        self._slot += (1 + lost) * self._slots_in_period
+        deadline = self._deadline = self._slot / (self._speed * self._slots_in_period)
+        if deadline not in self._slots:
+            self._slots[deadline] = []
+            self._loop.call_at(deadline, self._tick_slot, deadline)
+        self._slots[deadline].append(self)
+
+    def _tick_slot(self, deadline: float) -> None:
+        clocks = self._slots.pop(deadline)
+        for stage in range(len(self._stages)):
+            clocks = [clock for clock in clocks if clock._goes_on(stage)]
+        now = self._loop.time()
+        for clock in clocks:
+            clock._wait(now)
+
+    def _goes_on(self, stage: int) -> bool:
+        if self._stopped.done():
+            return False
+        try:
+            if self._stages[stage]():
+                return True
+        except Exception as error:
+            self._stopped.set_exception(error)
+        else:
+            self._stopped.set_result(None)
+        return False
 
 
 class Throttle:

@@ -57,7 +57,8 @@ class PersonController(Controller):
         if seat.away and not seat.left and seat.turns.next is None:
             self._stand_in = self._stand_in or self._new_stand_in()
             return self._stand_in.move()
-        self.close()
+        if self._stand_in is not None:
+            self.close()
         return seat.turns.pop(self._board, self._index)
 
     def observe(self, diff: Diff) -> None:

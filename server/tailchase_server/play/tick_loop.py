@@ -6,17 +6,22 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 from tailchase_server import metrics
 from tailchase_server.controllers.base import Controller
 from tailchase_server.play.broadcaster import Broadcaster
-from tailchase_server.play.clock import Clock
+from tailchase_server.play.clock import Clock, SharedClock
 from tailchase_server.room import phases
 from tailchase_server.room.room import Room
+from tailchase_shared.game.diff import Diff
 
 FRAMES_PER_SECOND = 60
 _AI_CATCH_UP_SECONDS = 0.25
 _RECAP_SECONDS = 5
+# A tick this late is put off once more. The process may have been frozen, and its overdue timers
+# must first find out whether another node has taken its rooms.
+_FROZEN_SECONDS = 1.0
 _STARVED = "The server is too busy for its bots, so this match will not count."
 
 
@@ -64,12 +69,15 @@ class TickLoop(ABC):
         for controller in self._controllers:
             controller.close()
 
-    def _tick(self) -> None:
-        seated = zip(self._controllers, self._board.snakes, strict=True)
-        diff = phases.tick(self._room, [one.move() if its.alive else None for one, its in seated])
+    def _tick(self) -> Diff:
+        snakes, moves = self._board.snakes, []
+        for index, controller in enumerate(self._controllers):
+            moves.append(controller.move() if snakes[index].death is None else None)
+        diff = phases.tick(self._room, moves)
         self._broadcaster.add(diff)
         for controller in self._controllers:
             controller.observe(diff)
+        return diff
 
     def _explained_seats(self) -> set[int]:
         wanted = {seat for seats in self._room.explaining.values() for seat in seats}
@@ -85,9 +93,9 @@ class TickLoop(ABC):
             if (reasoning := await self._controllers[index].explain()) is not None:
                 self._publish(index, reasoning)
 
-    async def _sit_out_pause(self, clock: Clock, gap: float) -> None:
+    async def _sit_out_pause(self, clock: Clock | SharedClock, gap: float) -> None:
         """However fast members ask, steps and explanations come `gap` seconds apart."""
-        while not phases.may_tick(self._room):
+        while phases.round_goes_on(self._room) and not phases.may_tick(self._room):
             await self._broadcaster.flush()
             await self._explain()
             await self._next_change()
@@ -100,40 +108,70 @@ class LiveTickLoop(TickLoop):
     match's last seconds is held back until it is over, so that the match still counts."""
 
     async def run(self) -> None:
-        room, clock = self._room, Clock()
-        held: deque[bytes] = deque(maxlen=_RECAP_SECONDS * room.speed * len(self._bots))
-        self._think_ahead(held)
+        room = self._room
+        clock = self._clock = SharedClock((self._play, self._send, self._think_if_routine))
+        self._held: deque[bytes] = deque(maxlen=_RECAP_SECONDS * room.speed * len(self._bots))
+        self._diff: Diff | None = None
+        self._hurrying = phases.only_bots_live(room)
+        self._think_ahead()
         while phases.round_goes_on(room):
-            speed, starved = room.speed, self._match.starved
-            metrics.TICK_LATENESS.observe(await clock.wait(1 / speed, catch_up=0.5 / speed))
-            if room.paused:
+            self._speed, self._starved = room.speed, self._match.starved
+            await clock.run(room.speed)
+            if self._diff is not None:
+                await self._follow_up()
+            elif room.paused:
                 await self._sit_out_pause(clock, 1 / FRAMES_PER_SECOND)
-                continue
-            self._tick()
-            await self._broadcaster.flush()
-            if self._match.starved and not starved:
-                metrics.STARVED_MATCHES.inc()
-                self._broadcaster.notify(_STARVED)
-            thinking = self._think_ahead(held)
-            if thinking and phases.only_bots_live(room):
-                await self._hurry(thinking)
-            if room.speed != speed:
-                self._on_change()
         if self._match.over and not self._match.explained:
-            for reasoning in held:
+            for reasoning in self._held:
                 self._broadcaster.reveal(reasoning)
 
-    def _think_ahead(self, held: deque[bytes]) -> list[asyncio.Task[None]]:
-        thinking, explained = [], self._explained_seats()
-        hold = held.append if self._room.policy.show_plans else None
-        for index in self._board.living() if self._board.outcome is None else ():
+    # The stages of a tick. Where one returns False, `_follow_up` does the rest in the room's task.
+
+    def _play(self) -> bool:
+        self._diff = None
+        if (lateness := self._clock.lateness) > _FROZEN_SECONDS:
+            metrics.TICK_LATENESS.observe(lateness)
+        elif not self._room.paused and phases.round_goes_on(self._room):
+            self._diff = self._tick()
+        return self._diff is not None
+
+    def _send(self) -> bool:
+        metrics.TICK_LATENESS.observe(self._clock.lateness)
+        return self._broadcaster.flush_at_once()
+
+    def _think_if_routine(self) -> bool:
+        room, diff = self._room, self._diff
+        if diff is None or diff.deaths or self._hurrying or not phases.round_goes_on(room):
+            return False
+        if room.speed != self._speed or self._match.starved != self._starved:
+            return False
+        self._think_ahead()
+        return True
+
+    async def _follow_up(self) -> None:
+        await self._broadcaster.flush()
+        if self._match.starved and not self._starved:
+            metrics.STARVED_MATCHES.inc()
+            self._broadcaster.notify(_STARVED)
+        thinking = self._think_ahead()
+        if thinking and phases.only_bots_live(self._room):
+            await self._hurry(thinking)
+        if self._room.speed != self._speed:
+            self._on_change()
+
+    def _think_ahead(self) -> list[asyncio.Future[Any]]:
+        room, board, thinking = self._room, self._board, []
+        explained = self._explained_seats() if room.explaining else ()
+        hold = self._held.append if room.policy.show_plans else None
+        for index, snake in enumerate(board.snakes) if board.outcome is None else ():
             publish = partial(self._publish, index) if index in explained else hold
-            if task := self._controllers[index].think_ahead(publish):
-                thinking.append(task)
+            if snake.death is None and (job := self._controllers[index].think_ahead(publish)):
+                thinking.append(job)
         return thinking
 
-    async def _hurry(self, thinking: list[asyncio.Task[None]]) -> None:
+    async def _hurry(self, thinking: list[asyncio.Future[Any]]) -> None:
         """It goes only as fast as the bots answer, so that it takes no other room's time."""
+        self._hurrying = True
         self._budget.rooms.add(self._room)
         phases.hurry(self._room, int(self._budget.pace(len(self._bots))))
         await asyncio.wait(thinking, timeout=1 / self._room.options.speed)
@@ -145,7 +183,7 @@ class BotTickLoop(TickLoop):
     async def run(self) -> None:
         room, clock, shown_at = self._room, Clock(), 0.0
         self._budget.rooms.add(room)
-        while self._board.outcome is None:
+        while phases.round_goes_on(room):
             await asyncio.gather(*(bot.think() for bot in self._controllers))
             pace = self._budget.pace(len(self._bots) + len(self._explained_seats()))
             speed, now = pace if room.paused else min(room.speed, pace), time.monotonic()
@@ -154,8 +192,10 @@ class BotTickLoop(TickLoop):
                 shown_at = now
                 await self._broadcaster.flush()
                 await self._explain()
-            await clock.wait(1 / speed, catch_up=_AI_CATCH_UP_SECONDS)
+            while await clock.wait(1 / speed, catch_up=_AI_CATCH_UP_SECONDS) > _FROZEN_SECONDS:
+                pass
             if room.paused:
                 await self._sit_out_pause(clock, 1 / pace)
-            self._tick()
+            if phases.round_goes_on(room):
+                self._tick()
         await self._broadcaster.flush()
