@@ -20,6 +20,7 @@ from tailchase_shared.protocol.rooms import Phase
 PING_SECONDS = 1.0
 _PATIENCE_SECONDS = 40
 _RETRY_SECONDS = 0.6
+_POLL_SECONDS = 0.001
 _UPGRADE = (
     b"GET / HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
@@ -221,7 +222,10 @@ class Crowd:
         self._selector.close()
 
     def _turn(self):
-        for key, _ in self._selector.select(0.002):
+        # Waiting on the sockets would have the server pay to wake this process, as over a real
+        # network it never does.
+        time.sleep(_POLL_SECONDS)
+        for key, _ in self._selector.select(0):
             data = key.fileobj.recv(1 << 14)
             if not data:
                 raise ConnectionError("The server dropped a client.")
