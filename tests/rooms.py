@@ -3,6 +3,7 @@
 from tailchase_server.room import phases
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.room import Room
+from tailchase_server.room.saving import SavedRoom, restore, save
 from tailchase_server.room.seats import Member
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.game.settings import GameSettings
@@ -23,6 +24,14 @@ def open_room(*players, **options):
     for player in players:
         room.join(player, 1, 0)
     return room
+
+
+def saved(room):
+    return save(SavedRoom(room, {}))
+
+
+def copy_of(room):
+    return restore(saved(room)).room
 
 
 def begin_round(room, now=0):

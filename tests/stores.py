@@ -5,11 +5,12 @@ import os
 import secrets
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,14 @@ def new_postgres_database(encoding="UTF8"):
         on_postgres(url, f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def query(location, statement):
+    """The rows from an SQLite file, or from PostgreSQL at a URL."""
+    if not isinstance(location, Path):
+        return on_postgres(location, statement)
+    with closing(sqlite3.connect(location, timeout=PATIENCE)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
 class Cluster:
     """A PostgreSQL of the test's own, from the programs of the shared one, that it may stop."""
 
@@ -144,7 +153,7 @@ class Node:
     def __init__(self, *flags, public=True):
         self.port = free_port()
         self.url = f"ws://127.0.0.1:{self.port}"
-        self._flags = ["--port", str(self.port), *map(str, flags)]
+        self._flags = ["--port", str(self.port), "--drain-seconds", "0", *map(str, flags)]
         self._flags += ["--public-url", self.url] if public else []
 
     async def __aenter__(self):
@@ -156,6 +165,13 @@ class Node:
 
     async def __aexit__(self, *exception):
         await self.kill()
+
+    async def stop(self):
+        self.process.terminate()
+        assert await self.process.wait() == 0
+
+    async def start_again(self):
+        await self.__aenter__()
 
     async def kill(self):
         if self.process.returncode is None:

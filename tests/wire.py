@@ -28,6 +28,8 @@ BRISK = {
     "first_countdown": 0.05,
     "countdown": 0.02,
     "restart_countdown": 0.02,
+    "resume_countdown": 0.05,
+    "takeover_countdown": 0.05,
     "between_rounds": 0.02,
     "between_ai_matches": 0.05,
     "start_timer": 0.2,
@@ -131,6 +133,12 @@ class Client:
         assert self.heard[-1].fatal
         return self.heard[-1]
 
+    async def sent_away(self):
+        """Return once the server has hung up in the way that makes a client reconnect."""
+        await asyncio.wait_for(self.reader, PATIENCE)
+        assert self.socket.close_code == 1012
+        assert not [one for one in self.heard if isinstance(one, m.Error) and one.fatal]
+
     def cut(self):
         self.socket.transport.abort()
 
@@ -208,7 +216,7 @@ class Network:
             opened = await enter(open_host_store(options, roster))
             scores, site = opened.scores, opened.site
             parts["storage_problems"] = lambda: opened.monitor.problems
-            parts["make_ladder"] = opened.make_ladder
+            parts["make_ladder"], parts["saver"] = opened.make_ladder, opened.saver
         running = run_server(options, roster, scores, site, rooms, sessions, **parts)
         self.server = await enter(running)
         self._stacks[self.server.port] = stack
@@ -230,6 +238,18 @@ class Network:
         await client.send(m.Hello(m.PROTOCOL_VERSION, name, **hello))
         await client.next(m.Welcome)
         return client
+
+    async def come_back(self, former, port=None, **hello):
+        """Greet with a client's token until there is an answer, as a real client does."""
+        hello = m.Hello(m.PROTOCOL_VERSION, "back", resume=former.joined.token, **hello)
+        async with asyncio.timeout(PATIENCE):
+            while True:
+                client = await self.dial(port)
+                await client.send(hello)
+                await until(lambda client=client: client.heard or client.reader.done())
+                if client.heard:
+                    return client
+                await asyncio.sleep(0.2)
 
     async def tcp(self):
         """A connection that has sent nothing at all: its reader and its writer."""

@@ -41,3 +41,6 @@ LADDER_GAMES = Counter(
     "tailchase_ladder_games", "Ladder games ended: played, forfeited or void.", ["fate"]
 )
 SKIPS = Counter("tailchase_slow_reader_skips", "Times a slow reader fell behind its room.")
+RECOVERIES = Counter(
+    "tailchase_saved_rooms", "Saved rooms: taken up, skipped, or lost to another node.", ["fate"]
+)

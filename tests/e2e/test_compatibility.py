@@ -20,7 +20,9 @@ from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import daily_options
+from tests.stores import Node
 from tests.terminal import CTRL_C, UP, Terminal
+from tests.wire import ENDLESS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 FIRST_RELEASE = "6272953a317736d998027a4a2cba79339e9a70d3"
@@ -113,6 +115,36 @@ def test_a_client_plays_a_match_on_the_other_versions_server(
     replay.seek(replay.last)
     snake = replay.board.snakes[seat]
     assert (snake.heading, snake.death.cause) == (Direction.UP, Cause.WALL)
+
+
+async def test_a_released_client_plays_on_through_a_restart_and_a_crash(
+    trees, tmp_path, data_dir, net
+):
+    client = Command(trees["released"], "tailchase", tmp_path / "client")
+    async with Node("--data-dir", data_dir, public=False) as server:
+        bob = await net.client("bob", server.port)
+        code = await bob.create(settings=replace(ENDLESS, width=30, height=16), people=2)
+        flags = "play", "--room", code, "--server", f"127.0.0.1:{server.port}"
+        with Terminal(*flags, command=client.argv, env=client.env) as terminal:
+
+            async def plays_on():
+                """A room that lacked one of its players would not tick."""
+                await asyncio.to_thread(terminal.until, lambda: len(bob.diffs) > 3)
+                assert [seat.stand_in or seat.left for seat in bob.state.seats] == [False, False]
+
+            await plays_on()
+            for ending in (server.stop, server.kill):
+                await ending()
+                await server.start_again()
+                bob = await net.come_back(bob, server.port)
+                await plays_on()
+            terminal.press(CTRL_C)
+            assert await asyncio.to_thread(terminal.wait) == 0
+    (recording,) = (tmp_path / "client").rglob("*.tailchase")
+    replay = open_replay(recording)
+    replay.seek(replay.last)
+    # What the crash cut short, and the same round again.
+    assert len(replay.games) == 2
 
 
 def test_a_released_server_is_sent_nothing_that_it_does_not_know(trees, tmp_path):

@@ -24,7 +24,16 @@ from tailchase_shared.protocol.address import parse_address
 from tailchase_shared.protocol.rooms import RoomOptions
 from tailchase_shared.protocol.scores import Category, PastMatch
 from tests.screens import connector, preferring
-from tests.stores import FEAST, Node, bot, free_port, new_postgres_database, person, result
+from tests.stores import (
+    FEAST,
+    Node,
+    bot,
+    free_port,
+    new_postgres_database,
+    on_postgres,
+    person,
+    result,
+)
 from tests.wire import ENDLESS, until
 
 DUEL = RoomOptions(ENDLESS, people=2, speed=10)
@@ -114,25 +123,33 @@ async def test_a_site_keeps_a_players_identity_and_takes_them_in_when_a_node_sto
 
         await net.stop(two)
         await until(lambda: second.connection.login.address.port == ports[0])
-        assert (room.ended, second.room) == ("The server is shutting down.", None)
-        assert (await second.ask(m.Browse(), m.Rooms)).rooms
+        await until(lambda: len(one.lobby.rooms) == 2 and not one.lobby.find(room.code).on_hold)
+        assert (room.ended, second.room) == (None, room)
+        # Its code still ends with the mark of the node that stopped.
+        assert (await first.enter([m.Join(room.code)])).code == room.code
 
 
-async def test_the_players_of_a_killed_node_land_in_the_lobby(tmp_path):
+async def test_the_players_of_a_killed_node_play_the_round_again_on_another(tmp_path):
     with new_postgres_database() as url:
         async with (
             Node("--database", url, "--data-dir", tmp_path) as other,
             Node("--database", url, "--data-dir", tmp_path) as doomed,
             connector().session(parse_address(doomed.url)) as session,
+            connector().session(parse_address(doomed.url)) as unlucky,
         ):
-            endless = RoomOptions(ENDLESS, speed=10)
-            room = await session.enter([m.Create(endless, stay=True)])
-            app = TailchaseApp(preferring(), lambda: RoomScreen(session, room))
+            endless = m.Create(RoomOptions(ENDLESS, speed=10), stay=True)
+            room, lost = await session.enter([endless]), await unlucky.enter([endless])
+            app = TailchaseApp(preferring(), lambda: RoomScreen(unlucky, lost))
             async with app.run_test(size=(120, 60)):
-                await until(lambda: room.board and room.board.tick)
+                saved = "SELECT 1 FROM saved_rooms WHERE match != ''"
+                await until(lambda: len(on_postgres(url, saved)) == 2)
+                await until(lambda: room.board and room.board.tick > 20)
                 await doomed.kill()
+                on_postgres(url, f"DELETE FROM saved_rooms WHERE code = '{lost.code}'")
+                board = room.board
                 await until(lambda: "Reconnecting" in shown(app))
                 await until(lambda: isinstance(app.screen, LobbyScreen))
-                await until(lambda: "is void" in shown(app))
-                assert session.connection.login.address.url == other.url
-                assert (await session.scores()).recent == ()
+                await until(lambda: "could not be taken up" in shown(app))
+            await until(lambda: room.board not in (board, None) and room.is_running)
+            assert (room.ended, room.you, room.state.round) == (None, 0, 1)
+            assert session.connection.login.address.port == other.port

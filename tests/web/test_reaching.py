@@ -83,11 +83,19 @@ async def test_an_identity_is_carried_to_another_browser_over_tls(net, browser, 
 async def test_a_link_reaches_another_node_and_outlives_it(net, browser, data_dir):
     here, there = await asyncio.gather(
         *(
-            net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+            net.serve(
+                store=True,
+                port=port,
+                public_url=f"ws://127.0.0.1:{port}",
+                timing={"start_timer": 600},
+            )
             for port in (free_port(), free_port())
         )
     )
-    bob, probe = await net.client("bob", there.port), await net.client("cy", here.port)
+    bob, probe = (
+        await net.client("bob", there.port, rules=("survival",)),
+        await net.client("cy", here.port),
+    )
     await bob.send(m.Create(RoomOptions(people=3), stay=True))
     code = (await bob.next(m.Joined)).code
     while len((await probe.next(m.Nodes)).urls) < 2:
@@ -99,9 +107,9 @@ async def test_a_link_reaches_another_node_and_outlives_it(net, browser, data_di
     await ada.press("I am ready")
     await bob.until(lambda: [seat.ready for seat in bob.state.seats] == [False, True])
     await net.stop(there)
-    await ada.press("Find another game")
-    await ada.press("Scores")
-    await ada.sees("No matches yet.")
+    await ada.sees("Waiting for bob to come back.")
+    bob = await net.come_back(bob, here.port)
+    await bob.until(lambda: bob.state and [seat.ready for seat in bob.state.seats] == [False, True])
 
 
 async def test_a_page_that_loses_a_file_loads_itself_again(net, browser):

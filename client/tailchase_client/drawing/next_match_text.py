@@ -71,6 +71,8 @@ def queue_parts(room: ClientRoom, palette: Palette) -> list[Text]:
 def waiting_note(room: ClientRoom) -> str:
     """What a room's card says at its foot."""
     timer = start_timer(room)
+    if room.state.hold is not None:
+        return room.state.hold
     if room.state.warm_up:
         who = room.offer.name or "Someone"
         if next_match.can_take_offer(room):

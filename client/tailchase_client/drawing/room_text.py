@@ -28,6 +28,8 @@ class RoomText:
     def message(self, frame: Frame) -> Text | None:
         """The line under the board, if the room has something to say."""
         state, palette, board = self._state, self._palette, frame.board
+        if state.hold is not None:
+            return Text(state.hold)
         if state.compiled is not None:
             return compile_bar(state.compiled, palette)
         if state.phase is Phase.PREPARING:

@@ -232,7 +232,7 @@ class Connection:
             if (handshake := await self._try_connecting()) is not None:
                 break
         else:
-            handshake = await self._failover.find(self.login, at_once=True)
+            handshake = await self._failover.find(self.login, self.token, at_once=True)
         if handshake is None:
             raise TailchaseError(f"The connection to {self.login.address} was lost.")
         self.failed_over = handshake.login.address != self.login.address
@@ -248,7 +248,7 @@ class Connection:
             if refusal.code != Reason.SHUTDOWN or not self._failover:
                 raise
             self._failover.node_left = True
-        return await self._failover.find(self.login, at_once=self.token is None)
+        return await self._failover.find(self.login, self.token, at_once=self.token is None)
 
     def _give_up(self, problem: str) -> None:
         self._socket.transport.abort()

@@ -30,15 +30,18 @@ class Failover:
     def __bool__(self) -> bool:
         return len(self._urls) > 1
 
-    async def find(self, login: Login, *, at_once: bool) -> Handshake | None:
-        """Connect to another node. Unless `at_once`, that node must also have lost the client's
-        own, because a node that the site can still reach is holding the player's seat."""
+    async def find(self, login: Login, token: str | None, *, at_once: bool) -> Handshake | None:
+        """Connect to another node. Unless `at_once`, that node must have the token's place, or
+        have lost the client's own node, which may otherwise still be holding it."""
         at_once = at_once or self.node_left
         if not self or (not at_once and time.monotonic() < self._asked_at + _GAP_SECONDS):
             return None
         self._asked_at = time.monotonic()
         with suppress(TailchaseError):
-            handshake = await connect(login.at(random.choice(self._urls[1:])))
+            handshake = await connect(login.at(random.choice(self._urls[1:])), token)
+            if handshake.welcome.resumed:
+                self.node_left = False
+                return handshake
             with ExitStack() as unless_kept:
                 unless_kept.callback(handshake.websocket.transport.abort)
                 urls = await _nodes_known(handshake)
@@ -51,9 +54,8 @@ class Failover:
 
 async def _nodes_known(handshake: Handshake) -> tuple[str, ...] | None:
     with suppress(TimeoutError, ConnectionClosed):
-        message = decode_from_server(
-            await asyncio.wait_for(handshake.websocket.recv(), _ANSWER_SECONDS)
-        )
-        if isinstance(message, Nodes):
-            return message.urls
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            async for frame in handshake.websocket:
+                if isinstance(message := decode_from_server(frame), Nodes):
+                    return message.urls
     return None

@@ -22,7 +22,7 @@ from tailchase_shared.protocol.rooms import ConnectedBotInfo
 Answer = TypeVar("Answer", bound=m.Message)
 
 _ANSWER_SECONDS = 10
-NODE_LOST = "Your room's server went down. Any unfinished match there is void."
+NODE_LOST = "Your room's server went down, and the room could not be taken up."
 ROOM_GONE = "The room closed while you were disconnected."
 
 
@@ -189,6 +189,8 @@ class Session:
             news = self._refused(message)
         elif isinstance(message, m.Notice):
             news = message.message
+        elif isinstance(message, m.Redirect) and self._rejoining:
+            self._give_up_rejoining()
         elif isinstance(message, m.Joined) and not self._leaving:
             self._joined(message)
         elif self.room is not None:
@@ -253,20 +255,24 @@ class Session:
             if self.room is None:
                 self.connection.token = None
         elif left.code == Reason.SEAT_GONE and self.room is not None:
-            # A spectator's place is never held, and a player who came too late can still watch.
-            self._rejoining = True
-            self.connection.send(m.Join(self.room.code, seats=0))
-            return "Your seat is gone." if self.room.own_seats else None
+            return self._rejoin(self.room)
         else:
             self._end_room(left.message)
         return None
+
+    def _rejoin(self, room: ClientRoom) -> str | None:
+        """A spectator's place is never held, and a player who came too late can still watch."""
+        if self._rejoining:
+            return None
+        self._rejoining = True
+        self.connection.send(m.Join(room.code, seats=0))
+        return "Your seat is gone." if room.own_seats else None
 
     def _refused(self, error: m.Error) -> str | None:
         """A server of the first release does not say which request it refuses."""
         awaited = self._awaited if self._awaited and not self._awaited.answer.done() else None
         if self._rejoining and error.request in (None, "join"):
-            self._rejoining = False
-            self._end_room(ROOM_GONE)
+            self._give_up_rejoining()
         elif awaited and error.request in (None, type_name(awaited.request)):
             self._fail(RefusedError(error.code, error.message))
         elif self.room is not None and error.request == "emote":
@@ -275,6 +281,10 @@ class Session:
         else:
             return error.message
         return None
+
+    def _give_up_rejoining(self) -> None:
+        self._rejoining = False
+        self._end_room(NODE_LOST if self.connection.failed_over else ROOM_GONE)
 
     def _unsupported(self, error: UnsupportedError) -> None:
         """A room that this client cannot follow costs it that room, and not the lobby."""
@@ -295,15 +305,16 @@ class Session:
 
     def _status_changed(self) -> None:
         connection = self.connection
-        self._leaving, self.has_live_standings = 0, False
-        if connection.status is Status.CONNECTED and connection.failed_over:
-            self._end_room(NODE_LOST)
+        self._leaving, self.has_live_standings, self._rejoining, news = 0, False, False, None
+        moved = connection.status is Status.CONNECTED and connection.failed_over
+        if moved and self.room is not None and not connection.welcome.resumed:
+            news = self._rejoin(self.room)
         if connection.status is Status.CONNECTED and self._browsing:
             connection.send(m.Browse())
         elif connection.status is Status.LOST:
             self._end_room(connection.problem)
             self._fail(TailchaseError(connection.problem))
-        self.tell(None)
+        self.tell(news)
 
     def _end_room(self, reason: str) -> None:
         if self.room is not None:

@@ -202,6 +202,7 @@ export interface Welcome {
   bots: Array<BotInfo>;
   practice: boolean;
   features: Array<string>;
+  resumed: boolean;
 }
 export interface BotInfo {
   name: string;
@@ -255,6 +256,7 @@ export interface RoomState {
   giving_way: Array<number>;
   warm_up: boolean;
   compiled: number | null;
+  hold: string | null;
 }
 export interface SeatView {
   name: string;

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import secrets
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -37,6 +38,9 @@ from tailchase_server.play.lobby import SHUTTING_DOWN, Lobby
 from tailchase_server.play.quotas import Quotas, RoomLimits
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
+from tailchase_server.recovery.finder import RoomFinder
+from tailchase_server.recovery.guard import LeaseGuard
+from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.scores.counting import LOCAL_IDENTITY, CountingRules
 from tailchase_server.scores.scorekeeper import LocalScorekeeper, Scorekeeper
@@ -45,7 +49,8 @@ from tailchase_server.ssh.supervisor import check_ssh_is_available, run_gateway
 from tailchase_server.store.client import StoreClient
 from tailchase_server.store.messages import Open, Opened, Setup
 from tailchase_server.store.monitor import StorageMonitor
-from tailchase_server.store.spool import Spool, spool_beside
+from tailchase_server.store.room_messages import Process
+from tailchase_server.store.spool import RoomSpool, Spool, spool_beside
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_server.workers.precompile import precompiling
 from tailchase_shared.errors import SettingsError, TailchaseError
@@ -72,6 +77,7 @@ class HostStore:
     site: Site | None
     monitor: StorageMonitor
     make_ladder: LadderMaker | None
+    saver: RoomSaver | None
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,9 @@ class Server:
         if self.ladder is not None:
             self.ladder.drain()
         for client in self.lobby.clients.values():
-            client.send(Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish."))
+            client.send(
+                Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish, or are saved.")
+            )
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.lobby.drain()
@@ -110,6 +118,7 @@ async def run_server(
     session_policy: SessionPolicy,
     *,
     make_ladder: LadderMaker | None = None,
+    saver: RoomSaver | None = None,
     storage_problems: Callable[[], list[str]] = list,
     max_sockets: int = sys.maxsize,
 ) -> AsyncIterator[Server]:
@@ -130,17 +139,19 @@ async def run_server(
             Quotas(options.part(RoomLimits), roster, bots, pool, shared=shared),
             AiBudget(options.max_ai_moves),
         )
-        if site is None:
-            lobby = Lobby(room_policy, quotas, controllers, budget, scores, bots)
-        else:
-            lobby = Lobby(
-                room_policy, quotas, controllers, budget, scores, bots, site.mark, site.room_changed
-            )
-            site.attach(lobby)
+        lobby = Lobby(
+            room_policy, quotas, controllers, budget, scores, bots, site.mark if site else ""
+        )
+        finder = None
+        if saver is not None:
+            await saver.attach(lobby)
+            finder = RoomFinder(saver, lobby, site.has_lease if site else lambda: True)
+        if site is not None:
+            site.attach(lobby, finder.expect_players if finder else lambda: None)
         ladder = None if make_ladder is None else make_ladder(bots, factory)
         features = _features(options, room_policy, bots, ladder)
         policy = replace(session_policy, bots=roster.describe(), features=features)
-        sessions = Sessions(policy, admission, lobby, scores, site, ladder)
+        sessions = Sessions(policy, admission, lobby, scores, site, ladder, finder)
         routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
         # It closes after the listener, so that ssh players too see how their matches ended.
         ssh = await stack.enter_async_context(AsyncExitStack())
@@ -148,6 +159,8 @@ async def run_server(
         address, port = await stack.enter_async_context(
             listen(options.host, options.port, tls, admission, routes, sessions, site, relay)
         )
+        if saver is not None:
+            saver.listening_at(site.url if site else f"{address}:{port}")
         if relay is not None:
             shown = public_address(options, address, port)
             order = Start(options.part(SshRules), str(_data_folder(options)), relay, shown)
@@ -159,6 +172,10 @@ async def run_server(
         # In reverse: rooms close, and their results reach players who are still connected.
         stack.push_async_callback(scores.settle)
         stack.push_async_callback(lobby.close)
+        if saver is not None:
+            await stack.enter_async_context(saver)
+        if saver is not None and site is not None:
+            await stack.enter_async_context(LeaseGuard(lobby, saver, site.has_lease))
         if ladder is not None:
             # Not before listening, or a server that cannot start might take the lease.
             await stack.enter_async_context(ladder)
@@ -166,7 +183,9 @@ async def run_server(
 
 
 @asynccontextmanager
-async def open_host_store(options: Options, roster: Roster) -> AsyncIterator[HostStore]:
+async def open_host_store(
+    options: Options, roster: Roster, *, saves_rooms: bool = True
+) -> AsyncIterator[HostStore]:
     """It waits for the database, and raises TailchaseError if results could not be stored."""
     try:
         url = options.public_url and node_url(options.public_url)
@@ -180,9 +199,12 @@ async def open_host_store(options: Options, roster: Roster) -> AsyncIterator[Hos
         spool = Spool(Path(opened.spool))
         monitor = await stack.enter_async_context(StorageMonitor(store, spool))
         log.info("Results go to %s.", opened.name)
-        site = None if opened.node is None else Site(store, opened.node, url, opened.private_key)
+        run, site = secrets.token_hex(8), None
+        if opened.node is not None:
+            site = Site(store, opened.node, Process(run, url), opened.private_key)
+        saver = RoomSaver(store, RoomSpool(spool), run) if saves_rooms else None
         rules = CountingRules(replaced=roster.replaced)
-        scores = Scorekeeper(store, spool, rules, site.voids if site else lambda _: False)
+        scores = Scorekeeper(store, spool, rules, saver.room_after if saver else lambda _: None)
         stack.push_async_callback(scores.close)
         make_ladder = None
         if terms is not None:
@@ -193,7 +215,7 @@ async def open_host_store(options: Options, roster: Roster) -> AsyncIterator[Hos
             lease = LadderLease(store, url)
             records = Records(store, spool, lease, options.ladder_storage_mb * 1_000_000)
             make_ladder = partial(LadderService, terms, records, lease, key)
-        yield HostStore(scores, site, monitor, make_ladder)
+        yield HostStore(scores, site, monitor, make_ladder, saver)
 
 
 @asynccontextmanager

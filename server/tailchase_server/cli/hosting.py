@@ -41,6 +41,7 @@ async def _serve(options: Options, max_sockets: int) -> None:
             RoomPolicy(),
             SessionPolicy(),
             make_ladder=store.make_ladder,
+            saver=store.saver,
             storage_problems=lambda: store.monitor.problems,
             max_sockets=max_sockets,
         ) as server,

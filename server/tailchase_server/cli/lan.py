@@ -75,7 +75,7 @@ async def _serve(order: Host, parent: Parent, questions: Iterator[CountGuests]) 
     )
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options, roster) as store,
+        open_host_store(options, roster, saves_rooms=False) as store,
         run_server(
             options, roster, store.scores, None, RoomPolicy(), SessionPolicy(), max_sockets=sockets
         ) as server,

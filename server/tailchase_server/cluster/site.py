@@ -4,15 +4,14 @@ import asyncio
 import hmac
 import logging
 import random
-import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
 from tailchase_server.play.client import Client
 from tailchase_server.play.codes import node_mark, node_mark_in
 from tailchase_server.play.lobby import Lobby
-from tailchase_server.room.result import FinishedMatch
 from tailchase_server.room.room import Room
 from tailchase_server.room.views import room_summary
 from tailchase_server.store.client import StoreClient
@@ -25,6 +24,7 @@ from tailchase_server.store.messages import (
     Status,
 )
 from tailchase_server.store.results import StoreError
+from tailchase_server.store.room_messages import PINNED_SECONDS, Process
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.dial_in import EnterBot
 from tailchase_shared.protocol.ladder import LadderRequest
@@ -41,6 +41,8 @@ _LEAST_GAP_SECONDS = 0.2
 # How long a request, or a node that is stopping, waits for the directory.
 _PATIENCE_SECONDS = 1.0
 _SENDS_AT_ONCE = 100
+# A node doubts its lease this long before the others may act on its silence.
+_LEASE_MARGIN_SECONDS = 1.0
 # While the ladder's node restarts, bots must keep trying it, and not settle on a node without one.
 _LADDER_REMEMBERED_SECONDS = 300.0
 
@@ -53,9 +55,9 @@ class Site:
 
     _lobby: Lobby
 
-    def __init__(self, store: StoreClient, node: int, url: str, private_key: bytes) -> None:
-        self._store, self._node, self._url = store, node, url
-        self._run = secrets.token_hex(8)
+    def __init__(self, store: StoreClient, node: int, process: Process, private_key: bytes) -> None:
+        url = process.address
+        self._store, self._node, self.url, self._run = store, node, url, process.run
         self.mark = node_mark(node)
         self._signer = Signer(private_key, url)
         # The same on every node, so that the host's key works whichever runs the ladder.
@@ -68,12 +70,16 @@ class Site:
         # Whether the directory has had every change so far.
         self._in_step = False
         self._beat_at = time.monotonic()
-        self._silent_until = 0.0
+        self._lease_ends = 0.0
+        # When each of the nodes that have left the directory did so.
+        self._departures: dict[str, float] = {}
         self._hurry = asyncio.Event()
         self._next_reading = asyncio.Event()
 
-    def attach(self, lobby: Lobby) -> None:
-        self._lobby = lobby
+    def attach(self, lobby: Lobby, on_departure: Callable[[], None]) -> None:
+        """`on_departure` is called when another node has gone."""
+        self._lobby, self._on_departure = lobby, on_departure
+        lobby.watchers.append(self._room_changed)
 
     async def __aenter__(self) -> Self:
         """Raises StoreError."""
@@ -91,21 +97,26 @@ class Site:
 
     def node_urls(self) -> tuple[str, ...]:
         """This node's address, and then those of the others as last seen."""
-        return (self._url, *(peer.url for peer in self._peers))
+        return (self.url, *(peer.url for peer in self._peers))
 
     @property
     def knows_ladder(self) -> bool:
         """Whether another node runs a ladder, or did lately."""
-        return self._ladder_url not in ("", self._url)
+        return self._ladder_url not in ("", self.url)
+
+    def has_lease(self) -> bool:
+        """Whether the site still counts this node as live, and so leaves its rooms alone."""
+        return time.monotonic() < self._lease_ends
 
     def greet(self, client: Client) -> None:
-        client.deliver(self._nodes)
-
-    def room_changed(self, room: Room) -> None:
-        self._changed.add(room.code)
-        # People who enter through different nodes should find each other without delay.
-        if room.phase is Phase.WAITING and room.free_seats:
-            self._hurry.set()
+        # A client of the first release can resume only at its own node, and goes on trying that
+        # one for as long as the others list it.
+        lately, listed = time.monotonic() - PINNED_SECONDS, self.node_urls()
+        gone = [url for url, at in self._departures.items() if at > lately and url not in listed]
+        if client.first_release and gone:
+            client.send(Nodes((*listed, *gone)))
+        else:
+            client.deliver(self._nodes)
 
     async def prepare_for(self, request: Message) -> None:
         """Read the directory again if it may be too old to place this request."""
@@ -124,7 +135,7 @@ class Site:
             return self._ladder_url if self.knows_ladder else None
         peer = None
         if isinstance(request, Join):
-            peer = self._host(request)
+            peer = self._host(request) if self._is_foreign(request) else None
         elif isinstance(request, Create) and (challenged := self._with_bot_of(request)):
             peer = challenged
         elif isinstance(request, Quick) and not request.stay and not self._status().quick:
@@ -133,18 +144,22 @@ class Site:
             peer = self._least_loaded()
         return None if peer is None else peer.url
 
-    def voids(self, match: FinishedMatch) -> bool:
-        """Players who lost this node while it was out of the directory may have been told that
-        their match is void, so it is."""
-        was_silent = self._silent or self._silent_until > time.monotonic() - match.seconds
-        return was_silent and any(placing.away for placing in match.placings)
-
     @property
     def _silent(self) -> bool:
         return time.monotonic() - self._beat_at > SILENCE_SECONDS
 
+    def _room_changed(self, room: Room) -> None:
+        if room.options.private:
+            return
+        self._changed.add(room.code)
+        # People who enter through different nodes should find each other without delay.
+        if room.phase is Phase.WAITING and room.free_seats:
+            self._hurry.set()
+
     def _is_foreign(self, request: Join) -> bool:
-        return node_mark_in(request.code) not in ("", self.mark)
+        """A room that was taken up here still has its first node's mark."""
+        named = node_mark_in(request.code) not in ("", self.mark)
+        return named and self._lobby.find(request.code) is None
 
     def _host(self, request: Join) -> Peer | None:
         mark = node_mark_in(request.code)
@@ -208,7 +223,7 @@ class Site:
             read.set()
 
     async def _beat(self, *, first: bool) -> None:
-        whole = not self._in_step
+        whole, asked_at = not self._in_step, time.monotonic()
         changed, closed = self._news(whole)
         news = Heartbeat(self._node, self._run, self._status(), changed, closed, whole, first)
         try:
@@ -217,9 +232,11 @@ class Site:
             self._in_step = False
             raise
         self._in_step = not self._silent
-        if self._silent:
-            self._silent_until = time.monotonic()
-        self._beat_at, self._peers = time.monotonic(), directory.peers
+        for url in {peer.url for peer in self._peers} - {peer.url for peer in directory.peers}:
+            self._departures[url] = time.monotonic()
+            self._on_departure()
+        self._beat_at, self._peers = asked_at, directory.peers
+        self._lease_ends = asked_at + SILENCE_SECONDS - _LEASE_MARGIN_SECONDS
         if directory.ladder or self._beat_at - self._ladder_seen_at > _LADDER_REMEMBERED_SECONDS:
             self._ladder_url, self._ladder_seen_at = directory.ladder, self._beat_at
         self._show(directory)

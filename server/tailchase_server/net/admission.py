@@ -84,6 +84,10 @@ class Admission:
     def connections(self) -> list[ClientConnection]:
         return [*self._pending.addresses, *self._admitted.addresses]
 
+    @property
+    def ungreeted(self) -> list[ClientConnection]:
+        return list(self._pending.addresses)
+
     def accept(self, connection: ClientConnection) -> bool:
         """Whether a new TCP connection may stay to make its request."""
         peer, pending = connection.peer, self._pending

@@ -117,6 +117,10 @@ class ClientConnection(FrameWriter):
             self.deliver(encode(Error(refusal.code, str(refusal), fatal=True)))
             self.hang_up(CloseCode.GOING_AWAY if going else CloseCode.POLICY_VIOLATION)
 
+    def send_away(self) -> None:
+        self.refused = True
+        self.hang_up(CloseCode.SERVICE_RESTART)
+
     def watch(self, patience: Callable[[], float]) -> None:
         """Cut the connection once it has been silent for `patience()` seconds. Call it again
         when that may have shrunk."""

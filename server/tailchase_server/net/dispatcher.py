@@ -6,9 +6,10 @@ from tailchase_server import metrics
 from tailchase_server.net.addresses import TokenBuckets
 from tailchase_server.net.bot_session import BotSession
 from tailchase_server.net.connection import ClientConnection
-from tailchase_server.net.services import Cluster, Ladder, Scoreboard
+from tailchase_server.net.services import Cluster, Ladder, SavedRooms, Scoreboard
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
+from tailchase_server.play.moving import MovingError
 from tailchase_server.room.room import Room
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.days import parse_day
@@ -56,10 +57,11 @@ class Dispatcher:
         scores: Scoreboard,
         cluster: Cluster | None,
         ladder: Ladder | None,
+        saved: SavedRooms | None,
         address_guesses: TokenBuckets,
     ) -> None:
         self._client, self._lobby, self._scores, self._cluster = client, lobby, scores, cluster
-        self._ladder, self._address_guesses = ladder, address_guesses
+        self._ladder, self._saved, self._address_guesses = ladder, saved, address_guesses
         self._bot = BotSession(connection, client.member, lobby.bots, scores, ladder, self._decline)
         self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
         self._emotes = TokenBucket(EMOTES_PER_SECOND, EMOTE_BURST)
@@ -92,6 +94,23 @@ class Dispatcher:
         elif message is not None:
             self.handle(message)
         return message is not None
+
+    async def prepare_for(self, request: m.Message) -> bool:
+        """Learn where a costly request belongs. Returns False if that has answered it."""
+        if isinstance(request, m.Join) and self._saved is not None and self._may_search():
+            try:
+                moved = await self._saved.by_code(request.code, self._client.member.identity)
+            except MovingError as error:
+                self._costly.take()
+                self._decline(request, error.code, str(error))
+                return False
+            if moved is not None:
+                self._costly.take()
+                self._client.send(m.Redirect(moved.url))
+                return False
+        if self._cluster is not None:
+            await self._cluster.prepare_for(request)
+        return True
 
     async def ask_ladder(self, request: LadderRequest) -> None:
         try:
@@ -200,12 +219,18 @@ class Dispatcher:
         if not self._emotes.take():
             raise RefusedError(Reason.TOO_FAST, "That is too many emotes. Wait a moment.")
 
+    def _guess_buckets(self) -> tuple[TokenBucket, TokenBucket]:
+        return self._guesses, self._address_guesses[self._client.member.address]
+
+    def _may_search(self) -> bool:
+        return all(bucket.has() for bucket in (self._costly, *self._guess_buckets()))
+
     def _find(self, code: str) -> Room:
         room = self._lobby.find(code)
         if room is not None and not room.options.private:
             return room
         # Once throttled, even a right guess gets this answer, or guessing would go on.
-        buckets = (self._guesses, self._address_guesses[self._client.member.address])
+        buckets = self._guess_buckets()
         if not all(bucket.has() for bucket in buckets):
             raise RefusedError(Reason.TOO_FAST, "Too many wrong codes. Wait a few seconds.")
         if room is None:

@@ -80,6 +80,9 @@ async def listen(
     finally:
         for server in servers:
             server.close(close_connections=False)
+        # They may be coming back to a saved room, and a refusal would make them give up.
+        for connection in admission.ungreeted:
+            connection.send_away()
         for connection in admission.connections:
             connection.refuse(RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN))
         for server in servers:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from tailchase_server.play.client import Client
+from tailchase_server.play.moving import Moved
 from tailchase_server.room.room import Room
 from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Message
@@ -23,6 +24,18 @@ class Scoreboard(Protocol):
         """Tell a member their high score in the category of the room's match."""
 
     def send_ranking(self, client: Client, day: str) -> None: ...
+
+
+class SavedRooms(Protocol):
+    """The rooms of servers that have stopped. A search takes one up if it can, and then gives None,
+    as it does if there is no such room. It raises MovingError if it is too soon to say."""
+
+    async def by_token(self, token: str, identity: bytes | None) -> Moved | None: ...
+
+    async def by_code(self, code: str, identity: bytes | None) -> Moved | None: ...
+
+    def greet(self, client: Client) -> None:
+        """Tell a newcomer if one has a seat for them."""
 
 
 class Ladder(Protocol):

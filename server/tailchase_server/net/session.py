@@ -14,12 +14,13 @@ from tailchase_server.net.admission import Admission
 from tailchase_server.net.connection import ClientConnection
 from tailchase_server.net.dispatcher import COSTLY, Dispatcher
 from tailchase_server.net.fair_queue import FairQueue
-from tailchase_server.net.services import Cluster, Ladder, Scoreboard
+from tailchase_server.net.services import Cluster, Ladder, SavedRooms, Scoreboard
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
+from tailchase_server.play.moving import Moved, MovingError
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol import messages as m
-from tailchase_shared.protocol.codec import decode_from_client
+from tailchase_shared.protocol.codec import decode_from_client, encode
 from tailchase_shared.protocol.ladder import LadderRequest
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.names import clean_name
@@ -36,8 +37,8 @@ class SessionPolicy(Struct, frozen=True):
     bots: tuple[BotInfo, ...] = ()
     practice: bool = False
     features: tuple[m.Feature, ...] = ()
-    # Seconds of silence after which a connection counts as lost. For a player it is short, so
-    # that a stand-in takes over.
+    # Seconds of silence after which a connection counts as lost. For a player or an owner it is
+    # short, so that a stand-in takes over and no other node can have the room at the same time.
     player_silence: float = 6.0
     silence: float = 30.0
 
@@ -53,15 +54,24 @@ class Sessions:
         scores: Scoreboard,
         cluster: Cluster | None,
         ladder: Ladder | None = None,
+        saved: SavedRooms | None = None,
     ) -> None:
         self._policy, self._admission, self._lobby = policy, admission, lobby
-        self._scores, self._cluster, self._ladder = scores, cluster, ladder
+        self._scores, self._cluster, self._ladder, self._saved = scores, cluster, ladder, saved
         self._queue = FairQueue()
 
     async def run(self, connection: ClientConnection) -> None:
         client, dispatcher, on_purpose = None, None, False
         try:
-            client = self._greet(connection, await self._hello(connection))
+            hello = await self._hello(connection)
+            moved = await self._find_room(hello)
+            if moved is not None and hello.rules:
+                connection.deliver(encode(m.Redirect(moved.url)))
+                raise MovingError
+            # A client that gave up meanwhile must not count as back.
+            if not connection.writable:
+                return
+            client = self._greet(connection, hello, moved)
             dispatcher = self._dispatcher(connection, client)
             await self._serve(connection, client, dispatcher)
         except ConnectionClosed as closed:
@@ -71,6 +81,8 @@ class Sessions:
         except MalformedError as error:
             problem = f"That message is malformed: {error}."
             connection.refuse(RefusedError(Reason.MALFORMED, problem))
+        except MovingError:
+            connection.send_away()
         except RefusedError as refusal:
             connection.refuse(refusal)
         finally:
@@ -84,7 +96,7 @@ class Sessions:
                 await dispatcher.close()
 
     def _dispatcher(self, connection: ClientConnection, client: Client) -> Dispatcher:
-        services = self._lobby, self._scores, self._cluster, self._ladder
+        services = self._lobby, self._scores, self._cluster, self._ladder, self._saved
         return Dispatcher(connection, client, *services, self._admission.code_guesses)
 
     async def _serve(
@@ -107,9 +119,8 @@ class Sessions:
             if not isinstance(message, COSTLY):
                 handle(message)
                 continue
-            if self._cluster is not None:
-                await self._cluster.prepare_for(message)
-            await self._queue.run(connection.address, partial(handle, message))
+            if await dispatcher.prepare_for(message):
+                await self._queue.run(connection.address, partial(handle, message))
             # They may have taken a seat.
             connection.watch(patience)
 
@@ -134,7 +145,13 @@ class Sessions:
             raise MalformedError(f"a secret has {SECRET_BYTES[0]} to {SECRET_BYTES[-1]} bytes")
         return hello
 
-    def _greet(self, connection: ClientConnection, hello: m.Hello) -> Client:
+    async def _find_room(self, hello: m.Hello) -> Moved | None:
+        """Look for the room of a token that this server does not know. Raises MovingError."""
+        if self._saved is None or not hello.resume or self._lobby.holds(hello.resume):
+            return None
+        return await self._saved.by_token(hello.resume, _identity(hello))
+
+    def _greet(self, connection: ClientConnection, hello: m.Hello, moved: Moved | None) -> Client:
         # A token proves an earlier welcome, so a classmate's wrong guesses cannot cost a seat.
         resuming = self._lobby.holds(hello.resume)
         if not resuming:
@@ -142,15 +159,21 @@ class Sessions:
         self._admission.admit(connection, resuming=resuming)
         resumed = self._lobby.resume(hello.resume, connection) if hello.resume else None
         client, policy = resumed or self._newcomer(connection, hello), self._policy
-        name, features = client.member.name, self._features()
-        client.send(m.Welcome(m.PROTOCOL_VERSION, name, policy.bots, policy.practice, features))
+        offer = policy.bots, policy.practice, self._features()
+        client.send(m.Welcome(m.PROTOCOL_VERSION, client.member.name, *offer, resumed is not None))
         self._lobby.show_room(client)
-        if hello.resume and resumed is None:
+        if moved is not None:
+            # A client of the first release follows a redirect only after a request of its player's.
+            advice = f"Your room is on another server now. Join {moved.code} to go on."
+            client.send(m.Left(Reason.SHUTDOWN, advice))
+        elif hello.resume and resumed is None:
             client.send(m.Left(Reason.SEAT_GONE, "Your place in the room is gone."))
         if self._cluster is not None:
             self._cluster.greet(client)
         if resumed is None:
             self._scores.greet(client)
+        if self._saved is not None and not hello.resume:
+            self._saved.greet(client)
         return client
 
     def _features(self) -> tuple[m.Feature, ...]:
@@ -163,11 +186,14 @@ class Sessions:
             name = clean_name(hello.name)
         except TailchaseError as error:
             raise RefusedError(Reason.NAME, str(error)) from None
-        identity = None if hello.secret is None else hashlib.sha256(hello.secret).digest()
-        client = Client(name, identity, connection.address, hello.rules, connection)
+        client = Client.new(name, _identity(hello), connection.address, hello.rules, connection)
         self._lobby.connect(client)
         return client
 
     def _patience(self, client: Client) -> float:
-        seated = client.room is not None and client.room.seats_of(client.id)
-        return self._policy.player_silence if seated else self._policy.silence
+        matters = client.room is not None and client.room.depends_on(client.id)
+        return self._policy.player_silence if matters else self._policy.silence
+
+
+def _identity(hello: m.Hello) -> bytes | None:
+    return None if hello.secret is None else hashlib.sha256(hello.secret).digest()

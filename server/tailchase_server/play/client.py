@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from itertools import count
-from typing import Protocol
+from typing import Protocol, Self
 
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
@@ -10,7 +10,7 @@ from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import FIRST_RULES, Message, RefusedError, Result
 
-_ids = count(1)
+new_member_id = count(1).__next__
 
 
 class Connection(Protocol):
@@ -29,37 +29,53 @@ class Connection(Protocol):
     def refuse(self, refusal: RefusedError) -> None:
         """Say why, and hang up."""
 
+    def send_away(self) -> None:
+        """Hang up in the way that makes a client reconnect."""
+
 
 class Client:
     """Ties a member, who is plain data, to a connection. While there is none, sends do nothing."""
 
-    __slots__ = ("connection", "first_release", "id", "member", "result", "room", "token")
+    __slots__ = (
+        "connection",
+        "first_release",
+        "id",
+        "is_ahead",
+        "member",
+        "result",
+        "room",
+        "token",
+        "token_hash",
+    )
 
     def __init__(
-        self,
+        self, member: Member, connection: Connection | None, *, first_release: bool
+    ) -> None:
+        self.id, self.member, self.connection = member.id, member, connection
+        # Such a client ignores newer messages, so what matters in them is sent as a notice.
+        self.first_release = first_release
+        self.room: Room | None = None
+        # Lets a new connection take up its place in that room. A place that was saved has only the
+        # hash, until its client is back.
+        self.token, self.token_hash = "", b""
+        # It may have seen more of the round than was saved.
+        self.is_ahead = False
+        # Its last one, to send again: a connection can be dead long before anyone knows.
+        self.result: Result | None = None
+
+    @classmethod
+    def new(
+        cls,
         name: str,
         identity: bytes | None,
         address: str,
         rules: Collection[str],
         connection: Connection,
-    ) -> None:
+    ) -> Self:
         """`rules` is from its hello."""
-        self.id = next(_ids)
-        self.member = Member(
-            self.id,
-            name,
-            identity,
-            address,
-            frozenset(rules or FIRST_RULES).intersection(known_rules()),
-        )
-        self.connection: Connection | None = connection
-        # Such a client ignores newer messages, so what matters in them is sent as a notice.
-        self.first_release = not rules
-        self.room: Room | None = None
-        # Lets a new connection take up its place in that room.
-        self.token = ""
-        # Its last one, to send again: a connection can be dead long before anyone knows.
-        self.result: Result | None = None
+        shown = frozenset(rules or FIRST_RULES).intersection(known_rules())
+        member = Member(new_member_id(), name, identity, address, shown)
+        return cls(member, connection, first_release=not rules)
 
     def send(self, message: Message) -> None:
         self.deliver(encode(message))

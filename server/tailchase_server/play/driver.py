@@ -45,7 +45,8 @@ class RoomDriver:
         """Play match after match. After `drain`, return as soon as none is going on."""
         room = self.room
         while not (self._draining and room.between_matches):
-            await (self._play_round() if room.phase in _IN_A_ROUND else self._advance())
+            plays = room.phase in _IN_A_ROUND and not room.on_hold
+            await (self._play_round() if plays else self._advance())
         self.broadcaster.state.run_now()
 
     def drain(self) -> None:
@@ -70,7 +71,7 @@ class RoomDriver:
         self.wake()
 
     def _watch_held_places(self) -> None:
-        if self._expiry is None and self.room.held_until:
+        if self._expiry is None and self.room.held_until and not self.room.halted:
             wait = min(self.room.held_until.values()) - time.monotonic()
             self._expiry = asyncio.get_running_loop().call_later(wait, self._expire)
 
@@ -99,14 +100,16 @@ class RoomDriver:
             broadcaster.show_new_board()
             self._on_change(room)
             await loop.prepare()
-            if room.phase is Phase.PREPARING:
+            if room.phase is Phase.PREPARING and not room.on_hold:
                 phases.bots_ready(room, time.monotonic())
                 self._announce_phase()
             while room.phase is Phase.COUNTDOWN:
                 await self._advance()
             await loop.run()
-        phases.end_round(room, time.monotonic())
-        self._announce_phase()
+        # Otherwise it was interrupted, and goes on with new controllers.
+        if room.phase is Phase.PLAYING:
+            phases.end_round(room, time.monotonic())
+            self._announce_phase()
 
     def _announce_phase(self) -> None:
         room, match = self.room, self.room.match

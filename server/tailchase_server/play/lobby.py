@@ -4,27 +4,31 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from random import Random
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from tailchase_server import metrics
-from tailchase_server.play.client import Client, Connection
+from tailchase_server.play.client import Client, Connection, new_member_id
 from tailchase_server.play.codes import random_code
 from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
 from tailchase_server.play.offers import Offers
 from tailchase_server.play.overload import Overload
+from tailchase_server.play.places import Places
 from tailchase_server.play.quotas import Quotas
 from tailchase_server.play.room_index import RoomIndex
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
+from tailchase_server.room import interruptions
 from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.result import FinishedMatch, take_result
 from tailchase_server.room.room import Room
+from tailchase_server.room.saving import SavedRoom, change_ids
+from tailchase_server.room.views import room_state, why_on_hold
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.messages import (
     Configured,
@@ -71,14 +75,16 @@ class Lobby:
         results: Results,
         bots: ConnectedBots,
         code_suffix: str = "",
-        on_listed_change: Callable[[Room], None] = lambda room: None,
     ) -> None:
-        """The last two are for a node of a site: what ends its codes, and who hears when a public
-        room changes."""
+        """`code_suffix` is for a node of a site."""
         self._policy, self._quotas, self._results = policy, quotas, results
         self._controllers, self.budget, self.bots = controllers, budget, bots
         self.draining = False
-        self._code_suffix, self._on_listed_change = code_suffix, on_listed_change
+        self.code_suffix = code_suffix
+        # Those of saved rooms, which no new room may have.
+        self.reserved_codes: Collection[str] = ()
+        # Each is called when a room has opened, changed or gone.
+        self.watchers: list[Callable[[Room], None]] = []
         self.index = RoomIndex(quotas.bot_use)
         self._overload = Overload(lambda: self.index.size)
         self.listing = Listing(self.index, lambda: self.online, bots.describe)
@@ -88,7 +94,7 @@ class Lobby:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # Those who are connected, or whose place is held.
         self.clients: dict[int, Client] = {}
-        self._by_token: dict[str, Client] = {}
+        self._places = Places()
 
     @property
     def rooms(self) -> list[Room]:
@@ -100,9 +106,13 @@ class Lobby:
         return max(0, len(self.clients) - self.bots.connections)
 
     @property
+    def has_space(self) -> bool:
+        """Whether a saved room may be taken up. The rush after a restart can look like overload."""
+        return not (self.draining or self._quotas.at_room_limit(self.index))
+
+    @property
     def takes_rooms(self) -> bool:
-        full = self._quotas.at_room_limit(self.index) or self._overload.refusing
-        return not (full or self.draining)
+        return self.has_space and not self._overload.refusing
 
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())
@@ -129,14 +139,14 @@ class Lobby:
             self._see_off(room, [] if client.id in room.members else [client.id])
 
     def holds(self, token: str | None) -> bool:
-        return token in self._by_token
+        return self._places.find(token) is not None
 
     def resume(self, token: str, connection: Connection) -> Client | None:
         """Give the token's place to a new connection, even if the old one still looks open."""
-        client = self._by_token.get(token)
+        client = self._places.find(token)
         if client is None or client.room is None:
             return None
-        old, client.connection = client.connection, connection
+        old, client.connection, client.token = client.connection, connection, token
         if old is not None:
             old.refuse(RefusedError(Reason.REPLACED, "Your seat was resumed from elsewhere."))
         client.room.resume(client.id, time.monotonic())
@@ -156,21 +166,31 @@ class Lobby:
         room = Room.open(self._new_code(), options, self._policy, ROOM_RNG.getrandbits(63), member)
         room.quick = quick
         room.check_entry(member, seats)
-        self.start(room)
+        self._start(room)
         log.info("Room %s opened by %s from %s.", room.code, member.name, member.address)
         self.join(client, room, seats)
         return room
 
-    def start(self, room: Room) -> RoomDriver:
-        """Count, list and drive a room, in whatever phase it is. No limit is checked."""
-        driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
-        self.index.add(room)
-        self._overload.opened(room)
-        self._drivers[room.code] = driver
-        self._tasks[room.code] = asyncio.create_task(self._run(driver))
-        metrics.ROOMS.inc()
+    def take_up(self, saved: SavedRoom, *, exact: bool, contested: bool) -> None:
+        """Go on with a room that another process saved. It waits for its players."""
+        room, entropy = saved.room, ROOM_RNG.getrandbits(63)
+        # Each process counts its own members.
+        ids = change_ids(room, lambda old: new_member_id())
+        interruptions.take_up(room, self._policy, entropy, time.monotonic(), contested=contested)
+        for old, place in saved.places.items():
+            client = self._places.restore(room.members[ids[old]], room, place)
+            self.clients[client.id], client.is_ahead = client, not exact
+        driver = self._start(room)
+        for member in room.members:
+            driver.broadcaster.catch_up(self.clients[member])
+        driver.changed()
+
+    def hand_over(self, room: Room) -> None:
+        """Another process has the room, or will. Its members reconnect to find it."""
+        for client in self._stop(room):
+            if client.connection is not None:
+                client.connection.send_away()
         self._announce(room)
-        return driver
 
     def quick_match(self, client: Client) -> None:
         """Meet whoever else asked for one. Failing that, a bot steps in after a short wait."""
@@ -184,11 +204,14 @@ class Lobby:
     def join(self, client: Client, room: Room, seats: int) -> None:
         """Also how a spectator takes a seat."""
         self.check_open()
-        room.join(client.member, seats, time.monotonic())
+        former = None if client.room is room else self._former_self(client, room)
+        if former is None:
+            room.join(client.member, seats, time.monotonic())
         if client.room is not room:
             self.leave(client)
-            client.room, client.token = room, secrets.token_urlsafe(24)
-            self._by_token[client.token] = client
+            if former is not None:
+                self._take_place_of(former, client, room)
+            self._places.give(client, room)
         self.driver(room).changed()
         self.listing.remove(client)
         self.show_room(client)
@@ -199,7 +222,13 @@ class Lobby:
         """Tell a client which room it is in, and how things stand there."""
         if (room := client.room) is not None:
             client.send(Joined(room.code, client.id, client.token, room.options))
+            if client.is_ahead:
+                # A change of round makes a client drop its board, and record the next afresh.
+                client.send(replace(room_state(room, time.monotonic()), round=0))
+                client.is_ahead = False
             self.driver(room).broadcaster.catch_up(client)
+            if client.first_release and (hold := why_on_hold(room)):
+                client.send(Notice(hold))
             last, match = client.result, room.match
             if last and match and (last.code, last.match) == (room.code, match.number):
                 client.send(last)
@@ -237,12 +266,14 @@ class Lobby:
             raise RefusedError(Reason.SHUTDOWN, SHUTTING_DOWN)
 
     async def drain(self) -> None:
-        """Open no more rooms and start no more matches. Returns when all have ended."""
+        """Open no more rooms and start no more matches. Returns when none is going on."""
         self.draining = True
         for driver in self._drivers.values():
             driver.drain()
         if self._tasks:
             await asyncio.wait(self._tasks.values())
+        # A result that came after its room had gone would not be shown.
+        await self._results.settle()
 
     async def close(self) -> None:
         self.draining = True
@@ -251,17 +282,42 @@ class Lobby:
             self._close(room, Left(Reason.SHUTDOWN, SHUTTING_DOWN))
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    def _start(self, room: Room) -> RoomDriver:
+        """Count, list and drive a room, in whatever phase it is. No limit is checked."""
+        driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
+        self.index.add(room)
+        self._overload.opened(room)
+        self._drivers[room.code] = driver
+        self._tasks[room.code] = asyncio.create_task(self._run(driver))
+        metrics.ROOMS.inc()
+        self._announce(room)
+        return driver
+
     async def _run(self, driver: RoomDriver) -> None:
-        farewell = Left(Reason.SHUTDOWN, SHUTTING_DOWN)
         try:
             await driver.run()
-            # A result that came after the room had closed would not be shown.
-            await self._results.settle()
         except Exception:
             log.exception("Room %s failed.", driver.room.code)
             metrics.ROOM_FAILURES.inc()
-            farewell = Left(Reason.FAILED, "The room ended because of a fault in the server.")
-        self._close(driver.room, farewell)
+            fault = "The room ended because of a fault in the server."
+            self._close(driver.room, Left(Reason.FAILED, fault))
+
+    def _former_self(self, client: Client, room: Room) -> Client | None:
+        """The saved place of a player who has come back without its token."""
+        member = client.member
+        for held in map(self.clients.__getitem__, room.held_until):
+            same = (held.member.name, held.member.identity) == (member.name, member.identity)
+            if same and member.identity is not None and not held.token:
+                room.check_rules(member)
+                return held
+        return None
+
+    def _take_place_of(self, former: Client, client: Client, room: Room) -> None:
+        self.driver(room).broadcaster.forget(former)
+        self._release(former)
+        change_ids(room, lambda old: client.id if old == former.id else old)
+        room.resume(client.id, time.monotonic())
+        client.result = former.result
 
     def _see_off(self, room: Room, members: list[int]) -> None:
         """Follow up a transition that took these members out of the room."""
@@ -275,18 +331,24 @@ class Lobby:
             self._close(room, Left())
 
     def _close(self, room: Room, farewell: Left) -> None:
+        clients = self._stop(room)
+        self._hand_in_result(room)
+        for client in clients:
+            client.send(farewell)
+        self._announce(room)
+        log.info("Room %s closed.", room.code)
+
+    def _stop(self, room: Room) -> Collection[Client]:
+        """Returns those who were in it."""
         driver = self._drivers.pop(room.code)
         self._tasks.pop(room.code).cancel()
         driver.close()
         self.index.remove(room)
         self._overload.closed(room)
-        self._hand_in_result(room)
+        metrics.ROOMS.dec()
         for client in driver.broadcaster.clients.values():
             self._release(client)
-            client.send(farewell)
-        metrics.ROOMS.dec()
-        self._announce(room)
-        log.info("Room %s closed.", room.code)
+        return driver.broadcaster.clients.values()
 
     def _changed(self, room: Room) -> None:
         self.index.changed(room)
@@ -299,18 +361,18 @@ class Lobby:
             self.offers.changed()
         if not room.options.private:
             self.listing.changed()
-            self._on_listed_change(room)
+        for watcher in self.watchers:
+            watcher(room)
 
     def _seekers(self) -> Iterator[Client]:
         return map(self.clients.__getitem__, self.index.seekers.values())
 
     def _hand_in_result(self, room: Room) -> None:
-        if (match := take_result(room, time.monotonic())) is not None:
+        if (match := take_result(room)) is not None:
             self._results.record(match, self.clients)
 
     def _release(self, client: Client) -> None:
-        del self._by_token[client.token]
-        client.room = None
+        self._places.release(client)
         if client.connection is None:
             self._forget(client)
 
@@ -319,9 +381,10 @@ class Lobby:
         self.listing.changed()
 
     def _new_code(self) -> str:
-        while (code := random_code(ROOM_RNG) + self._code_suffix) in self._drivers:
-            pass
-        return code
+        while True:
+            code = random_code(ROOM_RNG) + self.code_suffix
+            if code not in self._drivers and code not in self.reserved_codes:
+                return code
 
 
 def _changed_to(options: RoomOptions) -> str:

@@ -15,6 +15,8 @@ class Match(Struct):
     """Keeps the score of one match, and says when it is over and who placed where."""
 
     number: int
+    # Its result's. No other match has it.
+    key: str
     # Seat i steers snake i, so a seat whose player leaves stays here until the next round.
     seats: list[Seat]
     # None if the match is a single round, whatever comes of it.
@@ -36,8 +38,10 @@ class Match(Struct):
     was_paused: bool = False
     # The player of a daily run has asked to start again.
     restart_ordered: bool = False
-    # When its first countdown ended. None for good if too few were left to play by then.
-    began_at: float | None = None
+    # Whether enough were left to play when its first countdown ended.
+    began: bool = False
+    # A player did not come back after an interruption that was not their fault.
+    void: bool = False
     # An index into `seats`, once the match is finished.
     champion: int | None = None
     result_taken: bool = False
@@ -74,13 +78,13 @@ class Match(Struct):
             seat.turns.clear()
             seat.faults, seat.fault, seat.missed_tick = 0, (), None
 
-    def begin_round(self, now: float) -> None:
+    def begin_round(self) -> None:
         starters = self.contenders
         rivals_gone = len(starters) < min(2, len(self.seats))
         had_people = any(seat.member for seat in self.seats)
         people_gone = had_people and not any(seat.member for seat in starters)
         if self.round == 1 and not rivals_gone and not people_gone:
-            self.began_at = now
+            self.began = True
             for seat in starters:
                 seat.performance.started = True
 

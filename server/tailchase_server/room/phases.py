@@ -29,18 +29,20 @@ _FAULT_WIDTH = 200
 
 def deadline(room: Room) -> float | None:
     """When `advance` next has something to do, unless a member acts first."""
-    return None if room.paused and room.between_matches else room.phase_ends
+    return None if room.on_hold or (room.paused and room.between_matches) else room.phase_ends
 
 
 def advance(room: Room, now: float) -> bool:
     """Go on to the next phase if it is due, and say whether it was."""
+    if room.on_hold:
+        return False
     before, ends = room.phase, deadline(room)
     timed_out = ends is not None and now >= ends
     if room.between_matches:
         if _may_start(room, timed_out):
             _start_match(room)
     elif timed_out and room.phase is Phase.COUNTDOWN:
-        _begin_round(room, now)
+        _begin_round(room)
     elif timed_out and _match(room).over:
         _finish_match(room, now)
     elif timed_out:
@@ -57,8 +59,11 @@ def note_compiled(room: Room, percent: int) -> None:
 def bots_ready(room: Room, now: float) -> None:
     """The round's bots have loaded. People now get a countdown."""
     room.compiled = None
+    if room.resume_countdown is not None:
+        room.phase, room.phase_ends = Phase.COUNTDOWN, now + room.resume_countdown
+        return
     if not room.options.people:
-        _begin_round(room, now)
+        _begin_round(room)
         return
     match, policy = _match(room), room.policy
     seconds = policy.first_countdown if match.round == 1 else policy.countdown
@@ -69,7 +74,7 @@ def bots_ready(room: Room, now: float) -> None:
 
 def round_goes_on(room: Room) -> bool:
     assert room.board is not None
-    return room.board.outcome is None and not _match(room).restarts
+    return room.phase is Phase.PLAYING and room.board.outcome is None and not _match(room).restarts
 
 
 def may_tick(room: Room) -> bool:
@@ -197,7 +202,8 @@ def _start_match(room: Room) -> None:
         seat.ready, seat.accepts, seat.performance = False, True, Performance()
     number = 1 if room.match is None else room.match.number + 1
     wins_needed = options.rounds if options.people and len(seats) > 1 else None
-    room.match, room.waiting, room.start_ordered = Match(number, seats, wins_needed), [], False
+    room.match = Match(number, room.derive_key(f"match {number}"), seats, wins_needed)
+    room.waiting, room.start_ordered = [], False
     room.match.warm_up, room.timer_stopped = room.warming_up, False
     _set_up_round(room)
 
@@ -223,9 +229,9 @@ def _new_game(room: Room, snakes: int, seed: int) -> Game:
     return Game(options.settings, snakes, seed, bots_only=not options.people, fits=options.snakes)
 
 
-def _begin_round(room: Room, now: float) -> None:
-    _match(room).begin_round(now)
-    room.phase, room.phase_ends = Phase.PLAYING, None
+def _begin_round(room: Room) -> None:
+    _match(room).begin_round()
+    room.phase, room.phase_ends, room.resume_countdown = Phase.PLAYING, None, None
 
 
 def _finish_match(room: Room, now: float) -> None:

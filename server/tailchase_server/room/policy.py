@@ -15,6 +15,11 @@ class RoomPolicy(Struct, frozen=True):
     countdown: float = 2.0
     # Before each daily run after a room's first.
     restart_countdown: float = 1.0
+    # Before an interrupted match goes on.
+    resume_countdown: float = 3.0
+    # Instead, if the room's last node may still be alive. It stops the room once it has heard
+    # nothing from a player for 6 s.
+    takeover_countdown: float = 7.0
     between_rounds: float = 2.0
     between_ai_matches: float = 4.0
     # From the first "ready" until the match starts without the others.

@@ -18,19 +18,19 @@ class Placing(Struct, frozen=True):
     bot: str | None
     place: int
     performance: Performance
-    # Their connection was lost, and they had not come back.
-    away: bool
 
 
 class FinishedMatch(Struct, frozen=True):
+    room_id: str
     code: str
     number: int
+    key: str
     options: RoomOptions
     # Of those who were there at the first tick.
     placings: tuple[Placing, ...]
     # How many people were lined up for it.
     people: int
-    seconds: float
+    void: bool
     # Whether anyone was shown a bot's reasoning.
     explained: bool
     # Whether the server kept a built-in bot from playing at its level.
@@ -47,14 +47,14 @@ class FinishedMatch(Struct, frozen=True):
         return tuple(one.bot.lower() for one in self.placings if one.bot is not None)
 
 
-def take_result(room: Room, now: float) -> FinishedMatch | None:
+def take_result(room: Room) -> FinishedMatch | None:
     """The result of the room's match, once only, if it has one.
 
     People who all leave have decided a match. One that the server cuts short has no result, and nor
     has a quick match's warm-up against a bot that its player leaves.
     """
     match, board = room.match, room.board
-    if match is None or board is None or match.began_at is None or match.result_taken:
+    if match is None or board is None or not match.began or match.result_taken:
         return None
     if match.contenders and not match.over:
         return None
@@ -64,18 +64,19 @@ def take_result(room: Room, now: float) -> FinishedMatch | None:
     match.note_scores(board)
     starters = [seat for seat in match.everyone if seat.performance.started]
     placings = tuple(
-        Placing(seat.member, seat.bot, place(seat, starters), replace(seat.performance), seat.away)
+        Placing(seat.member, seat.bot, place(seat, starters), replace(seat.performance))
         for seat in starters
     )
     people = sum(seat.member is not None for seat in match.everyone)
-    seconds = now - match.began_at
     return FinishedMatch(
+        room.id,
         room.code,
         match.number,
+        match.key,
         room.options,
         placings,
         people,
-        seconds,
+        match.void,
         match.explained,
         match.starved,
         match.challenge,

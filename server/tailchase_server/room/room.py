@@ -1,5 +1,7 @@
 """A room's state, and what its members may do to it. `phases` takes it from phase to phase."""
 
+import hashlib
+
 from msgspec import Struct, field
 
 from tailchase_server.room.match import Match
@@ -16,6 +18,7 @@ from tailchase_shared.protocol.rooms import MAX_PLAYERS_PER_CLIENT, Phase, RoomO
 
 _MAX_QUEUED_STEPS = 4
 _MAX_BANS = 1000
+_KEY_BYTES = 16
 MAX_QUEUE = 64
 _NEW_RULES = "Upgrade Tailchase to enter: those rules are new."
 # No upgrade would help someone in a browser.
@@ -65,13 +68,28 @@ class Room(Struct, eq=False):
     steps: int = 0
     # While the round waits for a bot to compile, the percentage that is done.
     compiled: int | None = None
+    # A code is used again once its room has closed, and this is not. Only members learn it.
+    id: str = ""
+    # Its server has stopped it, not knowing whether another has taken it up.
+    halted: bool = False
+    # The players who have yet to come back after an interruption.
+    awaited: set[int] = field(default_factory=set)
+    # From an interruption until play goes on, the seconds of the next countdown.
+    resume_countdown: float | None = None
 
     @classmethod
     def open(
         cls, code: str, options: RoomOptions, policy: RoomPolicy, entropy: int, owner: Member
     ) -> "Room":
         """A room that its owner has yet to join."""
-        return cls(code, options, policy, entropy, owner, options.speed, bot_seats(options, []))
+        room = cls(code, options, policy, entropy, owner, options.speed, bot_seats(options, []))
+        room.id = room.derive_key("room")
+        return room
+
+    def derive_key(self, purpose: str) -> str:
+        """It cannot be guessed, and tells nothing about the seeds."""
+        text = f"{self.entropy} {self.code} {purpose}"
+        return hashlib.blake2b(text.encode(), digest_size=_KEY_BYTES).hexdigest()
 
     @property
     def seats(self) -> list[Seat]:
@@ -95,6 +113,18 @@ class Room(Struct, eq=False):
         return self.phase in (Phase.WAITING, Phase.FINISHED)
 
     @property
+    def on_hold(self) -> bool:
+        """Nothing happens in it until this ends. `interruptions` begins it."""
+        return self.halted or bool(self.awaited)
+
+    @property
+    def needed(self) -> set[int]:
+        """The members without whom it should not go on after an interruption."""
+        if self.between_matches:
+            return {seat.member.id for seat in self.people if seat.member is not None}
+        return self._playing()
+
+    @property
     def next_in_line(self) -> list[Seat]:
         """Those in the queue who could play now."""
         return [seat for seat in self.queue if not seat.away]
@@ -107,19 +137,26 @@ class Room(Struct, eq=False):
     def seats_of(self, member: int) -> list[Seat]:
         return [seat for seat in self.seats if seat.is_held_by(member)]
 
+    def depends_on(self, member: int) -> bool:
+        """Whether the member plays or owns it, so that their absence must be noticed soon."""
+        return member == self.owner.id or bool(self.seats_of(member))
+
     def check_entry(self, member: Member, seats: int) -> None:
         """Raise RefusedError unless the member may come in and take that many seats."""
         outside = member.id not in self.members
         if outside and any(mark in self.banned for mark in _ban_marks(member)):
             raise RefusedError(Reason.KICKED, "You were removed from that room.")
-        if self.options.settings.rules not in member.rules:
-            raise RefusedError(Reason.VERSION, _DAILY_ONLY if self.options.is_daily else _NEW_RULES)
+        self.check_rules(member)
         if outside and self.locked:
             raise RefusedError(Reason.LOCKED, "That room is locked.")
         if not 0 <= seats <= MAX_PLAYERS_PER_CLIENT - len(self.seats_of(member.id)):
             raise _not_allowed(f"A client can take at most {MAX_PLAYERS_PER_CLIENT} seats.")
         if seats > self.free_seats and not (seats == 1 and self._may_queue(member.id)):
             raise RefusedError(Reason.FULL, "That room has no free seat, but you can watch.")
+
+    def check_rules(self, member: Member) -> None:
+        if self.options.settings.rules not in member.rules:
+            raise RefusedError(Reason.VERSION, _DAILY_ONLY if self.options.is_daily else _NEW_RULES)
 
     def admits(self, member: Member) -> bool:
         """Whether the member could take a seat."""
@@ -149,7 +186,10 @@ class Room(Struct, eq=False):
         self.held_until.pop(member, None)
         self.explaining.pop(member, None)
         if self.match is not None:
+            started = any(seat.performance.started for seat in self.seats_of(member))
+            self.match.void |= member in self.awaited and started and not self.between_matches
             self.match.give_up(member)
+        self.awaited.discard(member)
         for seat in self.seats_of(member):
             seat.left = True
         self.waiting = [seat for seat in self.waiting if not seat.left]
@@ -174,10 +214,13 @@ class Room(Struct, eq=False):
         self.held_until[member] = now + self.policy.seat_held
         for seat in own:
             seat.away = True
+        if self.halted and member in self.needed:
+            self.awaited.add(member)
         self.review_start_timer(now)
 
     def resume(self, member: int, now: float) -> None:
         self.held_until.pop(member, None)
+        self.awaited.discard(member)
         for seat in self.seats_of(member) + self._queued(member):
             seat.away = False
         self.fill_from_queue()
@@ -185,6 +228,8 @@ class Room(Struct, eq=False):
 
     def expire(self, now: float) -> list[int]:
         """Remove the members who have not come back in time, and return them."""
+        if self.halted:
+            return []
         gone = [member for member, until in self.held_until.items() if until <= now]
         for member in gone:
             self.leave(member, now)

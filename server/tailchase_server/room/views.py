@@ -13,6 +13,7 @@ _SPECTATORS_NAMED = 32
 
 def room_state(room: Room, now: float) -> RoomState:
     match, ends, seated = room.match, room.phase_ends, _seated(room)
+    ends = None if room.on_hold else ends
     watching = (Spectator(m.id, m.name) for m in room.members.values() if m.id not in seated)
     return RoomState(
         phase=room.phase,
@@ -32,7 +33,17 @@ def room_state(room: Room, now: float) -> RoomState:
         giving_way=tuple(sorted(map(room.seats.index, giving_way(room)))),
         warm_up=room.warming_up or bool(match and match.warm_up and not room.between_matches),
         compiled=room.compiled,
+        hold=why_on_hold(room),
     )
+
+
+def why_on_hold(room: Room) -> str | None:
+    if not room.on_hold:
+        return None
+    names = [seat.name for seat in room.people if seat.member and seat.member.id in room.awaited]
+    if not names:
+        return "Waiting for the server to reach the rest of its site."
+    return f"Waiting for {names[0] if len(names) == 1 else f'{len(names)} players'} to come back."
 
 
 def room_summary(room: Room) -> RoomSummary:

@@ -1,6 +1,5 @@
 """What a finished match counts for."""
 
-import secrets
 import time
 
 from msgspec import Struct
@@ -62,7 +61,7 @@ class CountingRules(Struct, frozen=True):
     def result_of(self, match: FinishedMatch) -> MatchResult:
         """Its entrants are the match's placings, in order."""
         return MatchResult(
-            key=secrets.token_hex(16),
+            key=match.key,
             ended_at=time.time(),
             options=match.options,
             entrants=tuple(map(self._entrant, match.placings)),

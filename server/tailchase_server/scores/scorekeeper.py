@@ -25,6 +25,7 @@ from tailchase_server.store.messages import (
     ReadScores,
 )
 from tailchase_server.store.results import MatchResult, NameTakenError, Receipt, StoreError
+from tailchase_server.store.room_messages import Checkpoint
 from tailchase_server.store.spool import Spool
 from tailchase_shared.protocol.messages import Best, Notice, Ranking, Result, Scores
 from tailchase_shared.protocol.scores import Category
@@ -36,7 +37,7 @@ _FILING_SECONDS = 5.0
 _READING_SECONDS = 10.0
 _WAITING = "It will count once the database is back."
 _UNAVAILABLE = "The scores cannot be read just now. Try again shortly."
-_VOID = "The match is void: its server was cut off from the rest of the site."
+_VOID = "The match is void: a player did not come back after the server was interrupted."
 
 Tasks = set[asyncio.Task[None]]
 
@@ -52,9 +53,10 @@ class Scorekeeper:
         store: StoreClient,
         spool: Spool,
         rules: CountingRules,
-        voids: Callable[[FinishedMatch], bool] = lambda match: False,
+        room_after: Callable[[FinishedMatch], Checkpoint | None] = lambda match: None,
     ) -> None:
-        self._store, self._spool, self._rules, self._voids = store, spool, rules, voids
+        """`room_after` gives the match's room, which is stored along with its result."""
+        self._store, self._spool, self._rules, self._room_after = store, spool, rules, room_after
         # Each with the clients who wait to hear of it.
         self._recordings: dict[asyncio.Task[None], Collection[Client]] = {}
         self._lookups: Tasks = set()
@@ -101,15 +103,14 @@ class Scorekeeper:
         for seat, placing in enumerate(match.placings):
             if placing.member is not None and placing.member.id in clients:
                 seats.setdefault(clients[placing.member.id], seat)
-        void = self._voids(match)
-        note = _VOID if void else self._rules.why_not_counted(match)
+        note = _VOID if match.void else self._rules.why_not_counted(match)
         report = Result(match.code, match.number, note=note)
         # A daily run is tried many times over, so only those that can be ranked are stored.
-        if void or self._rules.resumed or (note and match.options.is_daily):
+        if match.void or self._rules.resumed or (note and match.options.is_daily):
             for client in seats:
                 client.report(report)
             return
-        result = self._rules.result_of(match)
+        result = replace(self._rules.result_of(match), room=self._room_after(match))
         write = asyncio.get_running_loop().run_in_executor(None, self._spool.add, result)
         self._writes.add(write)
         write.add_done_callback(self._writes.discard)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from tailchase_server.store.database import Database, upsert
 from tailchase_server.store.filing import lock_players
 from tailchase_server.store.results import MatchResult, Receipt
+from tailchase_server.store.saved_rooms import save_with_result
 from tailchase_server.store.schema import daily_runs, players
 from tailchase_server.store.standings import own_row
 from tailchase_shared.protocol.messages import Ranking
@@ -24,6 +25,7 @@ def file_run(database: Database, result: MatchResult) -> list[Receipt]:
     Raises StoreError."""
     day, ticks, at = result.options.settings.day, result.run_ticks, result.ended_at
     with database.writing() as db:
+        save_with_result(db, result)
         if (player := lock_players(db, result.entrants).get(0)) is None:
             return [Receipt(True, None, None, None)]
         theirs, run = {"day": day, "player_id": player.id}, {"ticks": ticks, "set_at": at}

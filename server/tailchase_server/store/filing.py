@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from tailchase_server.store.database import Database, upsert
 from tailchase_server.store.ratings import Skill, fixed_skill, rate
 from tailchase_server.store.results import Entrant, MatchResult, Receipt
+from tailchase_server.store.saved_rooms import save_with_result
 from tailchase_server.store.schema import bests, games, matches, players, records, seats
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.scores import Category, category_of
@@ -25,6 +26,7 @@ def file_result(database: Database, result: MatchResult) -> list[Receipt]:
     receipts, one for each entrant. Raises StoreError."""
     game = category_of(result.options, result.rivals or ())
     with database.writing() as db:
+        save_with_result(db, result)
         game_id = _game_id(db, game)
         match_id = db.scalar(
             upsert(db, matches).on_conflict_do_nothing().returning(matches.c.id),

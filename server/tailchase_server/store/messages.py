@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tailchase_server.store.ladder_messages import LadderRead, LadderWrite, LeaseRequest, ReadSeason
 from tailchase_server.store.results import MatchResult
+from tailchase_server.store.room_messages import FindSeat, RoomRequest
 from tailchase_shared.protocol.rooms import ConnectedBotInfo, RoomSummary
 from tailchase_shared.protocol.scores import Category
 
@@ -145,6 +146,7 @@ Request = (
     | ClaimName
     | Heartbeat
     | Retire
+    | RoomRequest
     | LeaseRequest
     | LadderWrite
     | LadderRead
@@ -153,8 +155,10 @@ Request = (
 
 def lane(request: Request) -> str:
     """Each lane is served in order, and none waits for another."""
-    if isinstance(request, ReadScores | ReadBest | ReadRanking | CheckName):
+    if isinstance(request, ReadScores | ReadBest | ReadRanking | CheckName | FindSeat):
         return "reading"
+    if isinstance(request, RoomRequest):
+        return "rooms"
     # The ladder is loaded after every write before it, even one that outlasted its patience.
     if isinstance(request, LadderWrite) or request == ReadSeason():
         return "ladder filing"

@@ -15,14 +15,15 @@ from pathlib import Path
 import msgspec
 import sqlalchemy as sa
 
-from tailchase_server.store import daily, directory, schema, standings
+from tailchase_server.store import daily, directory, saved_rooms, schema, standings
 from tailchase_server.store import ladder_messages as lr
 from tailchase_server.store import messages as r
+from tailchase_server.store import room_messages as rr
 from tailchase_server.store.database import Database, RejectedError
 from tailchase_server.store.filing import claim_name, file_result
 from tailchase_server.store.ladder import entries, games, lease, orders, reading, seasons
 from tailchase_server.store.results import LadderRefusedError, MatchResult, Receipt
-from tailchase_server.store.spool import BatchSpool, Spool, spool_beside
+from tailchase_server.store.spool import BatchSpool, RoomSpool, Spool, spool_beside
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.process import Parent
 from tailchase_shared.protocol.codec import encode
@@ -65,6 +66,8 @@ class StoreProcess:
 
     def answer(self, request: r.Request) -> object:
         """Raises StoreError or LadderRefusedError."""
+        if isinstance(request, rr.RoomRequest):
+            return self._answer_for_rooms(request)
         match request:
             case r.Open():
                 return self._open(request.public_url)
@@ -94,6 +97,24 @@ class StoreProcess:
             case _:
                 return self._answer_for_ladder(request)
 
+    def _answer_for_rooms(self, request: rr.RoomRequest) -> object:
+        match request:
+            case rr.SaveRooms():
+                saved_rooms.save(self._database, request.checkpoints)
+                return None
+            case rr.KeepRooms():
+                return saved_rooms.keep(self._database, request)
+            case rr.ReadCodes():
+                return saved_rooms.read_codes(self._database, request)
+            case rr.FindSeat():
+                return saved_rooms.find_seat(self._database, request.identity)
+            case rr.FindRoom():
+                if not isinstance(found := saved_rooms.locate(self._database, request), rr.Taken):
+                    return found
+                # A later checkpoint of the room may still be on disk.
+                self.sweep()
+                return saved_rooms.take(self._database, request)
+
     def _answer_for_ladder(
         self, request: lr.LeaseRequest | lr.LadderWrite | lr.LadderRead
     ) -> object:
@@ -122,6 +143,9 @@ class StoreProcess:
     def sweep(self, limit: int | None = None) -> None:
         """File what waits on disk. Raises StoreError if the database is down."""
         self._sweep_results(limit)
+        for rooms in (spool := RoomSpool(self._spool)).waiting():
+            saved_rooms.save(self._database, rooms.checkpoints)
+            spool.remove(rooms)
         # All of them, since the ladder is loaded next. It pauses in an outage, so there are few.
         for batch in BatchSpool(self._spool).waiting():
             with suppress(LadderRefusedError):

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailchase_server.store.room_messages import Checkpoint
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol.rooms import RoomOptions
 
@@ -38,7 +39,7 @@ class Entrant(Struct, frozen=True):
 
 
 class MatchResult(Struct, frozen=True):
-    # Random, and chosen when the match ends. It is why no match is stored twice.
+    # The same wherever and however often the match ends. It is why no match is stored twice.
     key: str
     ended_at: float
     options: RoomOptions
@@ -49,6 +50,8 @@ class MatchResult(Struct, frozen=True):
     rivals: tuple[str, ...] | None = None
     # Set for a daily run, which goes in its day's ranking and nowhere else.
     run_ticks: int | None = None
+    # Its room as the match left it.
+    room: Checkpoint | None = None
 
 
 class Receipt(Struct, frozen=True):

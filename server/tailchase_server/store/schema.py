@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "3"
+VERSION = "4"
 VERSION_TABLE = "tailchase_version"
 
 # SQLite numbers rows by itself only in a column whose type is spelled INTEGER.
@@ -260,4 +260,26 @@ ladder_runs = Table(
     metadata,
     Column("run", Text, primary_key=True),
     Column("batch", BigInteger, nullable=False),
+)
+
+# Each room's last checkpoint, whose fields `room_messages.py` explains. A room that has closed
+# keeps its row until that expires, so that a late checkpoint cannot bring it back.
+saved_rooms = Table(
+    "saved_rooms",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("code", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("serial", BigInteger, nullable=False),
+    # When its process last had it, by the database's clock.
+    Column("kept_at", Double, nullable=False),
+    Column("released", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("awaits_players", Boolean, nullable=False),
+    Column("match", Text, nullable=False),
+    Column("players", Text, nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("state", LargeBinary),
+    Index("saved_rooms_by_code", "code"),
 )

@@ -15,6 +15,7 @@ import msgspec
 
 from tailchase_server.store.ladder_messages import Batch
 from tailchase_server.store.results import MatchResult
+from tailchase_server.store.room_messages import SaveRooms
 from tailchase_shared.files import write_atomically
 
 log = logging.getLogger(__name__)
@@ -87,6 +88,16 @@ class BatchSpool(_Folder[Batch]):
 
     def _path(self, result: Batch) -> Path:
         return self.folder / f"{result.run}-{result.number:012}.json"
+
+
+class RoomSpool(_Folder[SaveRooms]):
+    """The rooms of servers that stopped while the database was down, in a folder likewise."""
+
+    def __init__(self, matches: Spool) -> None:
+        super().__init__(matches.folder / "rooms", SaveRooms)
+
+    def _path(self, result: SaveRooms) -> Path:
+        return self.folder / f"{result.checkpoints[0].process.run}.json"
 
 
 def spool_beside(database: Path) -> Spool:

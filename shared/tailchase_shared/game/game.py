@@ -23,7 +23,8 @@ class SavedGame(Struct, frozen=True):
 
     snapshot: Snapshot
     seed: int
-    random_state: tuple[int, tuple[int, ...], float | None]
+    # None stands for the seed's own. It takes 3 KB, so a game that is over leaves it out.
+    random_state: tuple[int, tuple[int, ...], float | None] | None
     may_stall: bool
     last_meal: int
 
@@ -57,17 +58,19 @@ class Game:
         game.seed, game._may_stall, game._last_meal = saved.seed, saved.may_stall, saved.last_meal
         game.board = Board(saved.snapshot)
         game._rules = rule_set(game.board.settings.rules)
-        game._rng = Random()
-        game._rng.setstate(saved.random_state)
+        game._rng = Random(saved.seed)
+        if saved.random_state is not None:
+            game._rng.setstate(saved.random_state)
         return game
 
     @classmethod
     def resume(cls, snapshot: Snapshot, seed: int) -> Self:
         """A game with a person in it that goes on from a position, with new food to come."""
-        return cls.restore(SavedGame(snapshot, seed, Random(seed).getstate(), False, snapshot.tick))
+        return cls.restore(SavedGame(snapshot, seed, None, False, snapshot.tick))
 
     def save(self) -> SavedGame:
-        snapshot, random_state = self.board.snapshot(), self._rng.getstate()
+        snapshot = self.board.snapshot()
+        random_state = self._rng.getstate() if snapshot.outcome is None else None
         return SavedGame(snapshot, self.seed, random_state, self._may_stall, self._last_meal)
 
     def bot_seed(self, seat: int) -> int:

@@ -20,7 +20,14 @@ from tailchase_shared.game.rules import known_rules
 from tailchase_shared.net.identity import secret_for
 from tailchase_shared.protocol.address import Address, parse_address
 from tailchase_shared.protocol.codec import decode_from_server, encode
-from tailchase_shared.protocol.messages import PROTOCOL_VERSION, Error, Hello, RefusedError, Welcome
+from tailchase_shared.protocol.messages import (
+    PROTOCOL_VERSION,
+    Error,
+    Hello,
+    Redirect,
+    RefusedError,
+    Welcome,
+)
 from tailchase_shared.protocol.names import printable
 from tailchase_shared.protocol.packing import MalformedError
 from tailchase_shared.protocol.sites import CHALLENGE_HEADER, PROOF_HEADER, check_proof, node_url
@@ -84,6 +91,12 @@ class Login:
         return replace(self, address=address)
 
 
+class _RoomMovedError(UnreachableError):
+    def __init__(self, login: Login) -> None:
+        super().__init__("The site keeps sending you from one server to another.")
+        self.login = login
+
+
 class Handshake(NamedTuple):
     websocket: ClientConnection
     welcome: Welcome
@@ -92,7 +105,17 @@ class Handshake(NamedTuple):
 
 
 async def connect(login: Login, resume: str | None = None) -> Handshake:
-    """Raises UnreachableError, or RefusedError if the server turns the greeting down."""
+    """Raises UnreachableError, or RefusedError if the server turns the greeting down.
+
+    The room that is resumed may have moved to another node, and the connection is then to that one.
+    """
+    try:
+        return await _greet(login, resume)
+    except _RoomMovedError as moved:
+        return await _greet(moved.login, resume)
+
+
+async def _greet(login: Login, resume: str | None) -> Handshake:
     address, websocket, challenge = login.address, None, secrets.token_hex(16)
     proxy = None
     try:
@@ -112,7 +135,7 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
                 secret = _secret(proved)
                 hello = Hello(PROTOCOL_VERSION, login.name, login.password, secret, resume, _RULES)
                 await websocket.send(encode(hello))
-                return Handshake(websocket, _welcome(await websocket.recv()), proved)
+                return Handshake(websocket, _welcome(await websocket.recv(), proved), proved)
     except BaseException as error:
         if websocket is not None:
             websocket.transport.abort()
@@ -122,7 +145,7 @@ async def connect(login: Login, resume: str | None = None) -> Handshake:
         raise
     # This may be a load balancer, or a hostile relay. Neither may see the player's secret.
     websocket.transport.abort()
-    return await connect(proved, resume)
+    return await _greet(proved, resume)
 
 
 def _route(login: Login, challenge: str) -> dict[str, Any]:
@@ -159,8 +182,10 @@ def _check_site(login: Login, websocket: ClientConnection, challenge: str) -> Lo
     return proved
 
 
-def _welcome(frame: str | bytes) -> Welcome:
+def _welcome(frame: str | bytes, login: Login) -> Welcome:
     answer = decode_from_server(frame)
+    if isinstance(answer, Redirect) and login.site is not None:
+        raise _RoomMovedError(login.at(answer.url))
     if isinstance(answer, Error):
         raise RefusedError(answer.code, answer.message)
     if not isinstance(answer, Welcome):

@@ -177,6 +177,8 @@ class Welcome(Message, frozen=True):
     practice: bool = False
     # Each is a Feature, though later servers may know more of them.
     features: tuple[str, ...] = ()
+    # The hello's token has got its place back, and `joined` follows.
+    resumed: bool = False
 
 
 class Rooms(Message, frozen=True):
@@ -222,6 +224,8 @@ class RoomState(Message, frozen=True):
     warm_up: bool = False
     # While the round waits for a bot to compile, the percentage that is done.
     compiled: int | None = None
+    # Why nothing is happening, after the server was interrupted.
+    hold: str | None = None
 
 
 class BoardState(Message, frozen=True):
@@ -299,7 +303,7 @@ class Best(Message, frozen=True):
 
 
 class Redirect(Message, frozen=True):
-    """The last create, quick or join is for another node of the site. Nothing was done here."""
+    """The last request is for another node of the site. Nothing was done here."""
 
     url: str
 

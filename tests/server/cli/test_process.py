@@ -81,13 +81,15 @@ async def test_what_cannot_start_says_why_in_a_line(net, start, tmp_path):
 async def test_sigterm_drains_for_a_bounded_time_and_leaves_nothing_behind(net, start):
     process = await start("--port", "0", "--log-json", TAILCHASE_DRAIN_SECONDS="0.3")
     ada, children = await start_with_a_bot(net, process)
+    idle = await net.client("bob", ada.socket.remote_address[1])
     process.terminate()
     assert "0.3 s to finish" in (await ada.next(m.Notice)).message
-    assert ((await ada.thrown_out()).code, ada.socket.close_code) == ("shutdown", 1001)
+    assert ((await idle.thrown_out()).code, idle.socket.close_code) == ("shutdown", 1001)
+    await ada.sent_away()
     status, log = await ending(process)
     entries = [json.loads(line) for line in log.splitlines()]
     assert (status, {entry["level"] for entry in entries}) == (0, {"info"})
-    assert entries[-1]["message"] == "Stopped."
+    assert [entry["message"] for entry in entries[-2:]] == ["Saved 1 room.", "Stopped."]
     assert not [child for child in children if child.is_running()]
 
 

@@ -1,13 +1,10 @@
 """Several nodes as one site."""
 
 import asyncio
-import signal
-import time
 from contextlib import AsyncExitStack
 
 import pytest
 
-from tailchase_server.cluster import site
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 from tests.stores import (
@@ -108,55 +105,16 @@ async def meet(net, host, entry):
     return ada, bob, browser
 
 
-async def test_players_meet_across_nodes_and_a_lost_nodes_matches_are_void(net, postgres, start):
-    killed, frozen, other = await start(postgres, "killed", "frozen", "other")
+async def test_players_meet_across_nodes_and_a_lost_node_leaves_the_lobby(net, postgres, start):
+    killed, other = await start(postgres, "killed", "other")
     ada, bob, browser = await meet(net, killed, other)
     await ada.send(m.Leave())
     rating = (await bob.next(m.Result)).rating
     assert [one.rating for one in (await scores(browser)).ratings if one.you] == [rating]
-    await bob.send(m.Leave())
-
-    ada, bob, browser = await meet(net, killed, other)
-    cy, di = [
-        await net.client(name, frozen.port, secret=name.encode() * 8) for name in ("cy", "di")
-    ]
-    await di.join(await open_here(cy, DUEL))
-    await di.phase("playing")
-    await knows(browser, 3)
-    frozen.process.send_signal(signal.SIGSTOP)
+    await knows(browser, 2)
     await killed.kill()
-    lost_at = time.monotonic()
     await knows(browser, 1)
-    assert time.monotonic() - lost_at < 10
     await listed(browser, set())
-    assert (await browser.refused(m.Join(ada.joined.code))).code == "no_room"
-
-    # Cy has given up on the frozen node. When it wakes, that must not count as a loss.
-    cy.cut()
-    frozen.process.send_signal(signal.SIGCONT)
-    await listed(browser, {di.joined.code})
-    await di.send(m.Leave())
-    told = await di.next(m.Result)
-    assert (told.saved, "void" in told.note) == (False, True)
-    assert on_postgres(postgres, "SELECT count(*) FROM matches") == [(1,)]
-
-
-@pytest.mark.parametrize("on_purpose", [True, False])
-async def test_quitting_counts_while_a_node_is_cut_off_and_dropping_voids(
-    net, data_dir, monkeypatch, on_purpose
-):
-    port = free_port()
-    await net.serve(
-        store=True, public_url=f"ws://127.0.0.1:{port}", port=port, timing={"seat_held": 0.05}
-    )
-    monkeypatch.setattr(site, "SILENCE_SECONDS", 0)
-    ada, bob = await net.duel()
-    if on_purpose:
-        await ada.socket.close()
-    else:
-        ada.cut()
-    told = await bob.next(m.Result)
-    assert (told.saved, "void" in told.note) == (on_purpose, not on_purpose)
 
 
 async def test_two_nodes_rate_one_player_at_once(net, postgres, start):

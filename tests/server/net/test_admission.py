@@ -259,7 +259,7 @@ async def test_draining_admits_nobody_new_and_lets_a_match_finish(net):
     await waiting.create(people=2)
     draining = asyncio.create_task(server.drain())
     assert "30 s to finish" in (await idle.next(m.Notice)).message
-    assert (await waiting.next(m.Left)).code == "shutdown"
+    await waiting.send(m.Start())
     assert await net.get("/healthz") == (503, "draining\n")
     assert await answer(net) == "shutdown"
     assert (await idle.refused(m.Quick())).code == "shutdown"
@@ -268,4 +268,4 @@ async def test_draining_admits_nobody_new_and_lets_a_match_finish(net):
     assert not draining.done()
     await bob.send(m.Leave())
     await draining
-    assert not server.lobby.rooms
+    assert [room.phase for room in server.lobby.rooms] == ["finished", "waiting"]

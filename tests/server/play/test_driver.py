@@ -9,10 +9,9 @@ from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
-from tailchase_server.room.saving import restore, save
 from tailchase_server.workers.pool import WorkerPool
 from tailchase_shared.protocol.rooms import Phase
-from tests.rooms import ADA, BOB, begin_round, open_room, tick
+from tests.rooms import ADA, BOB, begin_round, copy_of, open_room, tick
 from tests.wire import ENDLESS, PATIENCE
 
 
@@ -23,7 +22,7 @@ async def test_a_driver_takes_up_a_restored_room_in_mid_round():
     tick(room)
     room.explain(ADA.id, (1,))
     room.drop(BOB.id, time.monotonic())
-    copy, gone = restore(save(room)), []
+    copy, gone = copy_of(room), []
     async with BotFactory(WorkerPool()) as bots:
         controllers = SeatControllers(roster := Roster((), 500), ConnectedBots(0, roster), bots)
         driver = RoomDriver(

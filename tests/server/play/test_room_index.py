@@ -83,7 +83,9 @@ async def test_the_index_agrees_with_a_full_scan_after_any_requests(net, monkeyp
     for step in range(1500):
         while len(lobby.clients) < 20:
             identity, address = rng.choice([None, b"a", b"b", b"c"]), f"address {rng.randrange(3)}"
-            lobby.connect(Client(f"p{rng.random()}", identity, address, known_rules(), Unread()))
+            lobby.connect(
+                Client.new(f"p{rng.random()}", identity, address, known_rules(), Unread())
+            )
         client = rng.choice(list(lobby.clients.values()))
         if client.connection is None:
             lobby.resume(client.token, Unread())
@@ -91,7 +93,7 @@ async def test_the_index_agrees_with_a_full_scan_after_any_requests(net, monkeyp
             lobby.disconnect(client, on_purpose=rng.random() < 0.3)
         else:
             handler = dispatcher.Dispatcher(
-                client.connection, client, lobby, NoScores(), None, None, guesses
+                client.connection, client, lobby, NoScores(), None, None, None, guesses
             )
             handler.handle(random_request(rng, lobby))
         check(lobby)

@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from tailchase_server.room import phases
 from tailchase_server.room.result import take_result
-from tailchase_server.room.saving import restore, save
 from tailchase_server.room.views import room_state, room_summary
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.game.geometry import DIRECTIONS
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol.names import name_key
 from tailchase_shared.protocol.rooms import Phase
-from tests.rooms import MEMBERS, open_room, tick
+from tests.rooms import MEMBERS, copy_of, open_room, saved, tick
 
 ROOMS = [
     {"people": 2, "rounds": 1, "winner_stays": True},
@@ -83,14 +82,14 @@ def history(options, seed, between_steps):
     room, rng, now = open_room(**options), Random(seed), 0.0
     for _ in range(STEPS):
         room, now = between_steps(room), now + rng.choice([0, 0.1, 1, 10])
-        before = save(room)
+        before = saved(room)
         try:
             outcome = act(room, rng, now) if rng.random() < 0.4 else drive(room, now)
         except TailchaseError as refusal:
             outcome = str(refusal)
-            assert save(room) == before
+            assert saved(room) == before
         closing = not room.members
-        result = take_result(room, now) if closing or room.phase is Phase.FINISHED else None
+        result = take_result(room) if closing or room.phase is Phase.FINISHED else None
         board = room.board and room.board.snapshot()
         yield room, (outcome, result, board, room_state(room, now), room_summary(room))
         if closing:
@@ -117,7 +116,7 @@ def check_legal(room):
         # Whoever paused is still there to end it.
         assert not room.paused or any(seat.has_person for seat in room.match.seats)
     # Or its driver would spin.
-    assert (due := phases.deadline(room)) is None or phases.advance(restore(save(room)), due)
+    assert (due := phases.deadline(room)) is None or phases.advance(copy_of(room), due)
     assert (board is None) == (room.match is None) == (room.phase is Phase.WAITING)
     if board is not None:
         assert len(board.snakes) == len({seat.colour for seat in room.match.seats})
@@ -142,7 +141,7 @@ def test_any_order_of_events_leaves_a_legal_room_and_no_result_twice(options):
 def test_a_room_that_is_saved_and_restored_at_every_step_plays_on_identically(options):
     for seed in SEEDS[:8]:
         kept = [seen for _, seen in history(options, seed, lambda room: room)]
-        restored = [seen for _, seen in history(options, seed, lambda room: restore(save(room)))]
+        restored = [seen for _, seen in history(options, seed, copy_of)]
         assert restored == kept
 
 

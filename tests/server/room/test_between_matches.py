@@ -143,14 +143,14 @@ def test_a_warm_up_is_one_whoever_comes_in_meanwhile(stays):
     play_out(room, now)
     while not room.between_matches:
         play_out(room, begin_round(room, phases.deadline(room)))
-    result = take_result(room, now)
+    result = take_result(room)
     assert result.warm_up if stays else result is None
 
 
 def test_new_options_hold_from_the_next_match_and_keep_tallies_and_colours():
     room = open_room(ADA, bots=("easy",), rounds=1, settings=GameSettings(width=20, height=20))
     now = play_match(room, ADA)
-    result, easy = take_result(room, now), room.seats[1]
+    result, easy = take_result(room), room.seats[1]
     options = replace(room.options, settings=GameSettings("race"), bots=("hard", "easy"), speed=20)
     room.configure(ADA.id, options, now)
     assert result.options != options and len(room.seats) == 2

@@ -18,7 +18,7 @@ DRAWN = GameSettings(rules="race", wrap=True, width=40, height=40, max_ticks=1)
 
 
 def places(room, now=0):
-    return {one.member.name: one.place for one in take_result(room, now).placings}
+    return {one.member.name: one.place for one in take_result(room).placings}
 
 
 def test_a_full_room_starts_and_counts_down():
@@ -75,11 +75,11 @@ def test_a_player_who_leaves_dies_on_the_next_tick_and_loses():
 def test_those_who_leave_place_in_the_order_they_stayed_and_a_result_is_given_once():
     room = open_room(ADA, BOB, CY, people=3)
     now = begin_round(room)
-    assert take_result(room, now) is None
+    assert take_result(room) is None
     for member in (BOB, CY, ADA):
         room.leave(member.id, now)
     assert places(room, now) == {"ada": 1, "bob": 3, "cy": 2}
-    assert take_result(room, now) is None
+    assert take_result(room) is None
 
 
 def test_leaving_in_the_countdown_costs_nothing():
@@ -89,7 +89,7 @@ def test_leaving_in_the_countdown_costs_nothing():
     room.leave(BOB.id, 1)
     phases.advance(room, 10)
     play_out(room, 10)
-    assert (room.phase, take_result(room, 10)) == (Phase.FINISHED, None)
+    assert (room.phase, take_result(room)) == (Phase.FINISHED, None)
 
 
 def test_removing_a_rival_is_giving_up_and_bars_them():
@@ -132,4 +132,4 @@ def test_a_room_places_a_drawn_game_as_the_arena_scores_it():
         phases.tick(room, moves)
     scored = play_game(settings, list(map(built_in, names)), 19)
     assert [seat.points for seat in scored.seats] == [0, 0.5, 0.5]
-    assert [one.place for one in take_result(room, 0).placings] == [3, 1, 1]
+    assert [one.place for one in take_result(room).placings] == [3, 1, 1]

@@ -37,7 +37,7 @@ def verdict(room, began, moves=PAR, rules=HOSTED):
     for move in moves:
         phases.tick(room, [move])
     phases.end_round(room, began + 50)
-    return rules.why_not_counted(take_result(room, began + 50))
+    return rules.why_not_counted(take_result(room))
 
 
 @pytest.mark.parametrize(("after_midnight", "note"), [(-1, ""), (1, "practice")])
@@ -85,7 +85,7 @@ def test_a_restart_drops_the_run_and_its_pause():
     phases.end_round(room, now)
     phases.bots_ready(room, now)
     assert (room.phase, room.phase_ends, room.board.tick) == (Phase.COUNTDOWN, now + 1, 0)
-    assert take_result(room, now) is None
+    assert take_result(room) is None
     room.restart(rooms.ADA.id)
     phases.advance(room, now + 1)
     assert phases.round_goes_on(room)
@@ -96,7 +96,7 @@ def test_a_restart_just_before_the_last_tick_is_not_lost():
     room, now = daily_room()
     room.restart(rooms.ADA.id)
     rooms.play_out(room, now)
-    assert take_result(room, now) is not None
+    assert take_result(room) is not None
     assert phases.advance(room, now)
     assert room.match.number == 2
 

@@ -168,13 +168,13 @@ async def test_your_own_bot_is_not_rated_but_a_hosts_is(net, tmp_path, practice)
     assert (told.saved, told.rating is None, "your own" in told.note) == (True, practice, practice)
 
 
-async def test_a_match_that_ends_in_a_drain_gives_its_result_before_the_room_closes(net):
+async def test_a_match_that_ends_in_a_drain_gives_its_result_before_the_server_stops(net):
     server = await net.serve(store=True)
     ada, bob = await rivals(net)
     await ada.phase("playing")
     await asyncio.gather(server.drain(), bob.send(m.Leave()))
-    await ada.next(m.Left)
-    assert [type(one) for one in ada.heard[-2:]] == [m.Result, m.Left]
+    await net.stop(server)
+    assert (await ada.next(m.Result)).saved
 
 
 async def test_an_early_exit_and_a_shutdown_store_nothing(net):

@@ -99,7 +99,7 @@ class RoomScreen(RecordingPage):
 
     def draw(self) -> None:
         room, board = self._room, self._room.board
-        # On a site, a node that has restarted has lost its rooms, just as a dead one has.
+        # On a site, the lobby is still there when a room has gone with its node.
         if self.session.connection.login.site and room.ended in (NODE_LOST, ROOM_GONE):
             if self.is_first:
                 self.post_message(self.Lost(self, room.ended))

@@ -108,6 +108,7 @@ export function resultParts({ personal_best, score, note, rating, rating_change,
  */
 export function banner(room) {
   const { board, state, you } = room;
+  if (state.hold) return { headline: state.hold, detail: "" };
   if (state.compiled !== null) {
     const detail = "It is being compiled for its first use.";
     return { headline: "Preparing the AI…", detail, percent: state.compiled };

@@ -70,7 +70,7 @@ export const FROM_SERVER = {
 };
 /** @type {Record<string, Record<string, {default?: unknown, one?: string, many?: string}>>} */
 export const STRUCTS = {
-  "Welcome": {"version": {}, "name": {}, "bots": {"many": "BotInfo"}, "practice": {"default": false}, "features": {"default": []}},
+  "Welcome": {"version": {}, "name": {}, "bots": {"many": "BotInfo"}, "practice": {"default": false}, "features": {"default": []}, "resumed": {"default": false}},
   "BotInfo": {"name": {}, "summary": {}},
   "Rooms": {"rooms": {"many": "RoomSummary"}, "total": {}, "online": {"default": null}, "bots": {"default": [], "many": "ConnectedBotInfo"}},
   "RoomSummary": {"code": {}, "rules": {}, "width": {}, "height": {}, "speed": {}, "phase": {}, "players": {}, "people": {}, "free_seats": {}, "spectators": {}, "locked": {}, "queue": {"default": null}},
@@ -78,7 +78,7 @@ export const STRUCTS = {
   "Joined": {"code": {}, "member": {}, "token": {}, "options": {"one": "RoomOptions"}},
   "RoomOptions": {"settings": {"default": {}, "one": "GameSettings"}, "people": {"default": 1}, "bots": {"default": []}, "substitute": {"default": null}, "speed": {"default": 8}, "rounds": {"default": 3}, "seed": {"default": null}, "private": {"default": false}, "speed_up": {"default": false}, "winner_stays": {"default": false}},
   "GameSettings": {"rules": {"default": "survival"}, "width": {"default": 38}, "height": {"default": 18}, "start_length": {"default": 3}, "food": {"default": 1}, "max_ticks": {"default": 1500}, "wrap": {"default": false}, "walls": {"default": []}, "hazard_damage": {"default": 14}, "food_chance": {"default": 15}, "shrink_every": {"default": 25}, "day": {"default": ""}},
-  "RoomState": {"phase": {}, "seats": {"many": "SeatView"}, "owner": {}, "speed": {}, "spectators": {"default": 0}, "watching": {"default": [], "many": "Spectator"}, "match": {"default": 0}, "round": {"default": 0}, "wins_needed": {"default": 1}, "champion": {"default": null}, "wait_ms": {"default": null}, "locked": {"default": false}, "paused": {"default": false}, "queue": {"default": [], "many": "Spectator"}, "giving_way": {"default": []}, "warm_up": {"default": false}, "compiled": {"default": null}},
+  "RoomState": {"phase": {}, "seats": {"many": "SeatView"}, "owner": {}, "speed": {}, "spectators": {"default": 0}, "watching": {"default": [], "many": "Spectator"}, "match": {"default": 0}, "round": {"default": 0}, "wins_needed": {"default": 1}, "champion": {"default": null}, "wait_ms": {"default": null}, "locked": {"default": false}, "paused": {"default": false}, "queue": {"default": [], "many": "Spectator"}, "giving_way": {"default": []}, "warm_up": {"default": false}, "compiled": {"default": null}, "hold": {"default": null}},
   "SeatView": {"name": {}, "colour": {}, "member": {"default": null}, "wins": {"default": 0}, "tally": {"default": 0}, "ready": {"default": false}, "stand_in": {"default": false}, "left": {"default": false}, "faults": {"default": 0}, "fault": {"default": []}, "busy": {"default": false}},
   "Spectator": {"member": {}, "name": {}},
   "BoardState": {"snapshot": {"one": "Snapshot"}},

@@ -33,11 +33,12 @@ export function hangUp(socket, onPurpose = false) {
 }
 
 /**
+ * The room that is resumed may have moved, and the socket is then to its new node.
  * @param {string} url
  * @param {Login} login
  * @returns {Promise<Handshake>} Rejects with a Failure.
  */
-export function handshake(url, login) {
+export function handshake(url, login, follows = true) {
   return new Promise((resolve, reject) => {
     /** @type {WebSocket} */
     let socket;
@@ -61,6 +62,8 @@ export function handshake(url, login) {
     socket.onmessage = ({ data }) => {
       const message = decode(data);
       if (message?.type === "error") fail(new Failure(message.code, message.message));
+      // The server hangs up next, which then rejects nothing.
+      if (message?.type === "redirect" && follows) resolve(handshake(message.url, login, false));
       if (message?.type !== "welcome") return;
       clearTimeout(timer);
       socket.onerror = null;

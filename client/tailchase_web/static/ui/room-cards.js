@@ -70,7 +70,7 @@ export function waitingRoom(app, room, onSetup) {
         li("muted", span("emblem vacant"), span("grow", empty), small("", vacant)),
     ),
     watching.length > 0 && p("muted", `Watching (${state.spectators}): `, watching),
-    p("timer", startTimer(room) ?? "The match starts when every seat is taken."),
+    p("timer", state.hold ?? startTimer(room) ?? "The match starts when every seat is taken."),
     room.ownSeats.length > 0 && !state.warm_up && small("", READY_NOTE),
     div("row next", nextMatchButtons(app, room, onSetup)),
   );

@@ -1,0 +1,146 @@
+"""Finding the saved room that a client asks for, and taking it up."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, cast
+from weakref import WeakValueDictionary
+
+from tailchase_server import metrics
+from tailchase_server.play.client import Client
+from tailchase_server.play.codes import is_code
+from tailchase_server.play.lobby import Lobby
+from tailchase_server.play.moving import Moved, MovingError
+from tailchase_server.play.tokens import room_id_in, token_hash
+from tailchase_server.recovery.saver import RoomSaver
+from tailchase_server.room.saving import FORMAT, restore
+from tailchase_server.store.results import StoreError
+from tailchase_server.store.room_messages import (
+    KEEP_SECONDS,
+    Elsewhere,
+    FindRoom,
+    FindSeat,
+    NotYet,
+    Taken,
+    TooNew,
+    Whereabouts,
+)
+from tailchase_shared.errors import TailchaseError
+from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Notice
+
+log = logging.getLogger(__name__)
+
+# Well within the time that a client gives its greeting.
+_PATIENCE_SECONDS = 2.0
+
+
+class RoomFinder:
+    """A saved room is taken up when one of its members comes back, by the server that they reach.
+    So a room that nobody returns to costs nothing, and a lost node's rooms spread over the rest."""
+
+    def __init__(self, saver: RoomSaver, lobby: Lobby, has_lease: Callable[[], bool]) -> None:
+        self._store, self._saver, self._lobby, self._has_lease = (
+            saver.store,
+            saver,
+            lobby,
+            has_lease,
+        )
+        # A room's members come all at once, and the first one's search serves the rest.
+        self._searches: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # The ids of the rooms that cannot be taken up here.
+        self._skipped: set[str] = set()
+        self._failing_since: float | None = None
+        self._expected_until = 0.0
+        self._reminders: set[asyncio.Task[None]] = set()
+        if lobby.reserved_codes:
+            self.expect_players()
+
+    def expect_players(self) -> None:
+        """A server has stopped, and its players may come here without their tokens."""
+        self._expected_until = time.monotonic() + KEEP_SECONDS
+
+    async def by_token(self, token: str, identity: bytes | None) -> Moved | None:
+        """None if its room is here now, or nowhere. Raises MovingError."""
+        if (room_id := room_id_in(token)) is None:
+            return None
+        if self._saver.stopping:
+            raise MovingError
+        async with self._searches.setdefault(room_id, asyncio.Lock()):
+            if self._saver.knows(room_id) or room_id in self._skipped:
+                return None
+            try:
+                return await self._find((token_hash(token), identity), room_id=room_id)
+            except StoreError:
+                # In a long outage, an old token must not keep its holder out of the lobby.
+                self._failing_since = self._failing_since or time.monotonic()
+                if time.monotonic() < self._failing_since + RECONNECT_SECONDS:
+                    raise MovingError from None
+                return None
+
+    async def by_code(self, code: str, identity: bytes | None) -> Moved | None:
+        """As `by_token`, but None if the database cannot say."""
+        code = code.strip().upper()
+        if is_code(code) and self._lobby.find(code) is None and self._has_lease():
+            with suppress(StoreError):
+                return await self._find((identity,), code=code)
+        return None
+
+    def greet(self, client: Client) -> None:
+        """Tell a newcomer if a saved room has a seat for them."""
+        if (identity := client.member.identity) and time.monotonic() < self._expected_until:
+            task = asyncio.create_task(self._remind(client, identity))
+            self._reminders.add(task)
+            task.add_done_callback(self._reminders.discard)
+
+    async def _remind(self, client: Client, identity: bytes) -> None:
+        with suppress(StoreError):
+            code = await self._store.ask(FindSeat(identity), str, _PATIENCE_SECONDS)
+            if code and client.room is None:
+                client.send(Notice(f"Room {code} was saved with your seat. Join it to go on."))
+
+    async def _find(
+        self, proofs: Iterable[bytes | None], *, room_id: str = "", code: str = ""
+    ) -> Moved | None:
+        saver, has_space = self._saver, self._lobby.has_space and self._has_lease()
+        known = tuple(filter(None, proofs))
+        request = FindRoom(
+            saver.process, saver.next_serial(), FORMAT, has_space, known, room_id, code
+        )
+        found: Whereabouts = await self._store.ask(
+            request, cast(Any, Whereabouts), _PATIENCE_SECONDS
+        )
+        self._failing_since = None
+        match found:
+            case Elsewhere():
+                return Moved(found.code, found.url)
+            case NotYet():
+                raise MovingError
+            case TooNew():
+                self._skip(found, f"It is from a newer release (format {found.format}).")
+            case Taken():
+                self._take_up(found)
+        return None
+
+    def _take_up(self, found: Taken) -> None:
+        if self._saver.stopping:
+            raise MovingError
+        if self._saver.knows(found.id):
+            return
+        try:
+            if self._lobby.find(found.code) is not None:
+                raise TailchaseError("Another room has its code.")
+            saved = restore(found.state)
+        except TailchaseError as error:
+            self._skip(found, str(error))
+        else:
+            self._lobby.take_up(saved, exact=found.exact, contested=found.contested)
+            metrics.RECOVERIES.labels("taken up").inc()
+            log.info("Room %s taken up%s.", found.code, "" if found.exact else " from a checkpoint")
+
+    def _skip(self, found: Taken | TooNew, reason: str) -> None:
+        if found.id not in self._skipped:
+            self._skipped.add(found.id)
+            metrics.RECOVERIES.labels("skipped").inc()
+            log.warning("The saved room %s is skipped. %s", found.code, reason)

@@ -1,0 +1,158 @@
+"""Saved rooms, and which process each belongs to. Only the database's clock is trusted.
+
+A room's row names its process. Only `take` changes that, and every write checks it.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from tailchase_server.store.database import Database, now, upsert
+from tailchase_server.store.messages import SILENCE_SECONDS
+from tailchase_server.store.results import MatchResult, StoreError
+from tailchase_server.store.room_messages import (
+    KEEP_SECONDS,
+    PINNED_SECONDS,
+    Checkpoint,
+    Elsewhere,
+    FindRoom,
+    KeepRooms,
+    NotYet,
+    ReadCodes,
+    Taken,
+    TooNew,
+    Whereabouts,
+)
+from tailchase_server.store.schema import nodes
+from tailchase_server.store.schema import saved_rooms as rooms
+
+_OPEN = rooms.c.state.is_not(None)
+
+
+def save(database: Database, checkpoints: Sequence[Checkpoint]) -> None:
+    with database.writing() as db:
+        _write(db, checkpoints)
+
+
+def save_with_result(db: Connection, result: MatchResult) -> None:
+    """In the result's own transaction, so that no room goes back to a match that has counted.
+
+    Raises StoreError while another process is playing that match again. The result then waits,
+    and counts only if that process ends with none.
+    """
+    if (checkpoint := result.room) is None:
+        return
+    find = sa.select(rooms.c.run, rooms.c.match).filter_by(id=checkpoint.id).with_for_update()
+    row = db.execute(find).first()
+    if row is not None and row.run != checkpoint.process.run and row.match == result.key:
+        raise StoreError("Another server is playing its last round again.")
+    _write(db, [checkpoint])
+
+
+def keep(database: Database, request: KeepRooms) -> list[str]:
+    with database.writing() as db:
+        asked, own = rooms.c.id.in_(request.ids), rooms.c.run == request.run
+        db.execute(rooms.update().where(asked, own).values(kept_at=now(db)))
+        lost = list(db.scalars(sa.select(rooms.c.id).where(asked, ~own)))
+        db.execute(rooms.delete().where(_expired(db)))
+    return lost
+
+
+def read_codes(database: Database, request: ReadCodes) -> list[str]:
+    with database.reading() as db:
+        alike = rooms.c.code.like(request.ending.rjust(request.length, "_"))
+        return list(db.scalars(sa.select(rooms.c.code).where(alike, _OPEN, ~_expired(db))))
+
+
+def find_seat(database: Database, identity: bytes) -> str:
+    with database.reading() as db:
+        live = sa.select(nodes.c.run).where(nodes.c.seen_at > now(db) - SILENCE_SECONDS)
+        waits = rooms.c.awaits_players | rooms.c.run.not_in(live)
+        theirs = rooms.c.players.contains(identity.hex())
+        return db.scalar(sa.select(rooms.c.code).where(waits, theirs, ~_expired(db))) or ""
+
+
+def locate(database: Database, request: FindRoom) -> Whereabouts:
+    """What `take` would answer. It only reads."""
+    with database.reading() as db:
+        return _decide(db, db.execute(_named(db, request)).first(), request)
+
+
+def take(database: Database, request: FindRoom) -> Whereabouts:
+    with database.writing() as db:
+        # The row is locked before its node's heartbeat is read. So a node that reports again and
+        # then calls `keep` either has prevented this, or learns of it.
+        row = db.execute(_named(db, request).with_for_update()).first()
+        found = _decide(db, row, request)
+        if isinstance(found, Taken):
+            asker, own = request.asker, rooms.update().filter_by(id=found.id)
+            claim = {"run": asker.run, "address": asker.address, "serial": request.serial}
+            db.execute(own.values(**claim, kept_at=now(db), awaits_players=True, released=False))
+    return found
+
+
+def _named(db: Connection, request: FindRoom) -> sa.Select[Any]:
+    name = rooms.c.id == request.id if request.id else rooms.c.code == request.code
+    age = (now(db) - rooms.c.kept_at).label("age")
+    return sa.select(rooms, age).where(name, _OPEN, ~_expired(db))
+
+
+def _decide(db: Connection, row: Row[Any] | None, request: FindRoom) -> Whereabouts:
+    if row is None:
+        return None
+    silence = (now(db) - nodes.c.seen_at).label("silence")
+    node = db.execute(sa.select(nodes.c.run, silence).filter_by(url=row.address)).first()
+    if row.address != request.asker.address:
+        if node is None and not row.released:
+            # A server that is no node sends no heartbeat, so it may well be running the room.
+            return None
+        if node is not None and (answer := _leave_to_node(row, node)) is not None:
+            return answer
+    if row.format > request.format:
+        return TooNew(row.id, row.code, row.format)
+    # A node that is cut off goes on only while it has all of a room's players.
+    contested = node is not None and not row.released and row.run != request.asker.run
+    is_player = any(proof.hex() in row.players for proof in request.proofs)
+    if not request.has_space or (contested and not is_player):
+        return NotYet()
+    return Taken(row.id, row.code, row.state, exact=row.released, contested=contested)
+
+
+def _leave_to_node(row: Row[Any], node: Row[Any, Any]) -> Elsewhere | NotYet | None:
+    """The answer, if the room is still for the node that had it."""
+    is_live, has_restarted = node.silence < SILENCE_SECONDS, node.run != row.run
+    is_running = is_live and not has_restarted and not row.released
+    if is_running or (row.pinned and is_live and has_restarted):
+        return Elsewhere(row.code, row.address)
+    stopped_for = row.age if row.released else node.silence
+    return NotYet() if row.pinned and stopped_for < PINNED_SECONDS else None
+
+
+def _write(db: Connection, checkpoints: Sequence[Checkpoint]) -> None:
+    rows = [
+        {
+            "id": one.id,
+            "code": one.code,
+            "run": one.process.run,
+            "address": one.process.address,
+            "serial": one.serial,
+            "released": one.released,
+            "pinned": one.pinned,
+            "awaits_players": one.awaits_players,
+            "match": one.match,
+            "players": one.players,
+            "format": one.format,
+            "state": one.state,
+        }
+        for one in checkpoints
+    ]
+    add = upsert(db, rooms).values(kept_at=now(db))
+    newer = (rooms.c.run == add.excluded.run) & (rooms.c.serial < add.excluded.serial)
+    latest = {column.name: column for column in add.excluded if column.name != "id"}
+    db.execute(add.on_conflict_do_update(index_elements=["id"], set_=latest, where=newer), rows)
+
+
+def _expired(db: Connection) -> sa.ColumnElement[bool]:
+    return rooms.c.kept_at < now(db) - KEEP_SECONDS
