@@ -88,12 +88,12 @@ class Options(Struct, frozen=True):
     ladder_key: Annotated[
         str, _about("Key for the host's orders. By default, ladder.key in the data folder.")
     ] = ""
-    max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 2000
+    max_connections: Annotated[int, _about("Connections in all.", ge=1)] = 4500
     max_connections_per_address: Annotated[int, _about("Connections from one address.", ge=1)] = 128
-    max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 400
+    max_rooms: Annotated[int, _about("Rooms in all.", ge=1)] = 800
     max_rooms_per_address: Annotated[int, _about("Rooms owned from one address.", ge=1)] = 64
     max_rooms_per_client: Annotated[int, _about("Rooms owned by one identity.", ge=1)] = 4
-    max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 256
+    max_bots: Annotated[int, _about("Bots seated at once. AI-only rooms get half.", ge=2)] = 400
     max_connected_bots: Annotated[int, _about("Bots that may dial in. 0 for none.", ge=0)] = 100
     max_ai_moves: Annotated[int, _about("Moves a second that AI-only rooms share.", ge=1)] = 2000
     max_ssh_sessions: Annotated[int, _about("ssh sessions in all.", ge=1)] = 64

@@ -44,9 +44,9 @@ class SharedClock:
     finish one before any starts the next, which keeps that stage's code in the processor's cache.
     """
 
-    def __init__(self, stages: Sequence[Callable[[], bool]]) -> None:
-        """Each stage returns whether to go on. All of a loop's clocks must have equally many."""
-        self._stages, self._loop = stages, asyncio.get_running_loop()
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._stages: Sequence[Callable[[], bool]] = ()
         self._slots = _slots.setdefault(self._loop, {})
         self.restart()
 
@@ -58,14 +58,18 @@ class SharedClock:
     def restart(self) -> None:
         self._deadline = self._loop.time()
 
-    async def run(self, speed: int) -> None:
-        """Tick this many times a second until a stage says to stop, or raises."""
-        self._speed = speed
+    async def run(self, speed: int, *stages: Callable[[], bool]) -> None:
+        """Tick this many times a second, until a stage returns False or raises."""
+        self._speed, self._stages = speed, stages
         self._slots_in_period = max(1, round(1 / speed / SLOT_SECONDS))
         self._slot = round(self._deadline * speed * self._slots_in_period)
         self._stopped = self._loop.create_future()
         self._wait(self._loop.time())
-        await self._stopped
+        try:
+            await self._stopped
+        finally:
+            # Their owner holds this clock, and a cycle would wait for a full garbage collection.
+            self._stages = ()
 
     def _wait(self, now: float) -> None:
         # Making up for a stall would mean a burst of ticks. Whole periods are written off, so that
@@ -80,8 +84,8 @@ class SharedClock:
         self._slots[deadline].append(self)
 
     def _tick_slot(self, deadline: float) -> None:
-        clocks = self._slots.pop(deadline)
-        for stage in range(len(self._stages)):
+        clocks = [clock for clock in self._slots.pop(deadline) if not clock._stopped.done()]
+        for stage in range(max((len(clock._stages) for clock in clocks), default=0)):
             clocks = [clock for clock in clocks if clock._goes_on(stage)]
         now = self._loop.time()
         for clock in clocks:
@@ -91,7 +95,7 @@ class SharedClock:
         if self._stopped.done():
             return False
         try:
-            if self._stages[stage]():
+            if stage >= len(self._stages) or self._stages[stage]():
                 return True
         except Exception as error:
             self._stopped.set_exception(error)

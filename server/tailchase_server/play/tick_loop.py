@@ -109,14 +109,14 @@ class LiveTickLoop(TickLoop):
 
     async def run(self) -> None:
         room = self._room
-        clock = self._clock = SharedClock((self._play, self._send, self._think_if_routine))
+        clock = self._clock = SharedClock()
         self._held: deque[bytes] = deque(maxlen=_RECAP_SECONDS * room.speed * len(self._bots))
         self._diff: Diff | None = None
         self._hurrying = phases.only_bots_live(room)
         self._think_ahead()
         while phases.round_goes_on(room):
             self._speed, self._starved = room.speed, self._match.starved
-            await clock.run(room.speed)
+            await clock.run(room.speed, self._play, self._send, self._think_if_routine)
             if self._diff is not None:
                 await self._follow_up()
             elif room.paused:

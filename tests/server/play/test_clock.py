@@ -44,8 +44,8 @@ async def tick_times(speed, ticks, *, start=0.0, work=lambda tick: 0):
         return len(times) < ticks
 
     await asyncio.sleep(start)
-    clock = SharedClock([tick])
-    await clock.run(speed)
+    clock = SharedClock()
+    await clock.run(speed, tick)
     return times, lateness
 
 
@@ -89,8 +89,8 @@ def test_a_stall_brings_no_burst_and_leaves_the_phase_as_it_was():
 def test_a_clock_that_fails_or_is_cancelled_does_not_stop_the_others_in_its_slot():
     async def main():
         ticks = []
-        failing = asyncio.create_task(SharedClock([lambda: 1 / 0]).run(10))
-        cancelled = asyncio.create_task(SharedClock([lambda: ticks.append(1)]).run(10))
+        failing = asyncio.create_task(SharedClock().run(10, lambda: 1 / 0))
+        cancelled = asyncio.create_task(SharedClock().run(10, lambda: ticks.append(1)))
         asyncio.get_running_loop().call_later(0.05, cancelled.cancel)
         times, _ = await tick_times(10, 3)
         return len(times), type(failing.exception()), ticks
