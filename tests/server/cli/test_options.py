@@ -11,6 +11,7 @@ from tailchase_server import metrics
 from tailchase_server.cli import invitation as inviting
 from tailchase_server.cli.invitation import invitation
 from tailchase_server.cli.options import FIELDS, Options, description, flag, load_options
+from tailchase_server.histogram import SecondsHistogram
 from tailchase_shared.errors import SettingsError
 
 PAGE = (Path(__file__).parents[3] / "docs/hosting/server.md").read_text(encoding="utf-8")
@@ -180,6 +181,10 @@ def test_the_pages_file_is_valid(load):
 
 
 def test_the_page_lists_every_metric():
-    kept = [one for one in vars(metrics).values() if isinstance(one, MetricWrapperBase)]
+    kept = [
+        one
+        for one in vars(metrics).values()
+        if isinstance(one, MetricWrapperBase | SecondsHistogram)
+    ]
     listed = re.findall(r"^\| `(tailchase_\w+?)(?:_total)?` ", PAGE, re.M)
-    assert sorted(listed) == sorted(one.describe()[0].name for one in kept)
+    assert sorted(listed) == sorted(family.name for one in kept for family in one.collect())
