@@ -135,6 +135,10 @@ class Cluster:
             self.stop("immediate")
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return int(Path(self._folder, "postmaster.pid").read_text().split()[0])
+
     def start(self):
         settings = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
         self._run("pg_ctl", "start", "--log", f"{self._folder}/log", "--options", settings)
