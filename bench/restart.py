@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from bench.served import PLENTY, serving
+from tailchase_client.net.connection import Status
 from tailchase_client.net.session import Session
 from tailchase_server.cli.open_files import allow_open_files
 from tailchase_shared.game.settings import GameSettings
@@ -52,8 +53,10 @@ async def restart(count, folder):
 
         began = time.monotonic()
         await asyncio.to_thread(running.close)
-        stopped, last = time.monotonic(), [room.board.tick for room in rooms]
-        coming = asyncio.gather(*map(next_tick, rooms))
+        stopped = time.monotonic()
+        while any(ada.connection.status is Status.CONNECTED for ada, _ in duels):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        last, coming = [room.board.tick for room in rooms], asyncio.gather(*map(next_tick, rooms))
         await asyncio.to_thread(running.enter_context, serving(*flags))
         started, ticks = time.monotonic(), await coming
         await asyncio.gather(*(session.close() for duel in duels for session in duel))

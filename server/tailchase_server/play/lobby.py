@@ -106,13 +106,13 @@ class Lobby:
         return max(0, len(self.clients) - self.bots.connections)
 
     @property
-    def has_space(self) -> bool:
-        """Whether a saved room may be taken up. The rush after a restart can look like overload."""
-        return not (self.draining or self._quotas.at_room_limit(self.index))
+    def space(self) -> int:
+        """How many saved rooms may be taken up. The rush after a restart can look like overload."""
+        return 0 if self.draining else self._quotas.space(self.index)
 
     @property
     def takes_rooms(self) -> bool:
-        return self.has_space and not self._overload.refusing
+        return self.space > 0 and not self._overload.refusing
 
     def find(self, code: str) -> Room | None:
         driver = self._drivers.get(code.strip().upper())

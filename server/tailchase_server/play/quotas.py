@@ -68,13 +68,14 @@ class Quotas:
     def bot_use(self, options: RoomOptions) -> BotUse:
         return BotUse.of(options, self._roster)
 
-    def at_room_limit(self, rooms: RoomIndex) -> bool:
-        return len(rooms) >= self._limits.max_rooms
+    def space(self, rooms: RoomIndex) -> int:
+        """How many more rooms the server's limit allows."""
+        return max(0, self._limits.max_rooms - len(rooms))
 
     def check_capacity(self, rooms: RoomIndex, creator: Client, wanted: RoomOptions) -> None:
         """Raise RefusedError if one more room would pass a limit."""
         limits, member = self._limits, creator.member
-        if self.at_room_limit(rooms):
+        if not self.space(rooms):
             raise _full(f"The server has its limit of {limits.max_rooms} rooms.")
         # A room counts against its present owner, since nobody can close one that they have left.
         given_up = int(creator.room is not None and creator.room.owner.id == member.id)

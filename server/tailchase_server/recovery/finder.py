@@ -3,10 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
-from weakref import WeakValueDictionary
 
 from tailchase_server import metrics
 from tailchase_server.play.client import Client
@@ -20,11 +18,12 @@ from tailchase_server.store.results import StoreError
 from tailchase_server.store.room_messages import (
     KEEP_SECONDS,
     Elsewhere,
-    FindRoom,
+    FindRooms,
     FindSeat,
     NotYet,
     Taken,
     TooNew,
+    Wanted,
     Whereabouts,
 )
 from tailchase_shared.errors import TailchaseError
@@ -34,6 +33,10 @@ log = logging.getLogger(__name__)
 
 # Well within the time that a client gives its greeting.
 _PATIENCE_SECONDS = 2.0
+_BATCH_PATIENCE_SECONDS = 10.0
+_SEARCHED_AT_ONCE = 200
+
+_Search = tuple[Wanted, asyncio.Future[Whereabouts]]
 
 
 class RoomFinder:
@@ -47,8 +50,9 @@ class RoomFinder:
             lobby,
             has_lease,
         )
-        # A room's members come all at once, and the first one's search serves the rest.
-        self._searches: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # After a restart thousands come at once, so those that are waiting share a transaction.
+        self._queue: list[_Search] = []
+        self._searching: asyncio.Task[None] | None = None
         # The ids of the rooms that cannot be taken up here.
         self._skipped: set[str] = set()
         self._failing_since: float | None = None
@@ -67,24 +71,21 @@ class RoomFinder:
             return None
         if self._saver.stopping:
             raise MovingError
-        async with self._searches.setdefault(room_id, asyncio.Lock()):
-            if self._saver.knows(room_id) or room_id in self._skipped:
-                return None
-            try:
-                return await self._find((token_hash(token), identity), room_id=room_id)
-            except StoreError:
-                # In a long outage, an old token must not keep its holder out of the lobby.
-                self._failing_since = self._failing_since or time.monotonic()
-                if time.monotonic() < self._failing_since + RECONNECT_SECONDS:
-                    raise MovingError from None
-                return None
+        try:
+            return await self._find(Wanted(room_id, proofs=_proofs(token_hash(token), identity)))
+        except StoreError:
+            # In a long outage, an old token must not keep its holder out of the lobby.
+            self._failing_since = self._failing_since or time.monotonic()
+            if time.monotonic() < self._failing_since + RECONNECT_SECONDS:
+                raise MovingError from None
+            return None
 
     async def by_code(self, code: str, identity: bytes | None) -> Moved | None:
         """As `by_token`, but None if the database cannot say."""
         code = code.strip().upper()
-        if is_code(code) and self._lobby.find(code) is None and self._has_lease():
+        if is_code(code) and self._has_lease():
             with suppress(StoreError):
-                return await self._find((identity,), code=code)
+                return await self._find(Wanted(code=code, proofs=_proofs(identity)))
         return None
 
     def greet(self, client: Client) -> None:
@@ -100,33 +101,56 @@ class RoomFinder:
             if code and client.room is None:
                 client.send(Notice(f"Room {code} was saved with your seat. Join it to go on."))
 
-    async def _find(
-        self, proofs: Iterable[bytes | None], *, room_id: str = "", code: str = ""
-    ) -> Moved | None:
-        saver, has_space = self._saver, self._lobby.has_space and self._has_lease()
-        known = tuple(filter(None, proofs))
-        request = FindRoom(
-            saver.process, saver.next_serial(), FORMAT, has_space, known, room_id, code
-        )
-        found: Whereabouts = await self._store.ask(
-            request, cast(Any, Whereabouts), _PATIENCE_SECONDS
-        )
+    async def _find(self, wanted: Wanted) -> Moved | None:
+        """Raises MovingError or StoreError."""
+        if self._is_settled(wanted):
+            return None
+        answer: asyncio.Future[Whereabouts] = asyncio.get_running_loop().create_future()
+        self._queue.append((wanted, answer))
+        self._searching = self._searching or asyncio.create_task(self._search())
+        try:
+            found = await asyncio.wait_for(answer, _PATIENCE_SECONDS)
+        except TimeoutError:
+            raise StoreError("The database is slow to answer.") from None
+        if self._saver.stopping or (isinstance(found, NotYet) and not self._is_settled(wanted)):
+            raise MovingError
+        return Moved(found.code, found.url) if isinstance(found, Elsewhere) else None
+
+    def _is_settled(self, wanted: Wanted) -> bool:
+        """Whether the database has nothing to add to what this server knows."""
+        if wanted.code:
+            return self._lobby.find(wanted.code) is not None
+        return self._saver.knows(wanted.id) or wanted.id in self._skipped
+
+    async def _search(self) -> None:
+        try:
+            while waiting := [search for search in self._queue if not search[1].done()]:
+                batch, self._queue = waiting[:_SEARCHED_AT_ONCE], waiting[_SEARCHED_AT_ONCE:]
+                # Those who wait for a batch that fails run out of patience.
+                with suppress(StoreError):
+                    await self._answer(batch)
+        finally:
+            self._queue, self._searching = [], None
+
+    async def _answer(self, batch: list[_Search]) -> None:
+        """A room that the store gives this server is taken up, even if nobody still waits."""
+        saver, space = self._saver, self._lobby.space if self._has_lease() else 0
+        wanted = tuple(one for one, _ in batch)
+        request = FindRooms(saver.process, saver.next_serial(), FORMAT, space, wanted)
+        answers = await self._store.ask(request, list[Whereabouts], _BATCH_PATIENCE_SECONDS)
         self._failing_since = None
-        match found:
-            case Elsewhere():
-                return Moved(found.code, found.url)
-            case NotYet():
-                raise MovingError
-            case TooNew():
+        for (_, future), found in zip(batch, answers, strict=True):
+            if isinstance(found, TooNew):
                 self._skip(found, f"It is from a newer release (format {found.format}).")
-            case Taken():
+            elif isinstance(found, Taken):
                 self._take_up(found)
-        return None
+                # Ticks that are due go first.
+                await asyncio.sleep(0)
+            if not future.done():
+                future.set_result(found)
 
     def _take_up(self, found: Taken) -> None:
-        if self._saver.stopping:
-            raise MovingError
-        if self._saver.knows(found.id):
+        if self._saver.stopping or self._saver.knows(found.id):
             return
         try:
             if self._lobby.find(found.code) is not None:
@@ -144,3 +168,7 @@ class RoomFinder:
             self._skipped.add(found.id)
             metrics.RECOVERIES.labels("skipped").inc()
             log.warning("The saved room %s is skipped. %s", found.code, reason)
+
+
+def _proofs(*hashes: bytes | None) -> frozenset[bytes]:
+    return frozenset(filter(None, hashes))

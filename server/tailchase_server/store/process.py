@@ -108,10 +108,11 @@ class StoreProcess:
                 return saved_rooms.read_codes(self._database, request)
             case rr.FindSeat():
                 return saved_rooms.find_seat(self._database, request.identity)
-            case rr.FindRoom():
-                if not isinstance(found := saved_rooms.locate(self._database, request), rr.Taken):
+            case rr.FindRooms():
+                found = saved_rooms.locate(self._database, request)
+                if not any(isinstance(one, rr.Taken) for one in found):
                     return found
-                # A later checkpoint of the room may still be on disk.
+                # A later checkpoint of such a room may still be on disk.
                 self.sweep()
                 return saved_rooms.take(self._database, request)
 

@@ -66,20 +66,25 @@ class FindSeat(Struct, frozen=True, tag=True):
     identity: bytes
 
 
-class FindRoom(Struct, frozen=True, tag=True):
-    """Takes the room for the asking process if it may. Answered with a Whereabouts."""
+class Wanted(Struct, frozen=True):
+    """A room, by its id or else its code."""
+
+    id: str = ""
+    code: str = ""
+    # The hashes of the token and the secret of the client who wants it.
+    proofs: frozenset[bytes] = frozenset()
+
+
+class FindRooms(Struct, frozen=True, tag=True):
+    """Takes those that the asking process may take. Answered with a Whereabouts for each."""
 
     asker: Process
     serial: int
     # The latest that the asker can read.
     format: int
-    # Whether the asker could run one more room.
-    has_space: bool
-    # The hashes of the token and the secret of the client who wants it.
-    proofs: tuple[bytes, ...]
-    # One of these two names it.
-    id: str = ""
-    code: str = ""
+    # How many more rooms the asker could run.
+    space: int
+    wanted: tuple[Wanted, ...]
 
 
 class Taken(Struct, frozen=True, tag=True):
@@ -111,4 +116,4 @@ class TooNew(Struct, frozen=True, tag=True):
 
 # None if there is no such room.
 Whereabouts = Taken | Elsewhere | NotYet | TooNew | None
-RoomRequest = SaveRooms | KeepRooms | ReadCodes | FindSeat | FindRoom
+RoomRequest = SaveRooms | KeepRooms | ReadCodes | FindSeat | FindRooms

@@ -17,18 +17,21 @@ from tailchase_server.store.room_messages import (
     PINNED_SECONDS,
     Checkpoint,
     Elsewhere,
-    FindRoom,
+    FindRooms,
     KeepRooms,
     NotYet,
     ReadCodes,
     Taken,
     TooNew,
+    Wanted,
     Whereabouts,
 )
 from tailchase_server.store.schema import nodes
 from tailchase_server.store.schema import saved_rooms as rooms
 
 _OPEN = rooms.c.state.is_not(None)
+# Its URL, its process, and the seconds since its last heartbeat.
+_Node = Row[Any, Any, Any]
 
 
 def save(database: Database, checkpoints: Sequence[Checkpoint]) -> None:
@@ -74,36 +77,48 @@ def find_seat(database: Database, identity: bytes) -> str:
         return db.scalar(sa.select(rooms.c.code).where(waits, theirs, ~_expired(db))) or ""
 
 
-def locate(database: Database, request: FindRoom) -> Whereabouts:
+def locate(database: Database, request: FindRooms) -> list[Whereabouts]:
     """What `take` would answer. It only reads."""
     with database.reading() as db:
-        return _decide(db, db.execute(_named(db, request)).first(), request)
+        return _decide_all(db, _named(db, request), request)
 
 
-def take(database: Database, request: FindRoom) -> Whereabouts:
+def take(database: Database, request: FindRooms) -> list[Whereabouts]:
     with database.writing() as db:
-        # The row is locked before its node's heartbeat is read. So a node that reports again and
+        # Rows are locked before their nodes' heartbeats are read. So a node that reports again and
         # then calls `keep` either has prevented this, or learns of it.
-        row = db.execute(_named(db, request).with_for_update()).first()
-        found = _decide(db, row, request)
-        if isinstance(found, Taken):
-            asker, own = request.asker, rooms.update().filter_by(id=found.id)
-            claim = {"run": asker.run, "address": asker.address, "serial": request.serial}
-            db.execute(own.values(**claim, kept_at=now(db), awaits_players=True, released=False))
-    return found
+        answers = _decide_all(db, _named(db, request).with_for_update(), request)
+        taken = rooms.c.id.in_([one.id for one in answers if isinstance(one, Taken)])
+        claim = {"run": request.asker.run, "address": request.asker.address, "kept_at": now(db)}
+        own = rooms.update().where(taken).values(**claim, serial=request.serial)
+        db.execute(own.values(awaits_players=True, released=False))
+    return answers
 
 
-def _named(db: Connection, request: FindRoom) -> sa.Select[Any]:
-    name = rooms.c.id == request.id if request.id else rooms.c.code == request.code
+def _named(db: Connection, request: FindRooms) -> sa.Select[Any]:
+    ids, codes = [one.id for one in request.wanted], [one.code for one in request.wanted]
+    named = rooms.c.id.in_(ids) | rooms.c.code.in_(codes)
     age = (now(db) - rooms.c.kept_at).label("age")
-    return sa.select(rooms, age).where(name, _OPEN, ~_expired(db))
+    # In one order on every node, so that two that lock the same rooms do not deadlock.
+    return sa.select(rooms, age).where(named, _OPEN, ~_expired(db)).order_by(rooms.c.id)
 
 
-def _decide(db: Connection, row: Row[Any] | None, request: FindRoom) -> Whereabouts:
-    if row is None:
-        return None
+def _decide_all(db: Connection, named: sa.Select[Any], request: FindRooms) -> list[Whereabouts]:
+    rows = {name: row for row in db.execute(named) for name in (row.id, row.code)}
     silence = (now(db) - nodes.c.seen_at).label("silence")
-    node = db.execute(sa.select(nodes.c.run, silence).filter_by(url=row.address)).first()
+    by_url = {node.url: node for node in db.execute(sa.select(nodes.c.url, nodes.c.run, silence))}
+    answers: list[Whereabouts] = []
+    taken: set[str] = set()
+    for wanted in request.wanted:
+        row = rows.get(wanted.id or wanted.code)
+        answer = None if row is None else _decide(row, by_url.get(row.address), request, wanted)
+        if isinstance(answer, Taken) and len(taken) < request.space:
+            taken.add(answer.id)
+        answers.append(NotYet() if isinstance(answer, Taken) and answer.id not in taken else answer)
+    return answers
+
+
+def _decide(row: Row[Any], node: _Node | None, request: FindRooms, wanted: Wanted) -> Whereabouts:
     if row.address != request.asker.address:
         if node is None and not row.released:
             # A server that is no node sends no heartbeat, so it may well be running the room.
@@ -114,13 +129,13 @@ def _decide(db: Connection, row: Row[Any] | None, request: FindRoom) -> Whereabo
         return TooNew(row.id, row.code, row.format)
     # A node that is cut off goes on only while it has all of a room's players.
     contested = node is not None and not row.released and row.run != request.asker.run
-    is_player = any(proof.hex() in row.players for proof in request.proofs)
-    if not request.has_space or (contested and not is_player):
+    is_player = any(proof.hex() in row.players for proof in wanted.proofs)
+    if contested and not is_player:
         return NotYet()
     return Taken(row.id, row.code, row.state, exact=row.released, contested=contested)
 
 
-def _leave_to_node(row: Row[Any], node: Row[Any, Any]) -> Elsewhere | NotYet | None:
+def _leave_to_node(row: Row[Any], node: _Node) -> Elsewhere | NotYet | None:
     """The answer, if the room is still for the node that had it."""
     is_live, has_restarted = node.silence < SILENCE_SECONDS, node.run != row.run
     is_running = is_live and not has_restarted and not row.released

@@ -83,8 +83,8 @@ async def back(net, server, *clients):
     return returned
 
 
-def first_board(client):
-    return next(one.snapshot for one in client.heard if isinstance(one, m.BoardState))
+async def first_board(client):
+    return (await client.next(m.BoardState)).snapshot
 
 
 def standing(client):
@@ -118,7 +118,7 @@ async def test_a_match_goes_on_from_its_tick_after_sigterm_and_its_round_after_a
     await ada.phase("preparing", hold="Waiting for bob to come back.")
     (bob,) = await back(net, server, bob)
     await watcher.ticks(5)
-    assert first_board(bob) == last
+    assert await first_board(bob) == last
     assert "countdown" in [one.phase for one in ada.heard if isinstance(one, m.RoomState)]
 
     await lose_round(ada)
@@ -132,7 +132,7 @@ async def test_a_match_goes_on_from_its_tick_after_sigterm_and_its_round_after_a
     assert ada.joined.code in (await bob.next(m.Notice)).message
     await bob.join(ada.joined.code)
     await bob.phase("playing", round=3)
-    assert (first_board(bob).tick, standing(bob)) == (0, [("ada", 1, 0), ("bob", 1, 0)])
+    assert ((await first_board(bob)).tick, standing(bob)) == (0, [("ada", 1, 0), ("bob", 1, 0)])
 
     await lose_round(bob)
     told = await ada.next(m.Result)
@@ -192,8 +192,7 @@ async def test_in_an_outage_a_room_runs_only_with_all_its_players_and_is_saved_o
         await asyncio.to_thread(cluster.start)
         await node.start_again()
         (returned,) = await back(net, node, ada)
-        await returned.phase("preparing")
-        assert first_board(returned) == ada.board.snapshot()
+        assert await first_board(returned) == ada.board.snapshot()
 
 
 async def test_rooms_that_are_damaged_newer_or_expired_are_skipped(net, data_dir, caplog):

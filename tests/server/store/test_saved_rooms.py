@@ -14,13 +14,14 @@ from tailchase_server.store.room_messages import (
     PINNED_SECONDS,
     Checkpoint,
     Elsewhere,
-    FindRoom,
+    FindRooms,
     KeepRooms,
     NotYet,
     Process,
     ReadCodes,
     Taken,
     TooNew,
+    Wanted,
 )
 from tailchase_server.store.schema import matches, nodes
 from tailchase_server.store.schema import saved_rooms as rooms
@@ -47,11 +48,12 @@ def save(database, **changes):
     saved_rooms.save(database, [replace(ROOM, **changes)])
 
 
-def take(database, asker, **changes):
-    request = replace(FindRoom(asker, 1, 1, True, (PLAYER,), id=ROOM.id), **changes)
+def take(database, asker, *, serial=1, space=1, **changes):
+    wanted = replace(Wanted(ROOM.id, proofs=frozenset([PLAYER])), **changes)
+    request = FindRooms(asker, serial, 1, space, (wanted,))
     foreseen = saved_rooms.locate(database, request)
     assert saved_rooms.take(database, request) == foreseen
-    return foreseen
+    return foreseen[0]
 
 
 def taken(state=ROOM.state, *, exact=False, contested=False):
@@ -64,7 +66,7 @@ def test_only_a_player_takes_a_room_from_a_silent_node_and_its_writes_then_fail(
     assert take(database, TWO) == take(database, TWO, id="", code=ROOM.code) == ON_ONE
     wait(database, SILENCE_SECONDS)
     assert take(database, TWO, proofs=(b"a spectator's",)) == NotYet()
-    assert take(database, TWO, has_space=False) == NotYet()
+    assert take(database, TWO, space=0) == NotYet()
     assert take(database, TWO) == taken(contested=True)
 
     report(database, ONE, TWO)
@@ -83,6 +85,14 @@ def test_a_single_server_takes_only_its_own_rooms_and_released_ones(database):
     assert take(database, again, proofs=()) == taken()
     save(database, process=again, released=True)
     assert take(database, TWO, proofs=()) == taken(exact=True)
+
+
+def test_a_server_takes_no_more_rooms_at_once_than_it_has_space_for(database):
+    saved_rooms.save(database, [replace(ROOM, id=name, released=True) for name in "abc"])
+    request = FindRooms(TWO, 1, 1, 2, tuple(map(Wanted, "aaxbca")))
+    kinds = list(map(type, saved_rooms.take(database, request)))
+    assert kinds == [Taken, Taken, type(None), Taken, NotYet, Taken]
+    assert saved_rooms.keep(database, KeepRooms(TWO.run, ("a", "b", "c"))) == ["c"]
 
 
 def test_a_first_release_players_room_waits_for_its_own_node(database):
