@@ -19,6 +19,9 @@ from tailchase_server.room.policy import RoomPolicy
 
 log = logging.getLogger(__name__)
 
+# A full garbage collection holds up a full server for two ticks. Python's default is 10.
+_COLLECTIONS_BETWEEN_FULL_ONES = 50
+
 
 def host(options: Options) -> None:
     """Serve until told to stop: SIGTERM drains first, and Ctrl+C or a second signal does not."""
@@ -53,6 +56,7 @@ async def _serve(options: Options, max_sockets: int) -> None:
         print(invitation(options, server.address, server.port, server.ssh_port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()
+        gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_BETWEEN_FULL_ONES)
         if await signals.get() == signal.SIGTERM:
             waits = [asyncio.create_task(server.drain()), asyncio.create_task(signals.get())]
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)

@@ -108,8 +108,9 @@ class Broadcaster:
         return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
 
     def _flushed(self) -> None:
-        self._diffs = []
-        self.retry()
+        self._diffs.clear()
+        if self._behind:
+            self._send_present()
 
     def _offer(self, clients: Iterable[Client], frame: bytes) -> None:
         room, behind = self._room, self._behind

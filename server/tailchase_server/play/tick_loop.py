@@ -141,7 +141,7 @@ class LiveTickLoop(TickLoop):
 
     def _think_if_routine(self) -> bool:
         room, diff = self._room, self._diff
-        if diff is None or diff.deaths or self._hurrying or not phases.round_goes_on(room):
+        if diff is None or diff.deaths or diff.outcome is not None or self._hurrying:
             return False
         if room.speed != self._speed or self._match.starved != self._starved:
             return False
