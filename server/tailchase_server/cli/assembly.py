@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import secrets
+import socket
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -145,7 +146,7 @@ async def run_server(
         finder = None
         if saver is not None:
             await saver.attach(lobby)
-            finder = RoomFinder(saver, lobby, site.has_lease if site else lambda: True)
+            finder = RoomFinder(saver, lobby, site.lease if site else None)
         if site is not None:
             site.attach(lobby, finder.expect_players if finder else lambda: None)
         ladder = None if make_ladder is None else make_ladder(bots, factory)
@@ -160,7 +161,8 @@ async def run_server(
             listen(options.host, options.port, tls, admission, routes, sessions, site, relay)
         )
         if saver is not None:
-            saver.listening_at(site.url if site else f"{address}:{port}")
+            # Servers on several machines may share a database, and all listen on 0.0.0.0.
+            saver.listening_at(site.url if site else f"{socket.gethostname()} {address}:{port}")
         if relay is not None:
             shown = public_address(options, address, port)
             order = Start(options.part(SshRules), str(_data_folder(options)), relay, shown)
@@ -175,7 +177,7 @@ async def run_server(
         if saver is not None:
             await stack.enter_async_context(saver)
         if saver is not None and site is not None:
-            await stack.enter_async_context(LeaseGuard(lobby, saver, site.has_lease))
+            await stack.enter_async_context(LeaseGuard(lobby, saver, site.lease))
         if ladder is not None:
             # Not before listening, or a server that cannot start might take the lease.
             await stack.enter_async_context(ladder)

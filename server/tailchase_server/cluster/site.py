@@ -23,6 +23,7 @@ from tailchase_server.store.messages import (
     Retire,
     Status,
 )
+from tailchase_server.store.node_lease import NodeLease
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.room_messages import PINNED_SECONDS, Process
 from tailchase_shared.protocol.codec import encode
@@ -41,8 +42,6 @@ _LEAST_GAP_SECONDS = 0.2
 # How long a request, or a node that is stopping, waits for the directory.
 _PATIENCE_SECONDS = 1.0
 _SENDS_AT_ONCE = 100
-# A node doubts its lease this long before the others may act on its silence.
-_LEASE_MARGIN_SECONDS = 1.0
 # While the ladder's node restarts, bots must keep trying it, and not settle on a node without one.
 _LADDER_REMEMBERED_SECONDS = 300.0
 
@@ -70,7 +69,7 @@ class Site:
         # Whether the directory has had every change so far.
         self._in_step = False
         self._beat_at = time.monotonic()
-        self._lease_ends = 0.0
+        self.lease = NodeLease()
         # When each of the nodes that have left the directory did so.
         self._departures: dict[str, float] = {}
         self._hurry = asyncio.Event()
@@ -103,10 +102,6 @@ class Site:
     def knows_ladder(self) -> bool:
         """Whether another node runs a ladder, or did lately."""
         return self._ladder_url not in ("", self.url)
-
-    def has_lease(self) -> bool:
-        """Whether the site still counts this node as live, and so leaves its rooms alone."""
-        return time.monotonic() < self._lease_ends
 
     def greet(self, client: Client) -> None:
         # A client of the first release can resume only at its own node, and goes on trying that
@@ -236,7 +231,7 @@ class Site:
             self._departures[url] = time.monotonic()
             self._on_departure()
         self._beat_at, self._peers = asked_at, directory.peers
-        self._lease_ends = asked_at + SILENCE_SECONDS - _LEASE_MARGIN_SECONDS
+        self.lease.renew(asked_at)
         if directory.ladder or self._beat_at - self._ladder_seen_at > _LADDER_REMEMBERED_SECONDS:
             self._ladder_url, self._ladder_seen_at = directory.ladder, self._beat_at
         self._show(directory)

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
+import math
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from tailchase_server import metrics
@@ -14,6 +14,7 @@ from tailchase_server.play.moving import Moved, MovingError
 from tailchase_server.play.tokens import room_id_in, token_hash
 from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room.saving import FORMAT, restore
+from tailchase_server.store.node_lease import NodeLease
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.room_messages import (
     KEEP_SECONDS,
@@ -28,6 +29,7 @@ from tailchase_server.store.room_messages import (
 )
 from tailchase_shared.errors import TailchaseError
 from tailchase_shared.protocol.messages import RECONNECT_SECONDS, Notice
+from tailchase_shared.words import counted
 
 log = logging.getLogger(__name__)
 
@@ -43,22 +45,20 @@ class RoomFinder:
     """A saved room is taken up when one of its members comes back, by the server that they reach.
     So a room that nobody returns to costs nothing, and a lost node's rooms spread over the rest."""
 
-    def __init__(self, saver: RoomSaver, lobby: Lobby, has_lease: Callable[[], bool]) -> None:
-        self._store, self._saver, self._lobby, self._has_lease = (
-            saver.store,
-            saver,
-            lobby,
-            has_lease,
-        )
+    def __init__(self, saver: RoomSaver, lobby: Lobby, lease: NodeLease | None) -> None:
+        """A single server has no lease, and needs none."""
+        self._store, self._saver, self._lobby, self._lease = saver.store, saver, lobby, lease
         # After a restart thousands come at once, so those that are waiting share a transaction.
         self._queue: list[_Search] = []
         self._searching: asyncio.Task[None] | None = None
         # The ids of the rooms that cannot be taken up here.
         self._skipped: set[str] = set()
-        self._failing_since: float | None = None
+        # The first and the last of the present run of searches that failed.
+        self._failing_since = self._failed_at = -math.inf
         self._expected_until = 0.0
         self._reminders: set[asyncio.Task[None]] = set()
         if lobby.reserved_codes:
+            log.info("%s may be taken up.", counted(len(lobby.reserved_codes), "saved room"))
             self.expect_players()
 
     def expect_players(self) -> None:
@@ -75,15 +75,14 @@ class RoomFinder:
             return await self._find(Wanted(room_id, proofs=_proofs(token_hash(token), identity)))
         except StoreError:
             # In a long outage, an old token must not keep its holder out of the lobby.
-            self._failing_since = self._failing_since or time.monotonic()
-            if time.monotonic() < self._failing_since + RECONNECT_SECONDS:
+            if not self._is_long_outage():
                 raise MovingError from None
             return None
 
     async def by_code(self, code: str, identity: bytes | None) -> Moved | None:
         """As `by_token`, but None if the database cannot say."""
         code = code.strip().upper()
-        if is_code(code) and self._has_lease():
+        if is_code(code) and self._has_lease(time.monotonic()):
             with suppress(StoreError):
                 return await self._find(Wanted(code=code, proofs=_proofs(identity)))
         return None
@@ -97,7 +96,8 @@ class RoomFinder:
 
     async def _remind(self, client: Client, identity: bytes) -> None:
         with suppress(StoreError):
-            code = await self._store.ask(FindSeat(identity), str, _PATIENCE_SECONDS)
+            request = FindSeat(self._saver.process.run, identity)
+            code = await self._store.ask(request, str, _PATIENCE_SECONDS)
             if code and client.room is None:
                 client.send(Notice(f"Room {code} was saved with your seat. Join it to go on."))
 
@@ -115,6 +115,17 @@ class RoomFinder:
         if self._saver.stopping or (isinstance(found, NotYet) and not self._is_settled(wanted)):
             raise MovingError
         return Moved(found.code, found.url) if isinstance(found, Elsewhere) else None
+
+    def _is_long_outage(self) -> bool:
+        """Call this when a search has failed."""
+        now = time.monotonic()
+        if now - self._failed_at > RECONNECT_SECONDS:
+            self._failing_since = now
+        self._failed_at = now
+        return now - self._failing_since > RECONNECT_SECONDS
+
+    def _has_lease(self, since: float) -> bool:
+        return self._lease is None or self._lease.held_since(since)
 
     def _is_settled(self, wanted: Wanted) -> bool:
         """Whether the database has nothing to add to what this server knows."""
@@ -134,32 +145,39 @@ class RoomFinder:
 
     async def _answer(self, batch: list[_Search]) -> None:
         """A room that the store gives this server is taken up, even if nobody still waits."""
-        saver, space = self._saver, self._lobby.space if self._has_lease() else 0
+        saver, asked_at = self._saver, time.monotonic()
+        space = self._lobby.space if self._has_lease(asked_at) else 0
         wanted = tuple(one for one, _ in batch)
         request = FindRooms(saver.process, saver.next_serial(), FORMAT, space, wanted)
         answers = await self._store.ask(request, list[Whereabouts], _BATCH_PATIENCE_SECONDS)
-        self._failing_since = None
+        self._failed_at = -math.inf
+        # Decided before any wait, in which a room could close and the saver forget it.
+        new = {one.id for one in answers if isinstance(one, Taken) and not saver.knows(one.id)}
         for (_, future), found in zip(batch, answers, strict=True):
+            # After a lapse of the lease, another node may have taken it in turn.
+            too_late = isinstance(found, Taken) and not self._has_lease(asked_at)
             if isinstance(found, TooNew):
                 self._skip(found, f"It is from a newer release (format {found.format}).")
-            elif isinstance(found, Taken):
+            elif isinstance(found, Taken) and found.id in new and not (too_late or saver.stopping):
+                new.remove(found.id)
                 self._take_up(found)
                 # Ticks that are due go first.
                 await asyncio.sleep(0)
             if not future.done():
-                future.set_result(found)
+                future.set_result(NotYet() if too_late else found)
 
     def _take_up(self, found: Taken) -> None:
-        if self._saver.stopping or self._saver.knows(found.id):
-            return
         try:
             if self._lobby.find(found.code) is not None:
                 raise TailchaseError("Another room has its code.")
-            saved = restore(found.state)
+            self._lobby.take_up(restore(found.state), exact=found.exact, contested=found.contested)
         except TailchaseError as error:
             self._skip(found, str(error))
+        except Exception:
+            # The rest of the batch must not suffer.
+            log.exception("Room %s failed.", found.code)
+            self._skip(found, "It cannot be played on.")
         else:
-            self._lobby.take_up(saved, exact=found.exact, contested=found.contested)
             metrics.RECOVERIES.labels("taken up").inc()
             log.info("Room %s taken up%s.", found.code, "" if found.exact else " from a checkpoint")
 

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
@@ -11,6 +10,7 @@ from tailchase_server.play.lobby import Lobby
 from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room import interruptions
 from tailchase_server.room.room import Room
+from tailchase_server.store.node_lease import LEASE_SECONDS, NodeLease
 from tailchase_server.store.results import StoreError
 
 log = logging.getLogger(__name__)
@@ -29,10 +29,11 @@ class LeaseGuard:
     they are all here. A node that was frozen does not know who is here, and halts every room.
     """
 
-    def __init__(self, lobby: Lobby, saver: RoomSaver, has_lease: Callable[[], bool]) -> None:
-        self._lobby, self._saver, self._has_lease = lobby, saver, has_lease
+    def __init__(self, lobby: Lobby, saver: RoomSaver, lease: NodeLease) -> None:
+        self._lobby, self._saver, self._lease = lobby, saver, lease
         self._was_frozen = False
-        self._lapsed_at = 0.0
+        # The last check at which the node was in no doubt.
+        self._sure_at = time.monotonic()
         # It runs for as long as the node is in doubt.
         self._confirming: asyncio.Task[None] | None = None
 
@@ -49,24 +50,26 @@ class LeaseGuard:
         """A timer and not a task, so that after a freeze it runs before any room's task does."""
         now = time.monotonic()
         self._timer = asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check, now)
-        if not self._has_lease():
-            self._lapsed_at = now
+        if not self._lease.held_since(last_check):
             self._was_frozen |= now - last_check > _FROZEN_SECONDS
             self._confirming = self._confirming or asyncio.create_task(self._confirm())
-        if self._confirming is not None:
-            for room in self._lobby.rooms:
-                lacks_a_player = any(map(room.depends_on, room.held_until))
-                self._set_halted(room, self._was_frozen or lacks_a_player)
+        if self._confirming is None:
+            self._sure_at = now
+            return
+        for room in self._lobby.rooms:
+            lacks_a_player = any(map(room.depends_on, room.held_until))
+            self._set_halted(room, self._was_frozen or lacks_a_player)
 
     async def _confirm(self) -> None:
-        confirmed_at = 0.0
-        while confirmed_at <= self._lapsed_at:
+        while True:
             await asyncio.sleep(CHECK_SECONDS)
             asked_at = time.monotonic()
             with suppress(StoreError):
-                if self._has_lease():
+                if self._lease.held_since(asked_at):
                     await self._saver.confirm()
-                    confirmed_at = asked_at
+                    # The next check must find no lapse either.
+                    if self._lease.held_since(asked_at - CHECK_SECONDS):
+                        break
         self._confirming, self._was_frozen = None, False
         for room in self._lobby.rooms:
             self._set_halted(room, False)
@@ -76,7 +79,7 @@ class LeaseGuard:
             return
         if halted:
             log.info("Room %s is halted until this node is back in its site.", room.code)
-            interruptions.halt(room)
+            interruptions.halt(room, since=self._sure_at - LEASE_SECONDS)
         else:
             interruptions.end_halt(room, time.monotonic())
         self._lobby.driver(room).changed()

@@ -36,8 +36,8 @@ _BETWEEN_ROUNDS = (Phase.WAITING, Phase.ROUND_OVER, Phase.FINISHED)
 
 
 class RoomSaver:
-    """Inside `async with`, it saves each room as a round is set up and when it changes between
-    rounds. On leaving, it stops every room and saves it as it is.
+    """Inside `async with`, it saves each room as a round is set up, as a wait for players begins or
+    ends, and when it changes between rounds. On leaving, it stops every room and saves it.
 
     Nobody waits for it. While the database is down it keeps each room's latest checkpoint.
     """
@@ -48,9 +48,10 @@ class RoomSaver:
     def __init__(self, store: StoreClient, spool: RoomSpool, run: str) -> None:
         self.store, self._spool, self._run = store, spool, run
         self.next_serial = count(1).__next__
-        # The open rooms by id, and which round's start each was last saved at.
+        # The open rooms by id.
         self._rooms: dict[str, Room] = {}
-        self._saved_round: dict[str, int] = {}
+        # The round in which each was last saved, and whether it was waiting for players then.
+        self._saved_round: dict[str, tuple[int, bool]] = {}
         self._changed: set[Room] = set()
         # By room, until the database has them.
         self._unsaved: dict[str, Checkpoint] = {}
@@ -109,12 +110,13 @@ class RoomSaver:
                 self._news.set()
             return
         self._rooms[room.id] = room
+        stage = room.rounds_played, bool(room.awaited)
         if room.phase in _BETWEEN_ROUNDS:
             # Not at once: a member can change a room a hundred times a second.
             self._changed.add(room)
             self._news.set()
-        elif self._saved_round.get(room.id) != room.rounds_played and room.members:
-            self._saved_round[room.id] = room.rounds_played
+        elif self._saved_round.get(room.id) != stage and room.members:
+            self._saved_round[room.id] = stage
             self._unsaved[room.id] = self._checkpoint(room)
             self._news.set()
 
@@ -123,7 +125,6 @@ class RoomSaver:
         self._lobby.hand_over(room)
 
     def _forget(self, room: Room) -> bool:
-        self._changed.discard(room)
         self._saved_round.pop(room.id, None)
         return self._rooms.pop(room.id, None) is not None
 
@@ -131,8 +132,9 @@ class RoomSaver:
         while await self._news.wait():
             await asyncio.sleep(GATHER_SECONDS)
             self._news.clear()
-            while self._changed:
-                if (room := self._changed.pop()).phase in _BETWEEN_ROUNDS:
+            changed, self._changed = self._changed, set()
+            for room in changed:
+                if self._rooms.get(room.id) is room and room.phase in _BETWEEN_ROUNDS:
                     self._unsaved[room.id] = self._checkpoint(room)
                 # Ticks that are due go first.
                 await asyncio.sleep(0)

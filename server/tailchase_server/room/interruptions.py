@@ -26,9 +26,12 @@ def take_up(room: Room, policy: RoomPolicy, entropy: int, now: float, *, contest
         room.drop(member, now)
 
 
-def halt(room: Room) -> None:
+def halt(room: Room, since: float) -> None:
+    """The server's trouble may have begun at `since`. Whoever dropped out earlier is not waited
+    for."""
     room.halted = True
-    room.awaited |= room.needed & room.held_until.keys()
+    cutoff = since + room.policy.seat_held
+    room.awaited |= room.needed & {one for one, until in room.held_until.items() if until >= cutoff}
     _stop_round(room, room.policy.resume_countdown)
 
 

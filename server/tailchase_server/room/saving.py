@@ -52,7 +52,9 @@ def without_spectators(room: Room) -> Room:
     others, and they join again by themselves."""
     held = {room.owner.id, *(seat.member.id for seat in room.people + room.queue if seat.member)}
     members = {number: member for number, member in room.members.items() if number in held}
-    return replace(room, members=members, explaining={})
+    # Someone who has lost their place in the queue while away is only a spectator too.
+    held_until = {number: until for number, until in room.held_until.items() if number in held}
+    return replace(room, members=members, held_until=held_until, explaining={})
 
 
 def change_ids(room: Room, new_id: Callable[[int], int]) -> dict[int, int]:

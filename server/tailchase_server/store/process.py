@@ -107,7 +107,7 @@ class StoreProcess:
             case rr.ReadCodes():
                 return saved_rooms.read_codes(self._database, request)
             case rr.FindSeat():
-                return saved_rooms.find_seat(self._database, request.identity)
+                return saved_rooms.find_seat(self._database, request)
             case rr.FindRooms():
                 found = saved_rooms.locate(self._database, request)
                 if not any(isinstance(one, rr.Taken) for one in found):

@@ -13,7 +13,7 @@ class Process(Struct, frozen=True):
 
     # Random, so it tells apart the processes that have had one address.
     run: str
-    # A node's public URL, or else the host and port on which the server listens.
+    # A node's public URL, or else the machine's name and the host and port that it listens on.
     address: str
 
 
@@ -63,6 +63,7 @@ class ReadCodes(Struct, frozen=True, tag=True):
 class FindSeat(Struct, frozen=True, tag=True):
     """Answered with the code of a saved room that waits for this player, or an empty one."""
 
+    run: str
     identity: bytes
 
 

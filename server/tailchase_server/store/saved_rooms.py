@@ -18,6 +18,7 @@ from tailchase_server.store.room_messages import (
     Checkpoint,
     Elsewhere,
     FindRooms,
+    FindSeat,
     KeepRooms,
     NotYet,
     ReadCodes,
@@ -69,11 +70,11 @@ def read_codes(database: Database, request: ReadCodes) -> list[str]:
         return list(db.scalars(sa.select(rooms.c.code).where(alike, _OPEN, ~_expired(db))))
 
 
-def find_seat(database: Database, identity: bytes) -> str:
+def find_seat(database: Database, request: FindSeat) -> str:
     with database.reading() as db:
         live = sa.select(nodes.c.run).where(nodes.c.seen_at > now(db) - SILENCE_SECONDS)
-        waits = rooms.c.awaits_players | rooms.c.run.not_in(live)
-        theirs = rooms.c.players.contains(identity.hex())
+        waits = rooms.c.awaits_players | (rooms.c.run.not_in(live) & (rooms.c.run != request.run))
+        theirs = rooms.c.players.contains(request.identity.hex())
         return db.scalar(sa.select(rooms.c.code).where(waits, theirs, ~_expired(db))) or ""
 
 
@@ -90,8 +91,9 @@ def take(database: Database, request: FindRooms) -> list[Whereabouts]:
         answers = _decide_all(db, _named(db, request).with_for_update(), request)
         taken = rooms.c.id.in_([one.id for one in answers if isinstance(one, Taken)])
         claim = {"run": request.asker.run, "address": request.asker.address, "kept_at": now(db)}
-        own = rooms.update().where(taken).values(**claim, serial=request.serial)
-        db.execute(own.values(awaits_players=True, released=False))
+        # A new serial for one that the asker has already would outdate its unsent checkpoints.
+        new = rooms.update().where(taken, rooms.c.run != request.asker.run).values(**claim)
+        db.execute(new.values(serial=request.serial, awaits_players=True, released=False))
     return answers
 
 

@@ -2,11 +2,17 @@
 
 import asyncio
 import signal
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+from types import SimpleNamespace
 
 import pytest
 
+from tailchase_server.play.moving import MovingError
+from tailchase_server.play.tokens import new_token
+from tailchase_server.recovery import finder
+from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room.saving import restore
+from tailchase_server.store.results import StoreError
 from tailchase_server.store.room_messages import KEEP_SECONDS
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.rules import known_rules
@@ -225,3 +231,49 @@ async def test_a_match_is_void_if_a_player_never_comes_back(net, data_dir):
     told = await ada.next(m.Result)
     assert (told.saved, "void" in told.note) == (False, True)
     assert stored(data_dir / "server.db") == []
+
+
+async def test_a_room_that_never_stops_changing_is_saved_all_the_same(net, data_dir):
+    server = await net.serve(store=True)
+    code = await (await net.client()).create(people=2)
+    driver = server.lobby.driver(server.lobby.find(code))
+
+    async def keep_changing():
+        while True:
+            driver.changed()
+            await asyncio.sleep(0)
+
+    net.stack.callback((changing := asyncio.create_task(keep_changing())).cancel)
+    await until(lambda: query(data_dir / "server.db", "SELECT code FROM saved_rooms"))
+    assert not changing.done()
+
+
+async def test_a_server_leaves_the_rooms_of_another_machine_with_its_address(
+    net, data_dir, monkeypatch
+):
+    first = await net.serve(store=True)
+    code = await (await net.client()).create(people=2)
+    await net.stop(first)
+    # This is how the row reads while its server runs.
+    query(data_dir / "server.db", "UPDATE saved_rooms SET released = false")
+    monkeypatch.setattr("socket.gethostname", lambda: "another-machine")
+    await net.serve(store=True, port=first.port)
+    assert (await (await net.client()).refused(m.Join(code))).code == "no_room"
+
+
+async def test_a_search_that_fails_is_tried_again_unless_the_outage_is_long(monkeypatch):
+    async def ask(*_):
+        raise StoreError("The database is down.")
+
+    async def is_told_to_retry(at):
+        monkeypatch.setattr(finder, "time", SimpleNamespace(monotonic=lambda: at))
+        with suppress(MovingError):
+            await rooms.by_token(new_token("a" * 32), None)
+            return False
+        return True
+
+    monkeypatch.setattr(finder, "_PATIENCE_SECONDS", 0.01)
+    saver = RoomSaver(SimpleNamespace(ask=ask), None, "run")
+    saver.listening_at("here")
+    rooms = finder.RoomFinder(saver, SimpleNamespace(reserved_codes=(), space=1), None)
+    assert [await is_told_to_retry(at) for at in (0, 20, 40, 1000)] == [True, True, False, True]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tailchase_server.room import interruptions, phases
 from tailchase_server.room.result import take_result
@@ -103,7 +104,7 @@ def test_a_finished_match_is_handed_in_again_and_the_next_has_a_key_of_its_own()
 
 def test_a_halted_room_lets_no_place_expire_and_then_waits_afresh():
     room = in_mid_round()
-    interruptions.halt(room)
+    interruptions.halt(room, 0)
     assert not phases.round_goes_on(room)
     assert "site" in room_state(room, 0).hold
     room.drop(BOB.id, 1)
@@ -111,6 +112,23 @@ def test_a_halted_room_lets_no_place_expire_and_then_waits_afresh():
     interruptions.end_halt(room, 1000)
     assert (room.on_hold, room.expire(1029), room.expire(1030)) == (True, [], [BOB.id])
     assert (room.on_hold, room.match.void) == (False, True)
+
+
+@pytest.mark.parametrize(("dropped_at", "awaited"), [(9, set()), (10, {BOB.id})])
+def test_a_halt_does_not_excuse_a_player_who_had_dropped_out_before(dropped_at, awaited):
+    room = in_mid_round()
+    room.drop(BOB.id, dropped_at)
+    interruptions.halt(room, since=10)
+    assert room.awaited == awaited
+
+
+def test_someone_who_lost_their_place_in_the_queue_while_away_is_not_saved():
+    room = open_room(ADA, people=1, winner_stays=True)
+    room.join(BOB, 1, 0)
+    room.drop(BOB.id, 0)
+    room.configure(ADA.id, replace(room.options, winner_stays=False), 0)
+    copy = taken_up(room)
+    assert change_ids(copy, lambda old: old + 10) == {ADA.id: ADA.id + 10}
 
 
 def test_new_ids_change_nothing_else():

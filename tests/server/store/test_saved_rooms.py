@@ -15,6 +15,7 @@ from tailchase_server.store.room_messages import (
     Checkpoint,
     Elsewhere,
     FindRooms,
+    FindSeat,
     KeepRooms,
     NotYet,
     Process,
@@ -114,6 +115,13 @@ def test_a_late_checkpoint_neither_replaces_a_newer_one_nor_reopens_a_room(datab
     assert take(database, ONE) is None
 
 
+def test_a_search_for_a_servers_own_room_does_not_outdate_its_closing(database):
+    save(database)
+    take(database, ONE, serial=7)
+    save(database, serial=6, state=None)
+    assert take(database, ONE) is None
+
+
 def test_a_room_expires_unless_it_is_kept_and_a_newer_one_is_left_alone(database):
     saved_rooms.save(database, [ROOM, replace(ROOM, id="new", code="DDDDDC", format=2)])
     assert take(database, ONE, id="new") == TooNew("new", "DDDDDC", 2)
@@ -121,7 +129,9 @@ def test_a_room_expires_unless_it_is_kept_and_a_newer_one_is_left_alone(database
     wait(database, KEEP_SECONDS - 60)
     saved_rooms.keep(database, KeepRooms(ONE.run, ("new",)))
     wait(database, 60)
-    assert (take(database, ONE), saved_rooms.find_seat(database, PLAYER)) == (None, "DDDDDC")
+    assert take(database, ONE) is None
+    seats = [saved_rooms.find_seat(database, FindSeat(one.run, PLAYER)) for one in (ONE, TWO)]
+    assert seats == ["", "DDDDDC"]
     assert saved_rooms.read_codes(database, ReadCodes(6, "C")) == ["DDDDDC"]
     saved_rooms.keep(database, KeepRooms(ONE.run, ()))
     with database.reading() as db:
