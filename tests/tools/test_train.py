@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tailchase_server.search.hunter.inputs import INPUTS
-from tailchase_server.search.hunter.weights import Goal, family_of
+from tailchase_server.search.hunter.weights import Goal, family_of, load_weights
 from tailchase_shared.game.rules import check_playable
 from tailchase_shared.game.settings import GameSettings
 from tests.boards import make_board
 from tools.train import calibration, network
-from tools.train.__main__ import train
-from tools.train.families import FAMILIES, Family, Setup
+from tools.train.__main__ import calibrate, train
+from tools.train.families import FAMILIES, Family, Series, Setup
 from tools.train.self_play import Samples, Tick, Verdict, labelled, points
 
 SMALL = Setup(GameSettings("battlesnake-constrictor", 7, 7), 3)
@@ -83,3 +83,19 @@ def test_calibration_recovers_the_odds_unless_they_fall_with_the_score(true, exp
     rows = rng.normal(size=(20_000, 2))
     results = rng.random(len(rows)) < calibration.chances(rows, np.array(true))
     assert calibration.fit(rows, results) == pytest.approx(expected, abs=0.06)
+
+
+def test_calibration_plays_each_series_on_seeds_of_its_own():
+    duel, asked = SMALL._replace(snakes=2), []
+
+    def run(play, *columns):
+        asked.extend(zip(*columns, strict=True))
+        return map(play, *columns)
+
+    series = Series(1, 20), Series(2, 30, duel)
+    family = Family({SMALL: 1}, 0, 0, Goal(), fade=0.8, calibration=series).scaled(2)
+    before = load_weights("constrictor")
+    after = calibrate(family, before, count(), run)
+    assert asked == [(20, SMALL, 0), (20, SMALL, 1), *((30, duel, seed) for seed in range(2, 6))]
+    assert after.duel.layers == before.duel.layers
+    assert after.duel.calibration != before.duel.calibration

@@ -21,7 +21,7 @@ from tailchase_server.search.hunter.inputs import INPUT_NAMES, JOINT, JointInput
 from tailchase_server.search.hunter.weights import Model, Weights, load_weights, path_of
 from tailchase_shared.files import write_atomically
 from tools.train import calibration, network, self_play
-from tools.train.families import FAMILIES, Family
+from tools.train.families import FAMILIES, Family, Series
 from tools.train.self_play import Samples
 
 # Each generation's games and nodes, as a share of the last one's.
@@ -30,8 +30,6 @@ _GENERATIONS_AFTER_PARENT = 4
 _GENERATIONS_KEPT = 3
 # In the last generation. Fitted that closely, an early one's few games would be learned by heart.
 _EPOCHS = 7
-# Calibration plays as many games as the last generation, with this many times its nodes.
-_CALIBRATION_NODES = 2
 _DECIMALS = 5
 _SEEDS_APART = 1 << 32
 
@@ -91,9 +89,13 @@ def train(family: Family, shares: Sequence[float], seeds: Iterator[int], run: Ma
 def calibrate(family: Family, weights: Weights, seeds: Iterator[int], run: Map) -> Weights:
     """Leaves out the games that only prepare the networks for another family's rules."""
     own = next(iter(family.setups)).settings.rules
-    chosen = [s for s in islice(seeds, family.games) if family.setup(s).settings.rules == own]
-    play = partial(calibration.play, weights, family.nodes * _CALIBRATION_NODES)
-    games = run(play, map(family.setup, chosen), chosen)
+    chosen = [
+        (series.nodes, setup, seed)
+        for series in family.calibration or [Series(family.games, 2 * family.nodes)]
+        for seed in islice(seeds, series.games)
+        if (setup := series.setup or family.setup(seed)).settings.rules == own
+    ]
+    games = run(partial(calibration.play, weights), *zip(*chosen, strict=True))
     terms, rivals, points = map(np.concatenate, zip(*games, strict=True))
     duel, crowd = (calibration.fit(terms[rows], points[rows]) for rows in (rivals == 1, rivals > 1))
     return replace(
@@ -113,7 +115,7 @@ def main(
     first = seed * _SEEDS_APART
     with ProcessPoolExecutor(jobs) as pool:
         for name in families or FAMILIES:
-            family = FAMILIES[name]._replace(games=round(FAMILIES[name].games * scale))
+            family = FAMILIES[name].scaled(scale)
             if learn:
                 print(f"Training {name}", flush=True)
                 weights = train(family, _GENERATIONS, count(first), pool.map)

@@ -15,6 +15,15 @@ class Setup(NamedTuple):
     snakes: int
 
 
+class Series(NamedTuple):
+    """Games that the chances are fitted to."""
+
+    games: int
+    nodes: int
+    # Without one, they are drawn from the family's mix.
+    setup: Setup | None = None
+
+
 class Family(NamedTuple):
     # Each setup, and how often it is played. The first has the family's own rules.
     setups: dict[Setup, int]
@@ -28,14 +37,22 @@ class Family(NamedTuple):
     early_fade: float = 1.0
     # The family whose networks it starts from. It then needs only the last few generations.
     parent: str | None = None
+    # Without any, it plays as many games as the last generation, with twice its nodes.
+    calibration: tuple[Series, ...] = ()
 
     def setup(self, seed: int) -> Setup:
         return Random(seed).choices(list(self.setups), list(self.setups.values()))[0]
+
+    def scaled(self, scale: float) -> "Family":
+        """The same, with that many times the games."""
+        calibration = tuple(s._replace(games=round(s.games * scale)) for s in self.calibration)
+        return self._replace(games=round(self.games * scale), calibration=calibration)
 
 
 _STANDARD = GameSettings("battlesnake", 11, 11)
 _CONSTRICTOR = replace(_STANDARD, rules="battlesnake-constrictor")
 _DEFAULT = GameSettings()
+_SMALL = replace(_DEFAULT, width=11, height=11)
 
 _BATTLESNAKE_GOAL = Goal(impatience=0.002, appetite=0.07)
 # With no walls to trap against, games turn on a long race for food.
@@ -79,8 +96,8 @@ FAMILIES = {
             Setup(replace(_DEFAULT, food=5, max_ticks=400), 3): 5,
             Setup(replace(_DEFAULT, wrap=True, max_ticks=600), 2): 4,
             Setup(with_map(_DEFAULT, "rooms"), 2): 4,
-            Setup(replace(_DEFAULT, width=11, height=11), 2): 20,
-            Setup(replace(_DEFAULT, width=11, height=11), 4): 15,
+            Setup(_SMALL, 2): 20,
+            Setup(_SMALL, 4): 15,
             Setup(replace(_DEFAULT, width=20, height=20, max_ticks=600), 3): 5,
         },
         games=200,
@@ -95,6 +112,9 @@ FAMILIES = {
         ),
         fade=0.8,
         early_fade=0.85,
+        # A game gives one result however long it is, so a fit to a few hundred is far off. On a
+        # small board a shallow search traps its own long snake, which hides what a lead is worth.
+        calibration=(Series(1200, 140), Series(500, 600, Setup(_SMALL, 2))),
     ),
     "constrictor": Family(
         {

@@ -33,6 +33,8 @@ def terms(board: Board, seat: int, score: int) -> list[float]:
     lead = board.snakes[seat].length - longest
     limit = rule_set(board.settings.rules).tick_limit(board) or math.inf
     meals_left = (limit - board.tick) / (_TICKS_A_MEAL * (grid.width + grid.height))
+    # The tick limit decides a game only if the snakes still have room when it comes.
+    room_at_limit = max(1 - crowding - meals_left / grid.playable, 0)
     small = _HALF_BOARD / (_HALF_BOARD + grid.playable)
     edge, length_edge = math.tanh(log_odds), lead / (abs(lead) + _HALF_LEAD)
     return [
@@ -46,8 +48,10 @@ def terms(board: Board, seat: int, score: int) -> list[float]:
         length_edge * small,
         length_edge * (1 - small),
         # Who eats next is close to a coin toss, so a lead lasts by the square root of time.
-        math.asinh(lead / math.sqrt(meals_left + 1)),
+        room_at_limit * math.asinh(lead / math.sqrt(meals_left + 1)),
         log_odds * abs(log_odds),
+        # The score says who eats next, which matters more as time runs out.
+        room_at_limit * edge / math.sqrt(meals_left + 1),
     ]
 
 

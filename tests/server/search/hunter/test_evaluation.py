@@ -103,6 +103,15 @@ def test_a_higher_score_is_a_better_chance(settings, snakes):
         assert all(lower < higher for lower, higher in pairwise(chances))
 
 
+def test_time_counts_only_where_the_snakes_can_last_until_the_limit():
+    def when_ahead(size, tick):
+        board = make_board([(2, 0), (1, 0), (0, 0)], [(0, 5)], size=size, tick=tick)
+        return chance_of_winning(load_weights("survival"), board, 0, 0)
+
+    assert 0.5 < when_ahead((38, 18), 0) < when_ahead((38, 18), 500) < when_ahead((38, 18), 1490)
+    assert 0.5 < when_ahead((11, 11), 0) == when_ahead((11, 11), 500) < when_ahead((11, 11), 1490)
+
+
 def test_weights_for_other_inputs_are_refused():
     stale = path_of("survival").read_bytes().replace(b'"my room"', b'"my space"')
     with pytest.raises(msgspec.ValidationError, match="train them again"):
