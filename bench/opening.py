@@ -6,6 +6,7 @@ refuses must still keep time. docs/benchmarks.md defines each figure.
 
 import socket
 import statistics
+import time
 from collections import Counter
 from contextlib import ExitStack, closing, nullcontext
 from enum import StrEnum
@@ -16,13 +17,15 @@ import typer
 
 from bench.crowd import Client, Crowd, Onlooker
 from bench.load import BOT_DUEL, DUEL, LATENESS_TARGET, print_headings, print_row
-from bench.served import CHECKOUT, LIMITS, PLENTY, cpu, quantile, serving, source_of
+from bench.served import CHECKOUT, LIMITS, PLENTY, cpu, serving, source_of
 from tailchase_server.cli.open_files import allow_open_files
+from tailchase_server.play.overload import TOO_BUSY
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
 
 FEW, MANY = 30, 3000
 RATIO_TARGET = 1.2
+_IN_TIME_TARGET = 0.99
 _LIMITS = (*LIMITS, "bots")
 # They wait for a second person, so the server's time goes to the rooms that are being opened.
 _IDLE = RoomOptions(people=2, speed=1)
@@ -103,14 +106,19 @@ class Among:
 
     def cost(self, asker, request):
         """The server's seconds for the request, and for closing the room that it opened."""
-        before = loop_seconds(self._server)
+        before, began = loop_seconds(self._server), time.monotonic()
         asker.listing = None
         asker.send(request)
         self._crowd.run_until(lambda: asker.joined or asker.refusal or asker.listing)
         self._leave(asker)
         # The system adds up a thread's time when it goes to sleep.
         self._crowd.run_for(0.002)
-        return loop_seconds(self._server) - before
+        after, ended = loop_seconds(self._server), time.monotonic()
+        # The server pings each silent owner every 3 s, so among 3,000 some fall in any request's
+        # time. What it spends in as long a time without a request is therefore taken off.
+        self._crowd.run_for(ended - began)
+        upkeep = (loop_seconds(self._server) - after) / (time.monotonic() - ended)
+        return after - before - upkeep * (ended - began)
 
     def _leave(self, asker):
         if asker.refusal:
@@ -134,7 +142,6 @@ def compare_costs(source):
                 askers = [(among, among.opener()) for among in both]
                 # The servers take turns, so that the machine's other work weighs on both alike.
                 costs += ([its.cost(one, request) for its, one in askers] for _ in range(_ROUNDS))
-            # A mean would include the upkeep of 3,000 connections, which no request causes.
             few, many = map(statistics.median, zip(*costs, strict=True))
             ratios.append(many / few)
             print_row(name, f"{1e6 * few:,.0f} µs", f"{1e6 * many:,.0f} µs", f"{many / few:.2f}")
@@ -144,6 +151,9 @@ def compare_costs(source):
 def open_duels(crowd, port, spectators):
     """Ask for a batch of duels, a third of them against a bot. Returns how many opened."""
     owners = ask(crowd, port, [m.Create(options) for options in _DUELS])
+    for refusal in (owner.refusal for owner in owners if owner.refusal):
+        if refusal.message != TOO_BUSY:
+            raise SystemExit(f"Another limit came first: {refusal.message}")
     rooms = [owner.joined for owner in owners if owner.joined]
     crowd.enter(port, [m.Join(room.code) for room in rooms if room.options.people == 2])
     crowd.enter(port, [m.Join(room.code, 0) for room in rooms * spectators], kind=Onlooker)
@@ -151,7 +161,7 @@ def open_duels(crowd, port, spectators):
 
 
 def until_refused(name, gap, spectators, seconds):
-    """Open rooms until one is refused. Print how the server then keeps time, and say if it does."""
+    """Open rooms until one is refused. Say whether the server kept time, until then and after."""
     with (
         serving("--no-precompile", limits=_LIMITS) as server,
         closing(Crowd(pinging=True)) as crowd,
@@ -167,12 +177,10 @@ def until_refused(name, gap, spectators, seconds):
         used = cpu(server.process) - used
         (busy,) = server.samples("loop_busy_ratio")
         late = Counter(server.lateness()) - before
-    p99, in_time = quantile(late, 0.99), late[LATENESS_TARGET] / max(late.values())
-    shares = f"{used / seconds:.0%}", f"{busy.value:.0%}"
-    print_row(
-        name, rooms, f"{rooms * spectators:,}", *shares, f"≤ {1000 * p99:g} ms", f"{in_time:.2%}"
-    )
-    return p99 <= LATENESS_TARGET
+    in_time = [ticks[LATENESS_TARGET] / max(ticks.values()) for ticks in (before, late)]
+    shares = f"{used / seconds:.0%}", f"{busy.value:.0%}", *(f"{one:.2%}" for one in in_time)
+    print_row(name, rooms, f"{rooms * spectators:,}", *shares)
+    return min(in_time) >= _IN_TIME_TARGET
 
 
 def main(
@@ -186,7 +194,9 @@ def main(
         with source_of(commit) if commit else nullcontext(CHECKOUT) as source:
             met.append(compare_costs(source) <= RATIO_TARGET)
     if part is not Part.COST:
-        print_headings("Rooms come|Rooms taken|Spectators|Server CPU|Busy|Late p99|Within 10 ms")
+        print_headings(
+            "Rooms come|Rooms taken|Spectators|Server CPU|Busy|In time while filling|When full"
+        )
         met += [until_refused(*arrivals, seconds) for arrivals in ARRIVALS]
     if not all(met):
         raise SystemExit("A target was missed.")

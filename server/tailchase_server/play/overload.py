@@ -31,7 +31,7 @@ EXPECTED_SECONDS = 10.0
 _EPISODE_GAP_SECONDS = 60.0
 _SCHEDULER_FIGURES = Path("/proc/thread-self/schedstat")
 _REFUSING = "Refusing new rooms: the server is %.0f%% busy, and its newest rooms will add %.0f%%."
-_TOO_BUSY = "The server is too busy for another room. Join one, or try again later."
+TOO_BUSY = "The server is too busy for another room. Join one, or try again later."
 
 
 def busy_seconds() -> float:
@@ -74,7 +74,7 @@ class Overload:
 
     def check(self) -> None:
         if self.refusing:
-            raise RefusedError(Reason.FULL, _TOO_BUSY)
+            raise RefusedError(Reason.FULL, TOO_BUSY)
 
     def opened(self, room: Room) -> None:
         options = room.options
