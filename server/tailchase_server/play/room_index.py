@@ -19,7 +19,8 @@ class _Counted(NamedTuple):
 
     owner: Member
     members: int
-    options: RoomOptions
+    # The options that `bots` was worked out from, if its bots count.
+    options: RoomOptions | None
     bots: BotUse
 
 
@@ -65,20 +66,13 @@ class RoomIndex:
         return self.bots - self._counted[room].bots
 
     def add(self, room: Room) -> None:
-        bots = self._bot_use(room.options)
-        self.bots += bots
-        self._count(room, bots)
+        self._count(room, None, BotUse())
 
     def changed(self, room: Room) -> None:
         """Call this after any transition. It ignores a room that has been removed."""
-        if room not in self._counted:
-            return
-        before = self._uncount(room)
-        bots = before.bots
-        if room.options is not before.options:
-            bots = self._bot_use(room.options)
-            self.bots = self.bots - before.bots + bots
-        self._count(room, bots)
+        if room in self._counted:
+            before = self._uncount(room)
+            self._count(room, before.options, before.bots)
 
     def remove(self, room: Room) -> None:
         self.bots -= self._uncount(room).bots
@@ -87,8 +81,12 @@ class RoomIndex:
         for rooms in self._listed.values():
             rooms.pop(room, None)
 
-    def _count(self, room: Room, bots: BotUse) -> None:
-        self._counted[room] = counted = _Counted(room.owner, len(room.members), room.options, bots)
+    def _count(self, room: Room, last_options: RoomOptions | None, last_bots: BotUse) -> None:
+        options, bots = None if _is_paired(room) else room.options, last_bots
+        if options is not last_options:
+            bots = BotUse() if options is None else self._bot_use(options)
+            self.bots = self.bots - last_bots + bots
+        self._counted[room] = counted = _Counted(room.owner, len(room.members), options, bots)
         self._tally(counted, 1)
         _select(self.quick, room, _awaits_rival(room) or None)
         _select(self.seekers, room, _seeker(room))
@@ -107,6 +105,12 @@ class RoomIndex:
         self.members += sign * counted.members
         _step(self.by_address, counted.owner.address, sign)
         _step(self.by_identity, counted.owner.identity, sign)
+
+
+def _is_paired(room: Room) -> bool:
+    """Such a quick match seldom needs its substitute. Counting it would make `max_bots` a limit on
+    matches between people."""
+    return room.quick and not room.free_seats and not any(seat.bot for seat in room.seats)
 
 
 def _awaits_rival(room: Room) -> bool:

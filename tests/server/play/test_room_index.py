@@ -43,7 +43,10 @@ def check(lobby):
     # As dicts, because counters are equal even if one of them keeps its zeros for ever.
     assert dict(index.by_address) == dict(Counter(room.owner.address for room in rooms))
     assert dict(index.by_identity) == dict(Counter(room.owner.identity for room in rooms))
-    assert index.bots == sum((BotUse.of(room.options, ROSTER) for room in rooms), BotUse())
+    full = [room for room in rooms if room.quick and len(room.people) == 2]
+    paired = [room for room in full if all(seat.bot is None for seat in room.seats)]
+    with_bots = (room for room in rooms if room not in paired)
+    assert index.bots == sum((BotUse.of(room.options, ROSTER) for room in with_bots), BotUse())
     alone = [room for room in rooms if room.warming_up and not room.locked]
     present = {room: seat.member.id for room in alone for seat in room.people if not seat.away}
     assert index.seekers == present
