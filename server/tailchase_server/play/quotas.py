@@ -1,5 +1,6 @@
 """Whether a new room may open."""
 
+import logging
 import time
 from collections import Counter
 
@@ -17,6 +18,12 @@ from tailchase_shared.game.daily.days import check_begun, parse_day
 from tailchase_shared.protocol.dial_in import MAX_CHALLENGES
 from tailchase_shared.protocol.messages import Reason, RefusedError
 from tailchase_shared.protocol.rooms import RoomOptions
+
+log = logging.getLogger(__name__)
+
+_LOG_GAP_SECONDS = 60.0
+_JOIN_ONE = "Join one, or try again later."
+_FEWER_BOTS = "Try fewer or easier bots, a lower speed, or again later."
 
 
 class RoomLimits(Struct, frozen=True):
@@ -42,6 +49,8 @@ class Quotas:
         pool has no time for, and daily courses that it would have to draw."""
         self._limits, self._roster, self._pool, self._shared = limits, roster, pool, shared
         self._connected = connected
+        # For each limit, when a refusal may next be logged.
+        self._quiet_until: dict[str, float] = {}
 
     def check_options(self, options: RoomOptions) -> None:
         """Raise SettingsError unless every line-up these options allow can be played."""
@@ -76,14 +85,16 @@ class Quotas:
         """Raise RefusedError if one more room would pass a limit."""
         limits, member = self._limits, creator.member
         if not self.space(rooms):
-            raise _full(f"The server has its limit of {limits.max_rooms} rooms.")
+            raise self._full("max_rooms", f"The server has its limit of {limits.max_rooms} rooms.")
         # A room counts against its present owner, since nobody can close one that they have left.
         given_up = int(creator.room is not None and creator.room.owner.id == member.id)
         if rooms.by_address[member.address] - given_up >= limits.max_rooms_per_address:
-            raise _full(f"Your address has its limit of {limits.max_rooms_per_address} rooms.")
+            problem = f"Your address has its limit of {limits.max_rooms_per_address} rooms."
+            raise self._full("max_rooms_per_address", problem)
         own = rooms.by_identity[member.identity] - given_up
         if member.identity is not None and own >= limits.max_rooms_per_client:
-            raise _full(f"You have your limit of {limits.max_rooms_per_client} rooms open.")
+            problem = f"You have your limit of {limits.max_rooms_per_client} rooms open."
+            raise self._full("max_rooms_per_client", problem)
         self.check_bots(rooms.bots, wanted)
 
     def check_bots(self, others: BotUse, wanted: RoomOptions) -> None:
@@ -92,14 +103,14 @@ class Quotas:
         if not own.weight:
             return
         if own.weight + others.weight > limit or own.ai_only + others.ai_only > limit // 2:
-            raise _full("The server has no AI time to spare for another room.")
+            raise self._full("max_bots", "The server has no AI time to spare for another room.")
         if self._shared and not self._pool.has_time_for(own.demands, others.demands):
-            raise RefusedError(
-                Reason.FULL,
-                "The server is too busy to play those bots at their full strength. "
-                "Try fewer or easier bots, a lower speed, or again later.",
-            )
+            problem = "The server is too busy to play those bots at their full strength."
+            raise self._full("workers", problem, _FEWER_BOTS)
 
-
-def _full(message: str) -> RefusedError:
-    return RefusedError(Reason.FULL, f"{message} Join one, or try again later.")
+    def _full(self, limit: str, problem: str, advice: str = _JOIN_ONE) -> RefusedError:
+        """`limit` is the option that the host would have to raise."""
+        if (now := time.monotonic()) >= self._quiet_until.get(limit, now):
+            self._quiet_until[limit] = now + _LOG_GAP_SECONDS
+            log.warning('A room was refused because of the option %s: "%s"', limit, problem)
+        return RefusedError(Reason.FULL, f"{problem} {advice}")
