@@ -6,10 +6,12 @@ payload, and can be written straight to the transport.
 """
 
 import asyncio
+import os
 import socket
 import struct
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from websockets.asyncio.server import ServerConnection
 from websockets.protocol import OPEN
@@ -37,16 +39,64 @@ def header(size: int) -> bytes:
     return struct.pack("!BBQ", _BINARY, _SHORT + 1, size)
 
 
+class Outlet:
+    """All that a room touches to send a tick to one client.
+
+    Among thousands of connections, much of a frame's cost is in fetching their objects from memory.
+    So this one is small, and writes to a plain socket itself while its transport holds nothing.
+    """
+
+    __slots__ = ("_descriptor", "_direct", "_transport", "writable")
+
+    def __init__(self) -> None:
+        # Open, and keeping up.
+        self.writable = self._direct = False
+        self._descriptor: int | None = None
+
+    def attach(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        if os.name == "posix" and transport.get_extra_info("sslcontext") is None:
+            self._descriptor = transport.get_extra_info("socket").fileno()
+
+    def review(self, *, writable: bool) -> None:
+        """Call this after each write to the transport, and before its socket is closed."""
+        self.writable = writable and not self._transport.is_closing()
+        self._direct = self.writable and not self._transport.get_write_buffer_size()
+
+    def offer(self, frame: bytes) -> bool:
+        if not self.writable:
+            return False
+        size = len(frame)
+        data = (_SHORT_HEADERS[size] if size < _SHORT else header(size)) + frame
+        if self._direct and self._descriptor is not None:
+            try:
+                data = data[os.write(self._descriptor, data) :]
+            except OSError:
+                # The transport meets the same error, and deals with it.
+                self._direct = False
+        if data:
+            self._transport.write(data)
+            self.review(writable=self.writable)
+        return True
+
+
 class FrameWriter(ServerConnection):
     """A websocket whose sends never wait, and whose unsent data is bounded."""
 
     on_writable: Callable[[], None] | None = None
-    # Open, and keeping up. It is kept and not computed, because every frame asks.
-    writable = False
     _cut: asyncio.TimerHandle | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.outlet = Outlet()
+
+    @property
+    def writable(self) -> bool:
+        return self.outlet.writable
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
+        self.outlet.attach(self.transport)
         self.transport.set_write_buffer_limits(HIGH_WATER_BYTES, 0)
         with suppress(OSError):
             raw = transport.get_extra_info("socket")
@@ -54,7 +104,8 @@ class FrameWriter(ServerConnection):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self.writable, self.on_writable = False, None
+        self.outlet.review(writable=False)
+        self.on_writable = None
         if self._cut is not None:
             self._cut.cancel()
 
@@ -74,14 +125,12 @@ class FrameWriter(ServerConnection):
             self.loop.call_soon(self.on_writable)
 
     def offer(self, frame: bytes) -> bool:
-        if self.writable:
-            size = len(frame)
-            self.transport.write((_SHORT_HEADERS[size] if size < _SHORT else header(size)) + frame)
-            return True
-        return False
+        return self.outlet.offer(frame)
 
     def deliver(self, frame: bytes) -> None:
-        self._write(header(len(frame)) + frame)
+        if not self.outlet.offer(frame):
+            self._write(header(len(frame)) + frame)
+        self.cut_if_overfull()
 
     def send_ping(self) -> None:
         """Any living client answers it."""
@@ -100,9 +149,10 @@ class FrameWriter(ServerConnection):
             self.transport.abort()
 
     def _review(self) -> None:
-        self.writable = not self.paused and self.protocol.state is OPEN
+        self.outlet.review(writable=not self.paused and self.protocol.state is OPEN)
 
     def _write(self, data: bytes) -> None:
         if self.protocol.state is OPEN and not self.transport.is_closing():
             self.transport.write(data)
+            self._review()
             self.cut_if_overfull()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 
 from tailchase_server import metrics
-from tailchase_server.play.client import Client
+from tailchase_server.play.client import Client, Outlet
 from tailchase_server.play.clock import Throttle
 from tailchase_server.room.room import Room
 from tailchase_server.room.seats import Member
@@ -36,6 +36,8 @@ class Broadcaster:
         self.clients: dict[int, Client] = {}
         self._diffs: list[Diff] = []
         self._behind: set[Client] = set()
+        # Those of the clients who are not behind, or None if that may have changed.
+        self._outlets: dict[Outlet, Client] | None = None
         self._spectators_emotes = TokenBucket(
             _SPECTATORS_EMOTES_PER_SECOND, _SPECTATORS_EMOTE_BURST
         )
@@ -44,7 +46,7 @@ class Broadcaster:
     def catch_up(self, client: Client) -> None:
         """Send a member the room's state and board, and all that follows."""
         self.clients[client.id] = client
-        self._behind.add(client)
+        self._fall_behind(client)
         self.retry()
 
     def retry(self) -> None:
@@ -55,10 +57,11 @@ class Broadcaster:
     def forget(self, client: Client) -> None:
         del self.clients[client.id]
         self._behind.discard(client)
+        self._outlets = None
 
     def show_new_board(self) -> None:
         self.state.cancel()
-        self._behind.update(self.clients.values())
+        self._fall_behind(*self.clients.values())
         self.retry()
 
     def add(self, diff: Diff) -> None:
@@ -66,22 +69,36 @@ class Broadcaster:
 
     async def flush(self) -> None:
         """Send the diffs added since the last flush, in one frame."""
-        if not self._diffs or self.flush_at_once():
+        if not self._diffs or self.flush_at_once(frame := self.ticks_frame()):
             return
-        frame, clients = self._ticks_frame(), list(self.clients.values())
+        clients = list(self.clients.values())
         for start in range(0, len(clients), _SENDS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
             self._offer(clients[start : start + _SENDS_AT_ONCE], frame)
         self._flushed()
 
-    def flush_at_once(self) -> bool:
-        """Flush one diff or more, and say so, unless the room is too large to do it in one go."""
+    def flush_at_once(self, frame: bytes) -> bool:
+        """Flush by sending `ticks_frame()`, and say so, unless the room is too large for one go."""
         if len(self.clients) > _SENDS_AT_ONCE:
             return False
-        self._offer(self.clients.values(), self._ticks_frame())
+        if (outlets := self._outlets) is None:
+            current = (one for one in self.clients.values() if one not in self._behind)
+            outlets = {one.connection.outlet: one for one in current if one.connection}
+            self._outlets = outlets
+        for outlet in outlets:
+            if not outlet.offer(frame):
+                self._outlets = None
+                self._offer([outlets[outlet]], frame)
         self._flushed()
         return True
+
+    def ticks_frame(self) -> bytes:
+        """For the diffs added since the last flush, of which there must be some."""
+        board, diffs = self._room.board, self._diffs
+        assert board is not None
+        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
+        return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
 
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
@@ -101,11 +118,9 @@ class Broadcaster:
         """Send reasoning to everyone, whether or not they asked for it."""
         self._offer(list(self.clients.values()), reasoning)
 
-    def _ticks_frame(self) -> bytes:
-        board, diffs = self._room.board, self._diffs
-        assert board is not None
-        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
-        return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
+    def _fall_behind(self, *clients: Client) -> None:
+        self._behind.update(clients)
+        self._outlets = None
 
     def _flushed(self) -> None:
         self._diffs.clear()
@@ -119,7 +134,7 @@ class Broadcaster:
             if connection is None or client.room is not room or client in behind:
                 continue
             if not connection.offer(frame):
-                behind.add(client)
+                self._fall_behind(client)
                 metrics.SKIPS.inc()
 
     def _send_state(self) -> None:
@@ -135,6 +150,7 @@ class Broadcaster:
             for client in ready:
                 client.deliver(frame)
         self._behind.difference_update(ready)
+        self._outlets = None
 
     def _state_gap(self) -> float:
         return max(_STATE_GAP_SECONDS, _STATE_GAP_PER_MEMBER * len(self.clients))

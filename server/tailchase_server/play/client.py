@@ -13,8 +13,16 @@ from tailchase_shared.protocol.messages import FIRST_RULES, Message, RefusedErro
 new_member_id = count(1).__next__
 
 
+class Outlet(Protocol):
+    def offer(self, frame: bytes) -> bool:
+        """As its connection's `offer`, but quicker."""
+
+
 class Connection(Protocol):
     """The way to a client. Nothing here waits."""
+
+    @property
+    def outlet(self) -> Outlet: ...
 
     @property
     def writable(self) -> bool:

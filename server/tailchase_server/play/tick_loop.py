@@ -133,11 +133,12 @@ class LiveTickLoop(TickLoop):
             metrics.TICK_LATENESS.observe(lateness)
         elif not self._room.paused and phases.round_goes_on(self._room):
             self._diff = self._tick()
+            self._frame = self._broadcaster.ticks_frame()
         return self._diff is not None
 
     def _send(self) -> bool:
         metrics.TICK_LATENESS.observe(self._clock.lateness)
-        return self._broadcaster.flush_at_once()
+        return self._broadcaster.flush_at_once(self._frame)
 
     def _think_if_routine(self) -> bool:
         room, diff = self._room, self._diff
