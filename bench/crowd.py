@@ -56,7 +56,7 @@ class Client(Listener):
     def __init__(self, port, name, request):
         super().__init__(port)
         self._opening = [m.Hello(m.PROTOCOL_VERSION, name, secret=os.urandom(32)), request]
-        self._request, self._refused_at = request, None
+        self._request, self._refused_at, self.refusals = request, None, []
         self._unread = b""
         self.joined = self.board = self._seat = None
         self.ticks = self.frames = self.turns = self.checked = self.wrong = 0
@@ -111,6 +111,7 @@ class Client(Listener):
                     if message.phase is Phase.FINISHED and not message.seats[self._seat].ready:
                         self.send(m.Ready())
             case m.Error(code=m.Reason.FULL, request="create"):
+                self.refusals.append(message.message)
                 self._refused_at = time.monotonic()
             case m.Error() | m.Left():
                 raise RuntimeError(message)
@@ -198,7 +199,12 @@ class Crowd:
                 self.add(kind(port, f"client {number}", request))
                 for number, request in enumerate(requests[start : start + at_once], start)
             ]
-            self.run_until(partial(_have_entered, batch))
+            try:
+                self.run_until(partial(_have_entered, batch))
+            except TimeoutError as error:
+                for refusal in {refusal for client in batch for refusal in client.refusals}:
+                    error.add_note(refusal)
+                raise
             clients += batch
             self._pings += batch if self._pinging else []
         return clients

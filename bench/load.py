@@ -54,6 +54,7 @@ class Load:
         self.clients = crowd.enter(port, [m.Create(BOT_DUEL)] * round(rooms / 3))
         codes = [owner.joined.code for owner in self.clients]
         more_codes, players = open_rooms(crowd, port, rooms - len(codes))
+        self._owners = self.clients + players[: len(more_codes)]
         codes = sorted(codes + more_codes)
         self.spectators = rooms * SPECTATORS // ROOMS
         joins = [m.Join(codes[0 if together else n % rooms], 0) for n in range(self.spectators)]
@@ -67,7 +68,8 @@ class Load:
             server=cpu(self.server.process),
             children=self.server.children_cpu(),
             clients=time.process_time(),
-            **{field: total(self.clients, field) for field in ("frames", "ticks", "turns")},
+            played=total(self._owners, "ticks"),
+            **{field: total(self.clients, field) for field in ("frames", "turns")},
         )
 
     def from_metrics(self):
@@ -89,6 +91,7 @@ def measure(crowd, loads, seconds):
     gains = [load.counters() - then for load, then in zip(loads, before, strict=True)]
     for load, then, gain in zip(loads, reported, gains, strict=True):
         gain.update(load.from_metrics() - then)
+        crowd.run_until(partial(total, load.clients, "checked"))
         if total(load.clients, "wrong"):
             raise SystemExit("A client's board differed from the server's.")
     return gains
@@ -113,12 +116,12 @@ def hold(rooms, seconds, *, together=False):
     print_row(
         rooms,
         f"{load.spectators:,}{' in one room' * together}",
-        f"{gain['frames'] / gain['seconds']:,.0f}",
+        *(f"{gain[what] / gain['seconds']:,.0f}" for what in ("played", "frames")),
         *(f"≤ {1000 * quantile(late, share):g} ms" for share in (0.5, 0.99)),
         f"{late.get(LATENESS_TARGET, 0) / max(late.values()):.2%}",
         *(f"{gain[whose] / gain['seconds']:.0%}" for whose in ("server", "children", "clients")),
         f"{gain['late moves']:.0f} of {gain['moves']:,.0f}",
-        f"{total(load.clients, 'checked'):,}",
+        sum(bool(client.refusals) for client in load.clients),
     )
     return quantile(late, 0.99) <= LATENESS_TARGET
 
@@ -158,8 +161,8 @@ def main(
         met = ratio <= RATIO_TARGET or not against.startswith(FIRST_RELEASE)
     else:
         print_headings(
-            "Rooms|Spectators|Frames/s|Late p50|Late p99|Within 10 ms|Server CPU|Children's CPU"
-            "|Clients' CPU|Bots' late moves|Checksums matched"
+            "Rooms|Spectators|Ticks/s|Frames/s|Late p50|Late p99|Within 10 ms|Server CPU|Children's CPU"
+            "|Clients' CPU|Bots' late moves|Rooms that had to wait"
         )
         if rooms:
             met = hold(rooms, seconds)

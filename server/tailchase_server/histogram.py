@@ -30,10 +30,10 @@ class SecondsHistogram(Collector):
             self._series[()] = _empty_series()
         registry.register(self)
 
-    def observe(self, seconds: float, *labels: str) -> None:
+    def observe(self, seconds: float, *labels: str, times: int = 1) -> None:
         series = self._series[labels]
-        series[bisect_left(_BOUNDS, seconds)] += 1
-        series[-1] += seconds
+        series[bisect_left(_BOUNDS, seconds)] += times
+        series[-1] += seconds * times
 
     def collect(self) -> Iterator[HistogramMetricFamily]:
         family = HistogramMetricFamily(self._name, self._description, labels=self._labels)

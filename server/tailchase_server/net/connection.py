@@ -89,7 +89,7 @@ class ClientConnection(FrameWriter):
     def process_event(self, event: Event) -> None:
         if isinstance(event, Frame):
             self._unparsed -= len(header(len(event.data))) + _MASK_BYTES + len(event.data)
-            if event.opcode in (BINARY, TEXT):
+            if event.opcode in (BINARY, TEXT, CONT):
                 # No later message may overtake this one.
                 self._shortcut = None
         if isinstance(event, Frame) and event.opcode is CONT:

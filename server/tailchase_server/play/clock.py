@@ -55,6 +55,11 @@ class SharedClock:
         """For a stage to read. It includes the wait behind the other clocks in the slot."""
         return self._loop.time() - self._deadline
 
+    def ticks_lost(self, lateness: float) -> int:
+        """Making up for a stall would mean a burst of ticks. Whole periods are written off, so that
+        rooms stay spread over the slots."""
+        return round(lateness * self._speed) if lateness > _TIMER_SLACK else 0
+
     def restart(self) -> None:
         self._deadline = self._loop.time()
 
@@ -72,11 +77,7 @@ class SharedClock:
             self._stages = ()
 
     def _wait(self, now: float) -> None:
-        # Making up for a stall would mean a burst of ticks. Whole periods are written off, so that
-        # rooms stay spread over the slots.
-        lateness = now - self._deadline
-        lost = round(lateness * self._speed) if lateness > _TIMER_SLACK else 0
-        self._slot += (1 + lost) * self._slots_in_period
+        self._slot += (1 + self.ticks_lost(now - self._deadline)) * self._slots_in_period
         deadline = self._deadline = self._slot / (self._speed * self._slots_in_period)
         if deadline not in self._slots:
             self._slots[deadline] = []
@@ -98,8 +99,10 @@ class SharedClock:
             if stage >= len(self._stages) or self._stages[stage]():
                 return True
         except Exception as error:
-            self._stopped.set_exception(error)
-        else:
+            if not self._stopped.done():
+                self._stopped.set_exception(error)
+        # A stage may have cancelled its own task.
+        if not self._stopped.done():
             self._stopped.set_result(None)
         return False
 

@@ -129,16 +129,18 @@ class LiveTickLoop(TickLoop):
 
     def _play(self) -> bool:
         self._diff = None
-        if (lateness := self._clock.lateness) > _FROZEN_SECONDS:
-            metrics.TICK_LATENESS.observe(lateness)
+        if self._clock.lateness > _FROZEN_SECONDS:
+            self._note_lateness()
         elif not self._room.paused and phases.round_goes_on(self._room):
             self._diff = self._tick()
             self._frame = self._broadcaster.ticks_frame()
         return self._diff is not None
 
     def _send(self) -> bool:
-        metrics.TICK_LATENESS.observe(self._clock.lateness)
-        return self._broadcaster.flush_at_once(self._frame)
+        self._sent = self._broadcaster.flush_at_once(self._frame)
+        if self._sent:
+            self._note_lateness()
+        return self._sent
 
     def _think_if_routine(self) -> bool:
         room, diff = self._room, self._diff
@@ -150,7 +152,9 @@ class LiveTickLoop(TickLoop):
         return True
 
     async def _follow_up(self) -> None:
-        await self._broadcaster.flush()
+        if not self._sent:
+            await self._broadcaster.flush()
+            self._note_lateness()
         if self._match.starved and not self._starved:
             metrics.STARVED_MATCHES.inc()
             self._broadcaster.notify(_STARVED)
@@ -159,6 +163,11 @@ class LiveTickLoop(TickLoop):
             await self._hurry(thinking)
         if self._room.speed != self._speed:
             self._on_change()
+
+    def _note_lateness(self) -> None:
+        """The ticks that a stall costs count as late too, or a long one would hardly show."""
+        lateness = self._clock.lateness
+        metrics.TICK_LATENESS.observe(lateness, times=1 + self._clock.ticks_lost(lateness))
 
     def _think_ahead(self) -> list[asyncio.Future[Any]]:
         room, board, thinking = self._room, self._board, []

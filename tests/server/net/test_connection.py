@@ -81,6 +81,13 @@ async def test_a_payload_that_looks_like_a_frame_is_not_taken_for_one(reader):
     assert (reader.messages, reader.shortcuts) == ([inner], 0)
 
 
+async def test_nothing_overtakes_a_message_whose_last_fragment_has_just_come(reader):
+    await reader.feed(masked(b"s1") + masked(b"s", fin=False))
+    await reader.feed(masked(b"2", Opcode.CONT), masked(b"q3"))
+    await until(lambda: len(reader.messages) == 3)
+    assert reader.messages == [b"s1", b"s2", b"q3"]
+
+
 async def test_the_rate_limit_holds_for_the_shortcut_too(reader):
     while not reader.connection.refused and reader.shortcuts < 100 * FRAME_BURST:
         reader.connection.data_received(masked(b"q"))

@@ -91,6 +91,7 @@ def test_a_clock_that_fails_or_is_cancelled_does_not_stop_the_others_in_its_slot
         ticks = []
         failing = asyncio.create_task(SharedClock().run(10, lambda: 1 / 0))
         cancelled = asyncio.create_task(SharedClock().run(10, lambda: ticks.append(1)))
+        closing = asyncio.create_task(SharedClock().run(10, lambda: not closing.cancel()))
         asyncio.get_running_loop().call_later(0.05, cancelled.cancel)
         times, _ = await tick_times(10, 3)
         return len(times), type(failing.exception()), ticks
