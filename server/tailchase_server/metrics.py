@@ -11,6 +11,7 @@ LOOP_BUSY = Gauge(
     "The share of the last seconds in which the event loop ran or waited for a processor.",
 )
 OVERLOADED = Gauge("tailchase_overloaded", "Whether new rooms are refused for lack of time.")
+ROOMS_REFUSED = Counter("tailchase_rooms_refused", "Rooms that a limit kept out.", ["limit"])
 ROOM_FAILURES = Counter("tailchase_room_failures", "Rooms ended by an exception.")
 TICK_LATENESS = SecondsHistogram(
     "tailchase_tick_lateness_seconds",

@@ -74,6 +74,7 @@ class Overload:
 
     def check(self) -> None:
         if self.refusing:
+            metrics.ROOMS_REFUSED.labels("busy").inc()
             raise RefusedError(Reason.FULL, TOO_BUSY)
 
     def opened(self, room: Room) -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from tailchase_server import metrics
 from tailchase_server.bots.roster import Roster
 from tailchase_server.play.bot_use import BotUse
 from tailchase_server.play.client import Client
@@ -110,6 +111,7 @@ class Quotas:
 
     def _full(self, limit: str, problem: str, advice: str = _JOIN_ONE) -> RefusedError:
         """`limit` is the option that the host would have to raise."""
+        metrics.ROOMS_REFUSED.labels(limit).inc()
         if (now := time.monotonic()) >= self._quiet_until.get(limit, now):
             self._quiet_until[limit] = now + _LOG_GAP_SECONDS
             log.warning('A room was refused because of the option %s: "%s"', limit, problem)

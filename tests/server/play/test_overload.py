@@ -109,10 +109,12 @@ async def test_an_overloaded_server_refuses_only_new_rooms(net, machine, monkeyp
     ada, bob = await net.client("ada"), await net.client("bob")
     code = await ada.create(people=3)
     await machine.run(1)
+    before = metric("rooms_refused_total", limit="busy")
     for request in m.Create(RoomOptions()), m.Quick():
         refusal = await bob.refused(request)
         assert (refusal.code, refusal.fatal) == ("full", False)
         assert "too busy" in refusal.message
+    assert metric("rooms_refused_total", limit="busy") == before + 2
     await bob.join(code)
     bob.cut()
     back = await net.client("bob", resume=bob.joined.token)
