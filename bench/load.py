@@ -161,8 +161,8 @@ def main(
         met = ratio <= RATIO_TARGET or not against.startswith(FIRST_RELEASE)
     else:
         print_headings(
-            "Rooms|Spectators|Ticks/s|Frames/s|Late p50|Late p99|Within 10 ms|Server CPU|Children's CPU"
-            "|Clients' CPU|Bots' late moves|Rooms that had to wait"
+            "Rooms|Spectators|Ticks/s|Frames/s|Late p50|Late p99|Within 10 ms|Server CPU"
+            "|Children's CPU|Clients' CPU|Bots' late moves|Rooms that had to wait"
         )
         if rooms:
             met = hold(rooms, seconds)

@@ -21,6 +21,7 @@ from tailchase_shared.game.game import Game
 from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
+from tests.faulty_bots import FAULTY_TICK, faulty
 from tests.wire import ENDLESS, is_alive, metric, until, workers
 
 UP, RIGHT, DOWN, LEFT = Direction
@@ -70,6 +71,31 @@ async def test_a_bot_whose_worker_never_works_is_given_up(bots, monkeypatch, pro
         await bot.think()
         bot.observe(game.advance([bot.move()]))
     assert (bot.effort.failed_moves, "given up" in bot.effort.faults[0]) == (5, True)
+    assert metric("workers_lost_total") == before + MAX_LOSSES
+
+
+async def test_a_bot_whose_answer_came_too_late_is_asked_about_the_present_board(bots):
+    game = Game(GameSettings(), 1, 3)
+    bot = live(bots, game.board)
+    await bot.prepare()
+    asked = bot.think_ahead()
+    bot.observe(game.advance([bot.move()]))
+    assert bot.think_ahead() is asked and not isinstance(asked, asyncio.Task)
+    await until(lambda: bot._answer is not None)
+    assert bot.move() == GREEDY.create(game.board, 0, 0).decide(game.board, Limits()).move
+    assert bot.effort.failed_moves == 1
+
+
+@pytest.mark.parametrize("name", ["Crashes", "Hangs"])
+async def test_a_bot_that_is_not_waited_for_is_asked_again_after_a_loss(bots, name):
+    game, before = Game(GameSettings(), 1, 3), metric("workers_lost_total")
+    bot = bots.create(faulty(name), game.board, 0, 0, speed=8)
+    while game.board.tick < FAULTY_TICK:
+        await bot.think()
+        bot.observe(game.advance([bot.move()]))
+    bots.pool.hang_seconds = 0.05
+    bot.think_ahead()
+    await until(lambda: bot.given_up)
     assert metric("workers_lost_total") == before + MAX_LOSSES
 
 
