@@ -17,7 +17,7 @@ from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions, appeal
 from tests.rooms import SMALL
-from tests.wire import NoScores
+from tests.wire import NoScores, metric
 
 ROSTER = Roster((), 500)
 
@@ -26,6 +26,10 @@ class Unread:
     """A connection that takes every frame."""
 
     writable = True
+
+    @property
+    def outlet(self):
+        return self
 
     def deliver(self, frame):
         pass
@@ -82,6 +86,7 @@ def random_request(rng, lobby):
 async def test_the_index_agrees_with_a_full_scan_after_any_requests(net, monkeypatch, seed):
     monkeypatch.setattr(dispatcher, "COSTLY_BURST", 1000)
     rng, lobby = Random(seed), (await net.serve(timing={"seat_held": 0.05})).lobby
+    failures = metric("room_failures_total")
     guesses, seen = TokenBuckets(1, 1000), Counter()
     for step in range(1500):
         while len(lobby.clients) < 20:
@@ -106,5 +111,6 @@ async def test_the_index_agrees_with_a_full_scan_after_any_requests(net, monkeyp
         index = lobby.index
         seen.update(quick=len(index.quick), seekers=len(index.seekers), bots=index.bots.weight)
     assert all(seen.values())
+    assert metric("room_failures_total") == failures
     await lobby.close()
     check(lobby)
