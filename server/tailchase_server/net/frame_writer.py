@@ -103,8 +103,9 @@ class FrameWriter(ServerConnection):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        super().connection_lost(exc)
+        # First, because the socket's descriptor may next be another client's.
         self.outlet.review(writable=False)
+        super().connection_lost(exc)
         self.on_writable = None
         if self._cut is not None:
             self._cut.cancel()

@@ -35,6 +35,7 @@ class Broadcaster:
         self._room = room
         self.clients: dict[int, Client] = {}
         self._diffs: list[Diff] = []
+        self._frame: bytes | None = None
         self._behind: set[Client] = set()
         # Those of the clients who are not behind, or None if that may have changed.
         self._outlets: dict[Outlet, Client] | None = None
@@ -66,26 +67,28 @@ class Broadcaster:
 
     def add(self, diff: Diff) -> None:
         self._diffs.append(diff)
+        self._frame = None
 
     async def flush(self) -> None:
         """Send the diffs added since the last flush, in one frame."""
-        if not self._diffs or self.flush_at_once(frame := self.ticks_frame()):
+        if not self._diffs or self.flush_at_once():
             return
-        clients = list(self.clients.values())
+        frame, clients = self.ticks_frame(), list(self.clients.values())
         for start in range(0, len(clients), _SENDS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
             self._offer(clients[start : start + _SENDS_AT_ONCE], frame)
         self._flushed()
 
-    def flush_at_once(self, frame: bytes) -> bool:
-        """Flush by sending `ticks_frame()`, and say so, unless the room is too large for one go."""
+    def flush_at_once(self) -> bool:
+        """Flush one diff or more, and say so, unless the room is too large to do it in one go."""
         if len(self.clients) > _SENDS_AT_ONCE:
             return False
         if (outlets := self._outlets) is None:
             current = (one for one in self.clients.values() if one not in self._behind)
             outlets = {one.connection.outlet: one for one in current if one.connection}
             self._outlets = outlets
+        frame = self.ticks_frame()
         for outlet in outlets:
             if not outlet.offer(frame):
                 self._outlets = None
@@ -95,10 +98,13 @@ class Broadcaster:
 
     def ticks_frame(self) -> bytes:
         """For the diffs added since the last flush, of which there must be some."""
-        board, diffs = self._room.board, self._diffs
-        assert board is not None
-        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
-        return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
+        if self._frame is None:
+            board, diffs = self._room.board, self._diffs
+            assert board is not None
+            checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
+            checksum = board.checksum() if checked else None
+            self._frame = encode(Ticks(board.tick, tuple(diffs), checksum))
+        return self._frame
 
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]

@@ -133,11 +133,12 @@ class LiveTickLoop(TickLoop):
             self._note_lateness()
         elif not self._room.paused and phases.round_goes_on(self._room):
             self._diff = self._tick()
-            self._frame = self._broadcaster.ticks_frame()
+            # It is encoded now, while the board is in the processor's cache.
+            self._broadcaster.ticks_frame()
         return self._diff is not None
 
     def _send(self) -> bool:
-        self._sent = self._broadcaster.flush_at_once(self._frame)
+        self._sent = self._broadcaster.flush_at_once()
         if self._sent:
             self._note_lateness()
         return self._sent
