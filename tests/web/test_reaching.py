@@ -107,7 +107,7 @@ async def test_a_link_reaches_another_node_and_outlives_it(net, browser, data_di
     await ada.press("I am ready")
     await bob.until(lambda: [seat.ready for seat in bob.state.seats] == [False, True])
     await net.stop(there)
-    await ada.sees("Waiting for bob to come back.")
+    await ada.sees("Waiting up to 30 s for bob to come back.")
     bob = await net.come_back(bob, here.port)
     await bob.until(lambda: bob.state and [seat.ready for seat in bob.state.seats] == [False, True])
 

@@ -66,6 +66,8 @@ class Connection:
         self.status = Status.LOST
         # Why it was lost.
         self.problem = ""
+        # Whether it was lost because no server answered in time.
+        self.timed_out = False
         # Whether `keep_open` has given up.
         self.is_refused = False
         # This is sent when reconnecting, to get the same seat back.
@@ -121,7 +123,7 @@ class Connection:
 
     def _begin(self, handshake: Handshake) -> None:
         self._socket, self.welcome, self.login = handshake
-        self.status, self.problem = Status.CONNECTED, ""
+        self.status, self.problem, self.timed_out = Status.CONNECTED, "", False
         self._task = asyncio.create_task(self._run())
         self._closing: asyncio.Task[None] | None = None
 
@@ -188,7 +190,7 @@ class Connection:
                 return
             raise TailchaseError(message.message)
         if isinstance(message, m.Nodes) and self.login.site is not None:
-            self._failover = Failover(message.urls)
+            self._failover.learn(message.urls)
         if isinstance(message, m.Pong):
             self.round_trip = max(0, _microseconds() - message.id) / 1e6
             self.latency.add(round(self.round_trip * 1000))
@@ -232,8 +234,10 @@ class Connection:
             if (handshake := await self._try_connecting()) is not None:
                 break
         else:
-            handshake = await self._failover.find(self.login, self.token, at_once=True)
+            # A node turns a token away for as long as its room cannot be taken up.
+            handshake = await self._failover.find(self.login, None, at_once=True)
         if handshake is None:
+            self.timed_out = True
             raise TailchaseError(f"The connection to {self.login.address} was lost.")
         self.failed_over = handshake.login.address != self.login.address
         self._socket, self.welcome, self.login = handshake

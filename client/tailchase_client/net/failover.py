@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
@@ -15,20 +16,32 @@ from tailchase_shared.protocol.messages import Nodes
 
 _GAP_SECONDS = 1.0
 _ANSWER_SECONDS = 2.0
+_FORMER_NODES_KEPT = 8
 
 
 class Failover:
     """Knows the site's other nodes, and is false if there are none."""
 
-    def __init__(self, urls: Sequence[str] = ()) -> None:
-        """`urls` come from a `nodes` message, which lists the client's own node first."""
-        self._urls = urls
+    def __init__(self) -> None:
+        self._own = ""
+        # In the order in which they are tried.
+        self._others: deque[str] = deque()
         self._asked_at = 0.0
         # Whether the node said that it was stopping.
         self.node_left = False
 
     def __bool__(self) -> bool:
-        return len(self._urls) > 1
+        return bool(self._others)
+
+    def learn(self, urls: Sequence[str]) -> None:
+        """`urls` come from a `nodes` message, which lists the client's own node first. Nodes that
+        it no longer lists are tried last, as they may be back by the time they are needed."""
+        if not urls:
+            return
+        former = [url for url in (self._own, *self._others) if url and url not in urls]
+        listed = random.sample(urls[1:], len(urls) - 1)
+        self._own, self._others = urls[0], deque(listed + former[:_FORMER_NODES_KEPT])
+        self.node_left = False
 
     async def find(self, login: Login, token: str | None, *, at_once: bool) -> Handshake | None:
         """Connect to another node. Unless `at_once`, that node must have the token's place, or
@@ -37,16 +50,18 @@ class Failover:
         if not self or (not at_once and time.monotonic() < self._asked_at + _GAP_SECONDS):
             return None
         self._asked_at = time.monotonic()
+        url = self._others[0]
+        self._others.rotate(-1)
         with suppress(TailchaseError):
-            handshake = await connect(login.at(random.choice(self._urls[1:])), token)
+            handshake = await connect(login.at(url), token)
             if handshake.welcome.resumed:
                 self.node_left = False
                 return handshake
             with ExitStack() as unless_kept:
                 unless_kept.callback(handshake.websocket.transport.abort)
                 urls = await _nodes_known(handshake)
-                if urls and (at_once or self._urls[0] not in urls):
-                    self._urls, self.node_left = urls, False
+                if urls and (at_once or self._own not in urls):
+                    self.learn(urls)
                     unless_kept.pop_all()
                     return handshake
         return None

@@ -312,7 +312,9 @@ class Session:
         if connection.status is Status.CONNECTED and self._browsing:
             connection.send(m.Browse())
         elif connection.status is Status.LOST:
-            self._end_room(connection.problem)
+            saved = self.room if connection.timed_out else None
+            advice = f" If the server comes back, join {saved.code} to go on." if saved else ""
+            self._end_room(connection.problem + advice)
             self._fail(TailchaseError(connection.problem))
         self.tell(news)
 

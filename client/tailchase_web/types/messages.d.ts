@@ -257,6 +257,7 @@ export interface RoomState {
   warm_up: boolean;
   compiled: number | null;
   hold: string | null;
+  void: boolean;
 }
 export interface SeatView {
   name: string;

@@ -64,6 +64,7 @@ log = logging.getLogger(__name__)
 # Apart, so that hosting a server does not publish the host's own games.
 SERVER_FILE = "server.db"
 LOCAL_FILE = "scores.db"
+_SAVED = "Matches are saved, and go on when it is back."
 PAGE_FOLDER = Path(str(resources.files("tailchase_web"))) / "static"
 
 
@@ -97,13 +98,12 @@ class Server:
     async def drain(self) -> None:
         """Admit nobody new, and give running matches their time to finish."""
         seconds = self.drain_seconds
-        log.info("Draining: matches have %g s to finish.", seconds)
+        plan = f"Matches have {seconds:g} s to finish, or are saved." if seconds else _SAVED
+        log.info("Draining. %s", plan)
         if self.ladder is not None:
             self.ladder.drain()
         for client in self.lobby.clients.values():
-            client.send(
-                Notice(f"{SHUTTING_DOWN} Matches have {seconds:g} s to finish, or are saved.")
-            )
+            client.send(Notice(f"{SHUTTING_DOWN} {plan}"))
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.lobby.drain()

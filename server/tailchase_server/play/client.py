@@ -1,6 +1,7 @@
 """A client, for as long as it is connected or its place in a room is held."""
 
 from collections.abc import Collection
+from enum import Enum, auto
 from itertools import count
 from typing import Protocol, Self
 
@@ -41,6 +42,15 @@ class Connection(Protocol):
         """Hang up in the way that makes a client reconnect."""
 
 
+class Interruption(Enum):
+    """How the process that last ran a room came to an end."""
+
+    # It saved the room as it stopped.
+    STOP = auto()
+    # Play went on after its last checkpoint.
+    CRASH = auto()
+
+
 class Client:
     """Ties a member, who is plain data, to a connection. While there is none, sends do nothing."""
 
@@ -48,8 +58,9 @@ class Client:
         "connection",
         "first_release",
         "id",
-        "is_ahead",
+        "interruption",
         "member",
+        "regained_seats",
         "result",
         "room",
         "token",
@@ -66,8 +77,10 @@ class Client:
         # Lets a new connection take up its place in that room. A place that was saved has only the
         # hash, until its client is back.
         self.token, self.token_hash = "", b""
-        # It may have seen more of the round than was saved.
-        self.is_ahead = False
+        # One that it has yet to be told of.
+        self.interruption: Interruption | None = None
+        # Those that came back with its saved place, and that it has not asked for yet.
+        self.regained_seats = 0
         # Its last one, to send again: a connection can be dead long before anyone knows.
         self.result: Result | None = None
 

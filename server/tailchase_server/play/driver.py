@@ -115,7 +115,8 @@ class RoomDriver:
         room, match = self.room, self.room.match
         if room.phase is Phase.FINISHED and match is not None:
             winner = "nobody" if match.champion is None else match.seats[match.champion].name
-            log.info("Room %s: match %d won by %s.", room.code, match.number, winner)
+            ending = "is void, as a player did not come back" if match.void else f"won by {winner}"
+            log.info("Room %s: match %d %s.", room.code, match.number, ending)
         self.broadcaster.state.run_now()
         self._on_change(room)
 

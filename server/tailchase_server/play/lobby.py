@@ -10,17 +10,17 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from tailchase_server import metrics
-from tailchase_server.play.client import Client, Connection, new_member_id
+from tailchase_server.play import briefing
+from tailchase_server.play.client import Client, Connection, Interruption, new_member_id
 from tailchase_server.play.codes import random_code
 from tailchase_server.play.connected_bots import ConnectedBots
 from tailchase_server.play.driver import RoomDriver
 from tailchase_server.play.listing import Listing
 from tailchase_server.play.offers import Offers
-from tailchase_server.play.overload import Overload
-from tailchase_server.play.places import Places
+from tailchase_server.play.places import Places, is_saved_place_of
 from tailchase_server.play.quotas import Quotas
 from tailchase_server.play.room_index import RoomIndex
+from tailchase_server.play.running_rooms import RunningRooms
 from tailchase_server.play.seat_controllers import SeatControllers
 from tailchase_server.play.tick_loop import AiBudget
 from tailchase_server.room import interruptions
@@ -28,22 +28,14 @@ from tailchase_server.room.policy import RoomPolicy
 from tailchase_server.room.result import FinishedMatch, take_result
 from tailchase_server.room.room import Room
 from tailchase_server.room.saving import SavedRoom, change_ids
-from tailchase_server.room.views import room_state, why_on_hold
-from tailchase_shared.protocol.codec import encode
-from tailchase_shared.protocol.messages import (
-    Configured,
-    Joined,
-    Left,
-    Notice,
-    Reason,
-    RefusedError,
-)
+from tailchase_shared.protocol.messages import Left, Notice, Reason, RefusedError
 from tailchase_shared.protocol.rooms import Phase, RoomOptions
 
 log = logging.getLogger(__name__)
 
 QUICK_MATCH = RoomOptions(people=2, substitute="easy")
 SHUTTING_DOWN = "The server is shutting down."
+_FAULT = Left(Reason.FAILED, "The room ended because of a fault in the server.")
 _QUEUED = "The room is full, so you are in the queue for a seat."
 # Draws each room's code and entropy, which nobody may be able to guess. Tests replace it.
 ROOM_RNG: Random = secrets.SystemRandom()
@@ -86,19 +78,17 @@ class Lobby:
         # Each is called when a room has opened, changed or gone.
         self.watchers: list[Callable[[Room], None]] = []
         self.index = RoomIndex(quotas.bot_use)
-        self._overload = Overload(lambda: self.index.size)
+        self._running = RunningRooms(self.index, lambda room: self._close(room, _FAULT))
         self.listing = Listing(self.index, lambda: self.online, bots.describe)
         bots.watch(self.listing.changed)
         self.offers = Offers(self._seekers)
-        self._drivers: dict[str, RoomDriver] = {}
-        self._tasks: dict[str, asyncio.Task[None]] = {}
         # Those who are connected, or whose place is held.
         self.clients: dict[int, Client] = {}
         self._places = Places()
 
     @property
     def rooms(self) -> list[Room]:
-        return [driver.room for driver in self._drivers.values()]
+        return [driver.room for driver in self._running.drivers.values()]
 
     @property
     def online(self) -> int:
@@ -112,14 +102,14 @@ class Lobby:
 
     @property
     def takes_rooms(self) -> bool:
-        return self.space > 0 and not self._overload.refusing
+        return self.space > 0 and not self._running.overload.refusing
 
     def find(self, code: str) -> Room | None:
-        driver = self._drivers.get(code.strip().upper())
+        driver = self._running.drivers.get(code.strip().upper())
         return None if driver is None else driver.room
 
     def driver(self, room: Room) -> RoomDriver:
-        return self._drivers[room.code]
+        return self._running.drivers[room.code]
 
     def connect(self, client: Client) -> None:
         self.check_open()
@@ -161,7 +151,7 @@ class Lobby:
         options = self.bots.respell(options)
         self._policy.check_options(options)
         self._quotas.check_capacity(self.index, client, options)
-        self._overload.check()
+        self._running.overload.check()
         member = client.member
         room = Room.open(self._new_code(), options, self._policy, ROOM_RNG.getrandbits(63), member)
         room.quick = quick
@@ -177,12 +167,14 @@ class Lobby:
         # Each process counts its own members.
         ids = change_ids(room, lambda old: new_member_id())
         interruptions.take_up(room, self._policy, entropy, time.monotonic(), contested=contested)
-        for old, place in saved.places.items():
-            client = self._places.restore(room.members[ids[old]], room, place)
-            self.clients[client.id], client.is_ahead = client, not exact
+        after = Interruption.STOP if exact else Interruption.CRASH
+        # Whatever can fail comes first, so that a fault leaves nothing behind.
+        places = {room.members[ids[old]]: place for old, place in saved.places.items()}
+        for member, place in places.items():
+            self.clients[member.id] = self._places.restore(member, room, place, after)
         driver = self._start(room)
-        for member in room.members:
-            driver.broadcaster.catch_up(self.clients[member])
+        for member in places:
+            driver.broadcaster.catch_up(self.clients[member.id])
         driver.changed()
 
     def hand_over(self, room: Room) -> None:
@@ -204,13 +196,18 @@ class Lobby:
     def join(self, client: Client, room: Room, seats: int) -> None:
         """Also how a spectator takes a seat."""
         self.check_open()
-        former = None if client.room is room else self._former_self(client, room)
-        if former is None:
-            room.join(client.member, seats, time.monotonic())
-        if client.room is not room:
+        if client.room is room:
+            room.join(client.member, max(0, seats - client.regained_seats), time.monotonic())
+            client.regained_seats = 0
+        elif (former := self._former_self(client, room)) is not None:
+            room.check_rules(client.member)
             self.leave(client)
-            if former is not None:
-                self._take_place_of(former, client, room)
+            self._take_place_of(former, client, room)
+            # A client comes in to watch first, and asks for seats if the board fits its screen.
+            client.regained_seats = max(0, len(room.seats_of(client.id)) - seats)
+        else:
+            room.join(client.member, seats, time.monotonic())
+            self.leave(client)
             self._places.give(client, room)
         self.driver(room).changed()
         self.listing.remove(client)
@@ -219,19 +216,8 @@ class Lobby:
             client.send(Notice(_QUEUED))
 
     def show_room(self, client: Client) -> None:
-        """Tell a client which room it is in, and how things stand there."""
         if (room := client.room) is not None:
-            client.send(Joined(room.code, client.id, client.token, room.options))
-            if client.is_ahead:
-                # A change of round makes a client drop its board, and record the next afresh.
-                client.send(replace(room_state(room, time.monotonic()), round=0))
-                client.is_ahead = False
-            self.driver(room).broadcaster.catch_up(client)
-            if client.first_release and (hold := why_on_hold(room)):
-                client.send(Notice(hold))
-            last, match = client.result, room.match
-            if last and match and (last.code, last.match) == (room.code, match.number):
-                client.send(last)
+            briefing.show_room(client, room, self.driver(room).broadcaster)
 
     def leave(self, client: Client) -> None:
         if (room := client.room) is not None:
@@ -247,11 +233,7 @@ class Lobby:
         self._policy.check_options(options)
         self._quotas.check_bots(self.index.bots_without(room), options)
         room.configure(owner.id, options, time.monotonic())
-        frame = encode(Configured(options))
-        for client in map(self.clients.__getitem__, room.members):
-            client.deliver(frame)
-            if client.first_release:
-                client.send(Notice(_changed_to(options)))
+        briefing.show_options(map(self.clients.__getitem__, room.members), options)
         self.offers.changed()
         self.driver(room).changed()
 
@@ -268,56 +250,34 @@ class Lobby:
     async def drain(self) -> None:
         """Open no more rooms and start no more matches. Returns when none is going on."""
         self.draining = True
-        for driver in self._drivers.values():
-            driver.drain()
-        if self._tasks:
-            await asyncio.wait(self._tasks.values())
+        await self._running.drain()
         # A result that came after its room had gone would not be shown.
         await self._results.settle()
 
     async def close(self) -> None:
         self.draining = True
-        tasks = list(self._tasks.values())
+        tasks = self._running.tasks
         for room in self.rooms:
             self._close(room, Left(Reason.SHUTDOWN, SHUTTING_DOWN))
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def _start(self, room: Room) -> RoomDriver:
-        """Count, list and drive a room, in whatever phase it is. No limit is checked."""
         driver = RoomDriver(room, self._controllers, self.budget, self._changed, self._see_off)
-        self.index.add(room)
-        self._overload.opened(room)
-        self._drivers[room.code] = driver
-        self._tasks[room.code] = asyncio.create_task(self._run(driver))
-        metrics.ROOMS.inc()
+        self._running.start(driver)
         self._announce(room)
         return driver
 
-    async def _run(self, driver: RoomDriver) -> None:
-        try:
-            await driver.run()
-        except Exception:
-            log.exception("Room %s failed.", driver.room.code)
-            metrics.ROOM_FAILURES.inc()
-            fault = "The room ended because of a fault in the server."
-            self._close(driver.room, Left(Reason.FAILED, fault))
-
     def _former_self(self, client: Client, room: Room) -> Client | None:
-        """The saved place of a player who has come back without its token."""
-        member = client.member
-        for held in map(self.clients.__getitem__, room.held_until):
-            same = (held.member.name, held.member.identity) == (member.name, member.identity)
-            if same and member.identity is not None and not held.token:
-                room.check_rules(member)
-                return held
-        return None
+        held = map(self.clients.__getitem__, room.held_until)
+        return next((one for one in held if is_saved_place_of(one, client.member)), None)
 
     def _take_place_of(self, former: Client, client: Client, room: Room) -> None:
         self.driver(room).broadcaster.forget(former)
         self._release(former)
         change_ids(room, lambda old: client.id if old == former.id else old)
         room.resume(client.id, time.monotonic())
-        client.result = former.result
+        self._places.give(client, room)
+        client.result, client.interruption = former.result, former.interruption
 
     def _see_off(self, room: Room, members: list[int]) -> None:
         """Follow up a transition that took these members out of the room."""
@@ -340,15 +300,11 @@ class Lobby:
 
     def _stop(self, room: Room) -> Collection[Client]:
         """Returns those who were in it."""
-        driver = self._drivers.pop(room.code)
-        self._tasks.pop(room.code).cancel()
-        driver.close()
-        self.index.remove(room)
-        self._overload.closed(room)
-        metrics.ROOMS.dec()
-        for client in driver.broadcaster.clients.values():
+        clients = self.driver(room).broadcaster.clients.values()
+        self._running.stop(room)
+        for client in clients:
             self._release(client)
-        return driver.broadcaster.clients.values()
+        return clients
 
     def _changed(self, room: Room) -> None:
         self.index.changed(room)
@@ -383,10 +339,5 @@ class Lobby:
     def _new_code(self) -> str:
         while True:
             code = random_code(ROOM_RNG) + self.code_suffix
-            if code not in self._drivers and code not in self.reserved_codes:
+            if code not in self._running.drivers and code not in self.reserved_codes:
                 return code
-
-
-def _changed_to(options: RoomOptions) -> str:
-    settings = options.settings
-    return f"The next match is {settings.rules} on {settings.size}, at speed {options.speed}."

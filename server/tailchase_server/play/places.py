@@ -1,6 +1,6 @@
 """Clients' places in rooms, and the ways back to them."""
 
-from tailchase_server.play.client import Client
+from tailchase_server.play.client import Client, Interruption
 from tailchase_server.play.tokens import new_token, token_hash
 from tailchase_server.room.room import Room
 from tailchase_server.room.saving import Place
@@ -20,16 +20,23 @@ class Places:
         client.token = new_token(room.id)
         self._hold(client, room, token_hash(client.token))
 
-    def restore(self, member: Member, room: Room, place: Place) -> Client:
+    def restore(self, member: Member, room: Room, place: Place, after: Interruption) -> Client:
         """A client with no connection, that holds the place until its own comes back."""
         client = Client(member, None, first_release=place.first_release)
+        client.interruption = after
         self._hold(client, room, place.token_hash)
         return client
 
     def release(self, client: Client) -> None:
         del self._clients[client.token_hash]
-        client.room = None
+        client.room, client.regained_seats = None, 0
 
     def _hold(self, client: Client, room: Room, hashed: bytes) -> None:
         client.room, client.token_hash = room, hashed
         self._clients[hashed] = client
+
+
+def is_saved_place_of(held: Client, member: Member) -> bool:
+    """Whether someone who has come back without a token may have this place."""
+    same = (held.member.name, held.member.identity) == (member.name, member.identity)
+    return same and member.identity is not None and not held.token

@@ -111,6 +111,8 @@ class Match(Struct):
 
     def finish(self) -> None:
         """Name the champion, if there is one. A snake alone wins only by filling the board."""
+        if self.void:
+            return
         stayed = [seat for seat in self.seats if seat.performance.gave_up is None]
         first = [seat for seat in stayed if place(seat, stayed) == 1]
         if len(first) == 1 and (first[0].performance.wins or len(self.everyone) > 1):

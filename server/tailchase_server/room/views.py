@@ -17,7 +17,7 @@ def room_state(room: Room, now: float) -> RoomState:
     watching = (Spectator(m.id, m.name) for m in room.members.values() if m.id not in seated)
     return RoomState(
         phase=room.phase,
-        seats=tuple(map(_seat_view, room.seats)),
+        seats=tuple(_seat_view(seat, room) for seat in room.seats),
         owner=room.owner.id,
         speed=room.speed,
         spectators=len(room.members) - len(seated),
@@ -33,17 +33,20 @@ def room_state(room: Room, now: float) -> RoomState:
         giving_way=tuple(sorted(map(room.seats.index, giving_way(room)))),
         warm_up=room.warming_up or bool(match and match.warm_up and not room.between_matches),
         compiled=room.compiled,
-        hold=why_on_hold(room),
+        hold=_why_on_hold(room),
+        void=match is not None and match.void,
     )
 
 
-def why_on_hold(room: Room) -> str | None:
+def _why_on_hold(room: Room) -> str | None:
     if not room.on_hold:
         return None
     names = [seat.name for seat in room.people if seat.member and seat.member.id in room.awaited]
     if not names:
         return "Waiting for the server to reach the rest of its site."
-    return f"Waiting for {names[0] if len(names) == 1 else f'{len(names)} players'} to come back."
+    who = names[0] if len(names) == 1 else f"{len(names)} players"
+    limit = "" if room.halted else f" up to {room.policy.seat_held:g} s"
+    return f"Waiting{limit} for {who} to come back."
 
 
 def room_summary(room: Room) -> RoomSummary:
@@ -70,7 +73,8 @@ def _seated(room: Room) -> set[int]:
     return {seat.member.id for seat in room.people if seat.member is not None}
 
 
-def _seat_view(seat: Seat) -> SeatView:
+def _seat_view(seat: Seat, room: Room) -> SeatView:
+    is_awaited = seat.member is not None and seat.member.id in room.awaited
     return SeatView(
         name=seat.name,
         colour=seat.colour,
@@ -78,7 +82,7 @@ def _seat_view(seat: Seat) -> SeatView:
         wins=seat.performance.wins,
         tally=seat.tally,
         ready=seat.ready,
-        stand_in=seat.away and not seat.left,
+        stand_in=seat.away and not (seat.left or is_awaited),
         left=seat.left,
         faults=seat.faults,
         fault=seat.fault,

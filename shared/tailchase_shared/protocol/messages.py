@@ -226,6 +226,8 @@ class RoomState(Message, frozen=True):
     compiled: int | None = None
     # Why nothing is happening, after the server was interrupted.
     hold: str | None = None
+    # The match has no winner, because a player did not come back after an interruption.
+    void: bool = False
 
 
 class BoardState(Message, frozen=True):

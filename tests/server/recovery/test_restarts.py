@@ -121,10 +121,11 @@ async def test_a_match_goes_on_from_its_tick_after_sigterm_and_its_round_after_a
     assert (await watcher.next(m.Left)).code == "seat_gone"
     await watcher.join(ada.joined.code, seats=0)
     (ada,) = await back(net, server, ada)
-    await ada.phase("preparing", hold="Waiting for bob to come back.")
+    await ada.phase("preparing", hold="Waiting up to 30 s for bob to come back.")
     (bob,) = await back(net, server, bob)
     await watcher.ticks(5)
     assert await first_board(bob) == last
+    assert "goes on from where it stopped" in (await bob.next(m.Notice)).message
     assert "countdown" in [one.phase for one in ada.heard if isinstance(one, m.RoomState)]
 
     await lose_round(ada)
@@ -136,7 +137,10 @@ async def test_a_match_goes_on_from_its_tick_after_sigterm_and_its_round_after_a
     # Bob has started his client afresh, and so has only his name and his secret.
     bob = await net.client("bob", server.port, **login("bob"))
     assert ada.joined.code in (await bob.next(m.Notice)).message
+    # Every terminal client asks in these two steps.
+    await bob.join(ada.joined.code, seats=0)
     await bob.join(ada.joined.code)
+    assert "played again" in (await bob.next(m.Notice)).message
     await bob.phase("playing", round=3)
     assert ((await first_board(bob)).tick, standing(bob)) == (0, [("ada", 1, 0), ("bob", 1, 0)])
 

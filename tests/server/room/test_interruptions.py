@@ -63,9 +63,9 @@ def test_a_round_waits_for_its_players_and_goes_on_from_its_tick(contested, seco
     room.turn(ADA.id, 0, Direction.UP)
     copy = taken_up(room, contested=contested)
     assert (list(copy.members), copy.seats[0].turns.next) == ([ADA.id, BOB.id], None)
-    assert room_state(copy, 100).hold == "Waiting for 2 players to come back."
+    assert room_state(copy, 100).hold == "Waiting up to 30 s for 2 players to come back."
     copy.resume(ADA.id, 101)
-    assert room_state(copy, 101).hold == "Waiting for bob to come back."
+    assert room_state(copy, 101).hold == "Waiting up to 30 s for bob to come back."
     copy.resume(BOB.id, 102)
     assert (copy.on_hold, count_down(copy, 102)) == (False, seconds)
     assert (copy.board.snapshot(), copy.match.key) == (room.board.snapshot(), room.match.key)
@@ -85,6 +85,9 @@ def test_a_match_is_void_only_if_the_interruption_cost_it_a_player(dropped_befor
     count_down(copy, 130)
     finish(copy)
     assert take_result(copy).void != dropped_before
+    state = room_state(copy, 130)
+    ending = state.void, state.champion, state.seats[0].tally
+    assert ending == ((False, 0, 1) if dropped_before else (True, None, 0))
 
 
 def test_a_finished_match_is_handed_in_again_and_the_next_has_a_key_of_its_own():

@@ -43,7 +43,7 @@ export class Connection {
   latency = new Latency();
   /** @type {WebSocket | null} */
   #socket = null;
-  /** Where else to try: the site's nodes, or before they are known the page's own server. */
+  /** Where else to try: the page's own server, and each node that has been listed. */
   #nodes;
   #login;
   #listener;
@@ -152,7 +152,7 @@ export class Connection {
       this.#drop(false);
       return this.#setStatus("lost", failure);
     }
-    if (message?.type === "nodes") this.#nodes = message.urls;
+    if (message?.type === "nodes") this.#nodes = [...new Set([...message.urls, ...this.#nodes])];
     if (message?.type === "pong") this.latency.add(now() - message.id);
     if (message) this.#listener.message(message);
   }

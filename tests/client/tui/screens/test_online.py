@@ -164,7 +164,7 @@ async def test_a_server_that_vanishes_ends_the_match_with_a_reason(net, monkeypa
         relay.cut()
         await ada.see("was lost")
         await ada.press("escape")
-        assert "was lost" in ada.app.error
+        assert "was lost. If the server comes back, join" in ada.app.error
     await other.ticks(5)
 
 
