@@ -11,7 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tailchase_server.bots.roster import Roster
 from tailchase_server.cli import local
-from tailchase_server.cli.assembly import open_host_store, open_local_store, run_server
+from tailchase_server.cli.assembly import Storage, open_host_store, open_local_store, run_server
 from tailchase_server.cli.options import Options
 from tailchase_server.net.session import SessionPolicy
 from tailchase_server.room.policy import RoomPolicy
@@ -208,17 +208,12 @@ class Network:
         silences = {name: timing.pop(name) for name in list(timing) if "silence" in name}
         rooms = replace(local.ROOM_POLICY if practice else RoomPolicy(), **timing)
         sessions = SessionPolicy(practice=practice, **silences)
-        roster, scores, site = Roster(options.bot, options.timeout_ms), NoScores(), None
-        parts = {}
+        roster, storage = Roster(options.bot, options.timeout_ms), Storage(NoScores())
         if store and practice:
-            scores = await enter(open_local_store(options, roster))
+            storage = await enter(open_local_store(options, roster))
         elif store or options.ladder:
-            opened = await enter(open_host_store(options, roster))
-            scores, site = opened.scores, opened.site
-            parts["storage_problems"] = lambda: opened.monitor.problems
-            parts["make_ladder"], parts["saver"] = opened.make_ladder, opened.saver
-        running = run_server(options, roster, scores, site, rooms, sessions, **parts)
-        self.server = await enter(running)
+            storage = await enter(open_host_store(options, roster))
+        self.server = await enter(run_server(options, roster, storage, rooms, sessions))
         self._stacks[self.server.port] = stack
         return self.server
 

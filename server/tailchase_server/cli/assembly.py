@@ -72,14 +72,15 @@ LadderMaker = Callable[[ConnectedBots, BotFactory], LadderService]
 
 
 @dataclass(frozen=True)
-class HostStore:
-    """The parts of a host's server that use its database."""
+class Storage:
+    """The parts of a server that use its database. A local server has only the first."""
 
     scores: Scorekeeper
-    site: Site | None
-    monitor: StorageMonitor
-    make_ladder: LadderMaker | None
-    saver: RoomSaver | None
+    site: Site | None = None
+    make_ladder: LadderMaker | None = None
+    saver: RoomSaver | None = None
+    # What the health check says is wrong.
+    problems: Callable[[], list[str]] = list
 
 
 @dataclass(frozen=True)
@@ -113,18 +114,15 @@ class Server:
 async def run_server(
     options: Options,
     roster: Roster,
-    scores: Scorekeeper,
-    site: Site | None,
+    storage: Storage,
     room_policy: RoomPolicy,
     session_policy: SessionPolicy,
     *,
-    make_ladder: LadderMaker | None = None,
-    saver: RoomSaver | None = None,
-    storage_problems: Callable[[], list[str]] = list,
     max_sockets: int = sys.maxsize,
 ) -> AsyncIterator[Server]:
     """Raises TailchaseError if it cannot start."""
     preload(roster)
+    scores, site, saver = storage.scores, storage.site, storage.saver
     tls = tls_context(options.tls_cert, options.tls_key)
     admission = Admission(options.part(AdmissionRules), max_sockets)
     # On a player's own computer, no room needs protecting from another.
@@ -132,28 +130,15 @@ async def run_server(
     pool = WorkerPool(options.workers, favour_live=shared)
     async with AsyncExitStack() as stack:
         factory = await stack.enter_async_context(BotFactory(pool))
-        bots = ConnectedBots(options.max_connected_bots if shared else 0, roster)
-        controllers = SeatControllers(roster, bots, factory)
         if shared:
             await stack.enter_async_context(drawing_ahead())
-        quotas, budget = (
-            Quotas(options.part(RoomLimits), roster, bots, pool, shared=shared),
-            AiBudget(options.max_ai_moves),
-        )
-        lobby = Lobby(
-            room_policy, quotas, controllers, budget, scores, bots, site.mark if site else ""
-        )
-        finder = None
-        if saver is not None:
-            await saver.attach(lobby)
-            finder = RoomFinder(saver, lobby, site.lease if site else None)
-        if site is not None:
-            site.attach(lobby, finder.expect_players if finder else lambda: None)
-        ladder = None if make_ladder is None else make_ladder(bots, factory)
-        features = _features(options, room_policy, bots, ladder)
+        lobby = _lobby(options, roster, storage, room_policy, pool, factory, shared=shared)
+        finder = await _attach(storage, lobby)
+        ladder = None if storage.make_ladder is None else storage.make_ladder(lobby.bots, factory)
+        features = _features(options, room_policy, lobby.bots, ladder)
         policy = replace(session_policy, bots=roster.describe(), features=features)
         sessions = Sessions(policy, admission, lobby, scores, site, ladder, finder)
-        routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage_problems)
+        routes = Routes(admission, *_web(options, site), lambda: lobby.draining, storage.problems)
         # It closes after the listener, so that ssh players too see how their matches ended.
         ssh = await stack.enter_async_context(AsyncExitStack())
         relay, ssh_port = _relay_socket(options, ssh), None
@@ -176,8 +161,8 @@ async def run_server(
         stack.push_async_callback(lobby.close)
         if saver is not None:
             await stack.enter_async_context(saver)
-        if saver is not None and site is not None:
-            await stack.enter_async_context(LeaseGuard(lobby, saver, site.lease))
+            if site is not None:
+                await stack.enter_async_context(LeaseGuard(lobby, saver, site.lease))
         if ladder is not None:
             # Not before listening, or a server that cannot start might take the lease.
             await stack.enter_async_context(ladder)
@@ -187,7 +172,7 @@ async def run_server(
 @asynccontextmanager
 async def open_host_store(
     options: Options, roster: Roster, *, saves_rooms: bool = True
-) -> AsyncIterator[HostStore]:
+) -> AsyncIterator[Storage]:
     """It waits for the database, and raises TailchaseError if results could not be stored."""
     try:
         url = options.public_url and node_url(options.public_url)
@@ -217,13 +202,13 @@ async def open_host_store(
             lease = LadderLease(store, url)
             records = Records(store, spool, lease, options.ladder_storage_mb * 1_000_000)
             make_ladder = partial(LadderService, terms, records, lease, key)
-        yield HostStore(scores, site, monitor, make_ladder, saver)
+        yield Storage(scores, site, make_ladder, saver, lambda: monitor.problems)
 
 
 @asynccontextmanager
 async def open_local_store(
     options: Options, roster: Roster, *, resumed: bool = False
-) -> AsyncIterator[Scorekeeper]:
+) -> AsyncIterator[Storage]:
     file = _data_folder(options) / LOCAL_FILE
     store = StoreClient(Setup(str(file)))
     own_bots = frozenset(kind.name.lower() for kind in roster if kind.external)
@@ -232,7 +217,35 @@ async def open_local_store(
     async with AsyncExitStack() as stack:
         stack.push_async_callback(store.close)
         stack.push_async_callback(scores.close)
-        yield scores
+        yield Storage(scores)
+
+
+def _lobby(
+    options: Options,
+    roster: Roster,
+    storage: Storage,
+    policy: RoomPolicy,
+    pool: WorkerPool,
+    factory: BotFactory,
+    *,
+    shared: bool,
+) -> Lobby:
+    bots = ConnectedBots(options.max_connected_bots if shared else 0, roster)
+    quotas = Quotas(options.part(RoomLimits), roster, bots, pool, shared=shared)
+    controllers, budget = SeatControllers(roster, bots, factory), AiBudget(options.max_ai_moves)
+    code_suffix = storage.site.mark if storage.site else ""
+    return Lobby(policy, quotas, controllers, budget, storage.scores, bots, code_suffix)
+
+
+async def _attach(storage: Storage, lobby: Lobby) -> RoomFinder | None:
+    """Have the saver and the site follow the lobby's rooms. Raises StoreError."""
+    site, saver, finder = storage.site, storage.saver, None
+    if saver is not None:
+        await saver.attach(lobby)
+        finder = RoomFinder(saver, lobby, site.lease if site else None)
+    if site is not None:
+        site.attach(lobby, finder.expect_players if finder else lambda: None)
+    return finder
 
 
 def _features(

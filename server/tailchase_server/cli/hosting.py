@@ -35,18 +35,9 @@ async def _serve(options: Options, max_sockets: int) -> None:
     signals: asyncio.Queue[int] = asyncio.Queue()
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options, roster) as store,
+        open_host_store(options, roster) as storage,
         run_server(
-            options,
-            roster,
-            store.scores,
-            store.site,
-            RoomPolicy(),
-            SessionPolicy(),
-            make_ladder=store.make_ladder,
-            saver=store.saver,
-            storage_problems=lambda: store.monitor.problems,
-            max_sockets=max_sockets,
+            options, roster, storage, RoomPolicy(), SessionPolicy(), max_sockets=max_sockets
         ) as server,
     ):
         # Not before now, so that a signal can still end a wait for the database.

@@ -75,15 +75,15 @@ async def _serve(order: Host, parent: Parent, questions: Iterator[CountGuests]) 
     )
     roster = Roster(options.bot, options.timeout_ms)
     async with (
-        open_host_store(options, roster, saves_rooms=False) as store,
+        open_host_store(options, roster, saves_rooms=False) as storage,
         run_server(
-            options, roster, store.scores, None, RoomPolicy(), SessionPolicy(), max_sockets=sockets
+            options, roster, storage, RoomPolicy(), SessionPolicy(), max_sockets=sockets
         ) as server,
     ):
         parent.send(Started(server.port, ()))
         while (question := await asyncio.to_thread(next, questions, None)) is not None:
             parent.send(_count_guests(server.lobby, question.host))
-        await store.scores.settle()
+        await storage.scores.settle()
         farewell = RefusedError(Reason.HOST_LEFT, f"{order.name} has stopped hosting.")
         for connection in server.admission.connections:
             connection.refuse(farewell)

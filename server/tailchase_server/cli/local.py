@@ -58,8 +58,8 @@ async def _serve(order: Start, parent: Parent, messages: Iterator[Start]) -> Non
     roster = Roster(options.bot, options.timeout_ms)
     rooms = replace(ROOM_POLICY, opening=order.opening)
     async with (
-        open_local_store(options, roster, resumed=order.opening is not None) as scores,
-        run_server(options, roster, scores, None, rooms, SESSION_POLICY) as server,
+        open_local_store(options, roster, resumed=order.opening is not None) as storage,
+        run_server(options, roster, storage, rooms, SESSION_POLICY) as server,
     ):
         parent.send(Started(server.port, tuple(names[spec] for spec in order.bots)))
         await asyncio.to_thread(next, messages, None)
