@@ -37,6 +37,8 @@ log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 2.0
 _BATCH_PATIENCE_SECONDS = 10.0
 _SEARCHED_AT_ONCE = 200
+# A client of the first release that has lost its node first shows that, over any other news.
+_SETTLING_SECONDS = 2.0
 
 _Search = tuple[Wanted, asyncio.Future[Whereabouts]]
 
@@ -95,6 +97,11 @@ class RoomFinder:
             task.add_done_callback(self._reminders.discard)
 
     async def _remind(self, client: Client, identity: bytes) -> None:
+        if client.first_release:
+            await asyncio.sleep(_SETTLING_SECONDS)
+        # It may only have asked which nodes there are.
+        if client.connection is None:
+            return
         with suppress(StoreError):
             request = FindSeat(self._saver.process.run, identity)
             code = await self._store.ask(request, str, _PATIENCE_SECONDS)

@@ -55,6 +55,9 @@ class RoomSaver:
         self._changed: set[Room] = set()
         # By room, until the database has them.
         self._unsaved: dict[str, Checkpoint] = {}
+        # Rooms of which nothing has been sent to it. Such a room closes without a trace, or else
+        # opening and closing rooms in an outage would fill the memory.
+        self._unsent: set[str] = set()
         self._news = asyncio.Event()
         self.stopping = False
 
@@ -89,6 +92,7 @@ class RoomSaver:
 
     def room_after(self, match: FinishedMatch) -> Checkpoint:
         room = self._lobby.find(match.code)
+        self._unsent.discard(match.room_id)
         return self._closed(match.room_id, match.code) if room is None else self._checkpoint(room)
 
     async def confirm(self) -> None:
@@ -105,10 +109,11 @@ class RoomSaver:
 
     def _note(self, room: Room) -> None:
         if self._lobby.find(room.code) is not room:
-            if self._forget(room):
-                self._unsaved[room.id] = self._closed(room.id, room.code)
-                self._news.set()
+            self._note_closed(room)
             return
+        # A new room is announced before its owner joins. One that is taken up has members.
+        if room.id not in self._rooms and not room.members:
+            self._unsent.add(room.id)
         self._rooms[room.id] = room
         stage = room.rounds_played, bool(room.awaited)
         if room.phase in _BETWEEN_ROUNDS:
@@ -120,12 +125,21 @@ class RoomSaver:
             self._unsaved[room.id] = self._checkpoint(room)
             self._news.set()
 
+    def _note_closed(self, room: Room) -> None:
+        was_sent = room.id not in self._unsent
+        if self._forget(room) and was_sent:
+            self._unsaved[room.id] = self._closed(room.id, room.code)
+            self._news.set()
+        elif not was_sent:
+            self._unsaved.pop(room.id, None)
+
     def _hand_over(self, room: Room) -> None:
         self._forget(room)
         self._lobby.hand_over(room)
 
     def _forget(self, room: Room) -> bool:
         self._saved_round.pop(room.id, None)
+        self._unsent.discard(room.id)
         return self._rooms.pop(room.id, None) is not None
 
     async def _keep_saving(self) -> None:
@@ -145,6 +159,7 @@ class RoomSaver:
                 self._news.set()
 
     async def _save(self, checkpoints: tuple[Checkpoint, ...]) -> None:
+        self._unsent.difference_update(one.id for one in checkpoints)
         if checkpoints:
             await self.store.ask(SaveRooms(checkpoints), type(None), _PATIENCE_SECONDS)
         for one in checkpoints:

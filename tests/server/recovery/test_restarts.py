@@ -281,3 +281,19 @@ async def test_a_search_that_fails_is_tried_again_unless_the_outage_is_long(monk
     saver.listening_at("here")
     rooms = finder.RoomFinder(saver, SimpleNamespace(reserved_codes=(), space=1), None)
     assert [await is_told_to_retry(at) for at in (0, 20, 40, 1000)] == [True, True, False, True]
+
+
+async def test_a_room_that_closes_before_it_was_ever_saved_leaves_nothing_to_save(net):
+    async def ask(*_):
+        return frozenset()
+
+    lobby, saver = (await net.serve()).lobby, RoomSaver(SimpleNamespace(ask=ask), None, "run")
+    saver.listening_at("here")
+    await saver.attach(lobby)
+    ada = await net.client()
+    room = lobby.find(await ada.create(settings=OPEN_FIELD))
+    await ada.phase("playing")
+    assert saver.knows(room.id)
+    await ada.send(m.Leave())
+    await ada.next(m.Left)
+    assert not saver.knows(room.id)
