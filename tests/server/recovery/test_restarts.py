@@ -297,3 +297,21 @@ async def test_a_room_that_closes_before_it_was_ever_saved_leaves_nothing_to_sav
     await ada.send(m.Leave())
     await ada.next(m.Left)
     assert not saver.knows(room.id)
+
+
+async def test_two_seats_come_back_by_the_code_and_play_on_without_the_hosts_bot(net, tmp_path):
+    (bot := tmp_path / "mine.py").write_text("def move(board):\n    return board.you.heading\n")
+    first = await net.serve(store=True, bot=(f"mine={bot}",))
+    ada = await net.client(**login("ada"))
+    code = await ada.create(2, settings=OPEN_FIELD, people=2, bots=("mine",), private=True)
+    await ada.send(m.Lock(True))
+    await ada.ticks(1)
+    await net.stop(first)
+    await net.serve(store=True)
+    ada = await net.client(**login("ada"))
+    await ada.join(code, seats=0)
+    await ada.join(code, seats=2)
+    await ada.ticks(2)
+    assert [seat.name for seat in ada.state.seats] == ["ada", "ada 2", "mine"]
+    notices = [one.message for one in ada.heard if isinstance(one, m.Notice)]
+    assert "mine is not connected, so its snake goes straight on." in notices
