@@ -18,7 +18,16 @@ from typing import Annotated
 import typer
 
 from bench.crowd import Client, Crowd, Onlooker, total
-from bench.served import LIMITS, PER_ADDRESS, PLENTY, cpu, quantile, serving, source_of
+from bench.served import (
+    LIMITS,
+    PER_ADDRESS,
+    PLENTY,
+    core_to_itself,
+    cpu,
+    quantile,
+    serving,
+    source_of,
+)
 from tailchase_server.cli.open_files import allow_open_files
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
@@ -111,7 +120,8 @@ def hold(rooms, seconds, *, together=False):
     limits = PER_ADDRESS if rooms <= ROOMS else (*LIMITS, "bots")
     with serving(*_FLAGS, limits=limits) as server, closing(Crowd(pinging=True)) as crowd:
         load = Load(crowd, server, rooms, together=together)
-        (gain,) = measure(crowd, [load], seconds)
+        with core_to_itself(server):
+            (gain,) = measure(crowd, [load], seconds)
     late = {bound: count for bound, count in gain.items() if isinstance(bound, float)}
     print_row(
         rooms,

@@ -52,6 +52,24 @@ class Served(NamedTuple):
         return seconds
 
 
+@contextmanager
+def core_to_itself(server):
+    """Keep this process and the server's children off one core, and the server on it, where the
+    system allows. A worker that the server starts later would share its core."""
+    ours = psutil.Process()
+    cores = ours.cpu_affinity() if hasattr(ours, "cpu_affinity") else []
+    if len(cores) < 2:
+        yield
+        return
+    server.process.cpu_affinity(cores[-1:])
+    for process in (ours, *server.process.children()):
+        process.cpu_affinity(cores[:-1])
+    try:
+        yield
+    finally:
+        ours.cpu_affinity(cores)
+
+
 def cpu(process):
     times = process.cpu_times()
     return times.user + times.system

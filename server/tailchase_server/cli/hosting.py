@@ -19,8 +19,9 @@ from tailchase_server.room.policy import RoomPolicy
 
 log = logging.getLogger(__name__)
 
-# A full garbage collection holds up a full server for two ticks. Python's default is 10.
-_COLLECTIONS_BETWEEN_FULL_ONES = 50
+# With Python's own, the mere ebb and flow of a full server's objects sets off collections that find
+# nothing, and make ticks late.
+_COLLECTOR_THRESHOLDS = (20_000, 3, 5)
 
 
 def host(options: Options) -> None:
@@ -47,7 +48,7 @@ async def _serve(options: Options, max_sockets: int) -> None:
         print(invitation(options, server.address, server.port, server.ssh_port), flush=True)
         # What start-up built lives for ever, and scanning it would only delay ticks.
         gc.freeze()
-        gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_BETWEEN_FULL_ONES)
+        gc.set_threshold(*_COLLECTOR_THRESHOLDS)
         if await signals.get() == signal.SIGTERM:
             waits = [asyncio.create_task(server.drain()), asyncio.create_task(signals.get())]
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
