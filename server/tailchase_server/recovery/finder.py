@@ -74,7 +74,7 @@ class RoomFinder:
         if self._saver.stopping:
             raise MovingError
         try:
-            return await self._find(Wanted(room_id, proofs=_proofs(token_hash(token), identity)))
+            return await self._find(Wanted(room_id, token=token_hash(token), identity=identity))
         except StoreError:
             # In a long outage, an old token must not keep its holder out of the lobby.
             if not self._is_long_outage():
@@ -86,7 +86,7 @@ class RoomFinder:
         code = code.strip().upper()
         if is_code(code) and self._has_lease(time.monotonic()):
             with suppress(StoreError):
-                return await self._find(Wanted(code=code, proofs=_proofs(identity)))
+                return await self._find(Wanted(code=code, identity=identity))
         return None
 
     def greet(self, client: Client) -> None:
@@ -193,7 +193,3 @@ class RoomFinder:
             self._skipped.add(found.id)
             metrics.RECOVERIES.labels("skipped").inc()
             log.warning("The saved room %s is skipped. %s", found.code, reason)
-
-
-def _proofs(*hashes: bytes | None) -> frozenset[bytes]:
-    return frozenset(filter(None, hashes))

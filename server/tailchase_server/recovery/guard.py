@@ -57,8 +57,7 @@ class LeaseGuard:
             self._sure_at = now
             return
         for room in self._lobby.rooms:
-            lacks_a_player = any(map(room.depends_on, room.held_until))
-            self._set_halted(room, self._was_frozen or lacks_a_player)
+            self._set_halted(room, self._was_frozen or self._saver.could_be_taken(room))
 
     async def _confirm(self) -> None:
         while True:

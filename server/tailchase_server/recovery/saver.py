@@ -52,6 +52,8 @@ class RoomSaver:
         self._rooms: dict[str, Room] = {}
         # The round in which each was last saved, and whether it was waiting for players then.
         self._saved_round: dict[str, tuple[int, bool]] = {}
+        # The `left_unaware` of each one's checkpoint in the database.
+        self._stored_left_unaware: dict[str, int] = {}
         self._changed: set[Room] = set()
         # By room, until the database has them.
         self._unsaved: dict[str, Checkpoint] = {}
@@ -89,6 +91,11 @@ class RoomSaver:
     def knows(self, room_id: str) -> bool:
         """Whether the room is open here, or has closed and the database does not know it yet."""
         return room_id in self._rooms or room_id in self._unsaved
+
+    def could_be_taken(self, room: Room) -> bool:
+        """Whether a client that is not here has a token that another node would honour."""
+        stale = room.left_unaware > self._stored_left_unaware.get(room.id, 0)
+        return stale or any(map(room.depends_on, room.held_until))
 
     def room_after(self, match: FinishedMatch) -> Checkpoint:
         room = self._lobby.find(match.code)
@@ -139,6 +146,7 @@ class RoomSaver:
 
     def _forget(self, room: Room) -> bool:
         self._saved_round.pop(room.id, None)
+        self._stored_left_unaware.pop(room.id, None)
         self._unsent.discard(room.id)
         return self._rooms.pop(room.id, None) is not None
 
@@ -163,6 +171,8 @@ class RoomSaver:
         if checkpoints:
             await self.store.ask(SaveRooms(checkpoints), type(None), _PATIENCE_SECONDS)
         for one in checkpoints:
+            if one.id in self._rooms:
+                self._stored_left_unaware[one.id] = one.left_unaware
             if self._unsaved.get(one.id) is one:
                 del self._unsaved[one.id]
 
@@ -204,6 +214,7 @@ class RoomSaver:
             awaits_players=bool(room.awaited),
             pinned=any(one.first_release for one in players),
             released=released,
+            left_unaware=room.left_unaware,
         )
 
     def _closed(self, room_id: str, code: str) -> Checkpoint:

@@ -74,6 +74,8 @@ class Room(Struct, eq=False):
     halted: bool = False
     # The players who have yet to come back after an interruption.
     awaited: set[int] = field(default_factory=set)
+    # How many members have been removed while away. Their clients still have their tokens.
+    left_unaware: int = 0
     # From an interruption until play goes on, the seconds of the next countdown.
     resume_countdown: float | None = None
 
@@ -183,7 +185,7 @@ class Room(Struct, eq=False):
 
     def leave(self, member: int, now: float) -> None:
         del self.members[member]
-        self.held_until.pop(member, None)
+        self.left_unaware += self.held_until.pop(member, None) is not None
         self.explaining.pop(member, None)
         if self.match is not None:
             started = any(seat.performance.started for seat in self.seats_of(member))

@@ -127,6 +127,6 @@ class Gateway:
 
     async def _end_sessions(self) -> None:
         for channel in self._sessions:
-            channel.dismiss(SHUTTING_DOWN)
+            channel.dismiss(f"{SHUTTING_DOWN} Rooms are saved: once it is back, log in again.")
         while self._sessions:  # noqa: ASYNC110
             await asyncio.sleep(_STOP_POLL_SECONDS)

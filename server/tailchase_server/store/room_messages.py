@@ -38,6 +38,8 @@ class Checkpoint(Struct, frozen=True):
     pinned: bool = False
     # The process has stopped the room for good, so any other may take it up.
     released: bool = False
+    # The room's count of members who have left without knowing it.
+    left_unaware: int = 0
 
 
 class SaveRooms(Struct, frozen=True, tag=True):
@@ -73,7 +75,8 @@ class Wanted(Struct, frozen=True):
     id: str = ""
     code: str = ""
     # The hashes of the token and the secret of the client who wants it.
-    proofs: frozenset[bytes] = frozenset()
+    token: bytes | None = None
+    identity: bytes | None = None
 
 
 class FindRooms(Struct, frozen=True, tag=True):

@@ -72,8 +72,9 @@ def read_codes(database: Database, request: ReadCodes) -> list[str]:
 
 def find_seat(database: Database, request: FindSeat) -> str:
     with database.reading() as db:
-        live = sa.select(nodes.c.run).where(nodes.c.seen_at > now(db) - SILENCE_SECONDS)
-        waits = rooms.c.awaits_players | (rooms.c.run.not_in(live) & (rooms.c.run != request.run))
+        # A node that is only silent gives no room up to an identity.
+        replaced = rooms.c.run.not_in(sa.select(nodes.c.run)) & (rooms.c.run != request.run)
+        waits = rooms.c.awaits_players | rooms.c.released | replaced
         theirs = rooms.c.players.contains(request.identity.hex())
         return db.scalar(sa.select(rooms.c.code).where(waits, theirs, ~_expired(db))) or ""
 
@@ -129,12 +130,17 @@ def _decide(row: Row[Any], node: _Node | None, request: FindRooms, wanted: Wante
             return answer
     if row.format > request.format:
         return TooNew(row.id, row.code, row.format)
-    # A node that is cut off goes on only while it has all of a room's players.
     contested = node is not None and not row.released and row.run != request.asker.run
-    is_player = any(proof.hex() in row.players for proof in wanted.proofs)
-    if contested and not is_player:
+    if node is not None and contested and not _is_player(wanted, row, node):
         return NotYet()
     return Taken(row.id, row.code, row.state, exact=row.released, contested=contested)
+
+
+def _is_player(wanted: Wanted, row: Row[Any], node: _Node) -> bool:
+    """A node that is cut off goes on with a room while it has all the players. Someone who has left
+    meanwhile no longer has their token, so until the node restarts only a token will do."""
+    proofs = (wanted.token,) if node.run == row.run else (wanted.token, wanted.identity)
+    return any(proof.hex() in row.players for proof in proofs if proof)
 
 
 def _leave_to_node(row: Row[Any], node: _Node) -> Elsewhere | NotYet | None:

@@ -12,6 +12,7 @@ from tailchase_server.play.tokens import new_token
 from tailchase_server.recovery import finder
 from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room.saving import restore
+from tailchase_server.store.node_lease import NodeLease
 from tailchase_server.store.results import StoreError
 from tailchase_server.store.room_messages import KEEP_SECONDS
 from tailchase_shared.game.geometry import Direction
@@ -19,8 +20,8 @@ from tailchase_shared.game.rules import known_rules
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.rooms import RoomOptions
-from tests.stores import Cluster, Node, new_postgres_database, query
-from tests.wire import until
+from tests.stores import Cluster, Node, free_port, new_postgres_database, query
+from tests.wire import ENDLESS, until
 
 CURRENT = {"rules": known_rules()}
 # Snakes that go straight on never meet, and one that turns back on itself loses the round.
@@ -315,3 +316,28 @@ async def test_two_seats_come_back_by_the_code_and_play_on_without_the_hosts_bot
     assert [seat.name for seat in ada.state.seats] == ["ada", "ada 2", "mine"]
     notices = [one.message for one in ada.heard if isinstance(one, m.Notice)]
     assert "mine is not connected, so its snake goes straight on." in notices
+
+
+@pytest.mark.parametrize("knows_it", [True, False])
+async def test_without_a_lease_a_room_halts_only_for_a_leaver_who_still_has_a_token(
+    net, data_dir, monkeypatch, knows_it
+):
+    port = free_port()
+    url, timing = f"ws://127.0.0.1:{port}", {"seat_held": 0.01}
+    await net.serve(store=True, port=port, public_url=url, timing=timing)
+    ada, bob, cy = [await net.client(name) for name in ("ada", "bob", "cy")]
+    code = await ada.create(settings=ENDLESS, people=3, speed=30)
+    await asyncio.gather(bob.join(code), cy.join(code))
+    await ada.ticks(1)
+    await cy.socket.close(1000 if knows_it else 4000)
+    await ada.until(lambda: ada.state.seats[1].left or ada.state.seats[2].left)
+    # Its heartbeats go on, so it is only this node that doubts.
+    monkeypatch.setattr(NodeLease, "held_since", lambda lease, then: False)
+    if knows_it:
+        await ada.ticks(30)
+        await bob.send(m.Leave())
+        assert (await ada.next(m.Result)).saved
+    else:
+        await ada.until(lambda: "site" in (ada.state.hold or ""))
+        monkeypatch.undo()
+        await ada.phase("playing", hold=None)

@@ -50,7 +50,7 @@ def save(database, **changes):
 
 
 def take(database, asker, *, serial=1, space=1, **changes):
-    wanted = replace(Wanted(ROOM.id, proofs=frozenset([PLAYER])), **changes)
+    wanted = replace(Wanted(ROOM.id, token=PLAYER), **changes)
     request = FindRooms(asker, serial, 1, space, (wanted,))
     foreseen = saved_rooms.locate(database, request)
     assert saved_rooms.take(database, request) == foreseen
@@ -66,7 +66,10 @@ def test_only_a_player_takes_a_room_from_a_silent_node_and_its_writes_then_fail(
     save(database)
     assert take(database, TWO) == take(database, TWO, id="", code=ROOM.code) == ON_ONE
     wait(database, SILENCE_SECONDS)
-    assert take(database, TWO, proofs=(b"a spectator's",)) == NotYet()
+    assert take(database, TWO, token=b"a spectator's") == NotYet()
+    # They may have left the room, which would not have stopped it.
+    assert take(database, TWO, token=None, identity=PLAYER) == NotYet()
+    assert saved_rooms.find_seat(database, FindSeat(TWO.run, PLAYER)) == ""
     assert take(database, TWO, space=0) == NotYet()
     assert take(database, TWO) == taken(contested=True)
 
@@ -79,13 +82,21 @@ def test_only_a_player_takes_a_room_from_a_silent_node_and_its_writes_then_fail(
     assert take(database, TWO) == taken()
 
 
+def test_an_identity_will_do_once_the_node_has_restarted(database):
+    save(database)
+    report(database, Process("again", ONE.address), TWO)
+    assert saved_rooms.find_seat(database, FindSeat(TWO.run, PLAYER)) == ROOM.code
+    assert take(database, TWO, token=None, identity=b"a stranger's") == NotYet()
+    assert take(database, TWO, token=None, identity=PLAYER) == taken(contested=True)
+
+
 def test_a_single_server_takes_only_its_own_rooms_and_released_ones(database):
     save(database)
     assert take(database, TWO) is None
     again = Process("again", ONE.address)
-    assert take(database, again, proofs=()) == taken()
+    assert take(database, again, token=None) == taken()
     save(database, process=again, released=True)
-    assert take(database, TWO, proofs=()) == taken(exact=True)
+    assert take(database, TWO, token=None) == taken(exact=True)
 
 
 def test_a_server_takes_no_more_rooms_at_once_than_it_has_space_for(database):
