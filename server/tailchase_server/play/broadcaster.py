@@ -35,7 +35,6 @@ class Broadcaster:
         self._room = room
         self.clients: dict[int, Client] = {}
         self._diffs: list[Diff] = []
-        self._frame: bytes | None = None
         self._behind: set[Client] = set()
         # Those of the clients who are not behind, or None if that may have changed.
         self._outlets: dict[Outlet, Client] | None = None
@@ -67,13 +66,12 @@ class Broadcaster:
 
     def add(self, diff: Diff) -> None:
         self._diffs.append(diff)
-        self._frame = None
 
     async def flush(self) -> None:
         """Send the diffs added since the last flush, in one frame."""
         if not self._diffs or self.flush_at_once():
             return
-        frame, clients = self.ticks_frame(), list(self.clients.values())
+        frame, clients = self._ticks_frame(), list(self.clients.values())
         for start in range(0, len(clients), _SENDS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
@@ -88,23 +86,13 @@ class Broadcaster:
             current = (one for one in self.clients.values() if one not in self._behind)
             outlets = {one.connection.outlet: one for one in current if one.connection}
             self._outlets = outlets
-        frame = self.ticks_frame()
+        frame = self._ticks_frame()
         for outlet in outlets:
             if not outlet.offer(frame):
                 self._outlets = None
                 self._offer([outlets[outlet]], frame)
         self._flushed()
         return True
-
-    def ticks_frame(self) -> bytes:
-        """For the diffs added since the last flush, of which there must be some."""
-        if self._frame is None:
-            board, diffs = self._room.board, self._diffs
-            assert board is not None
-            checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
-            checksum = board.checksum() if checked else None
-            self._frame = encode(Ticks(board.tick, tuple(diffs), checksum))
-        return self._frame
 
     def explain(self, seat: int, reasoning: bytes) -> None:
         asking = [member for member, seats in self._room.explaining.items() if seat in seats]
@@ -123,6 +111,12 @@ class Broadcaster:
     def reveal(self, reasoning: bytes) -> None:
         """Send reasoning to everyone, whether or not they asked for it."""
         self._offer(list(self.clients.values()), reasoning)
+
+    def _ticks_frame(self) -> bytes:
+        board, diffs = self._room.board, self._diffs
+        assert board is not None
+        checked = board.outcome is not None or board.tick % TICKS_PER_CHECKSUM < len(diffs)
+        return encode(Ticks(board.tick, tuple(diffs), board.checksum() if checked else None))
 
     def _fall_behind(self, *clients: Client) -> None:
         self._behind.update(clients)

@@ -133,8 +133,6 @@ class LiveTickLoop(TickLoop):
             self._note_lateness()
         elif not self._room.paused and phases.round_goes_on(self._room):
             self._diff = self._tick()
-            # It is encoded now, while the board is in the processor's cache.
-            self._broadcaster.ticks_frame()
         return self._diff is not None
 
     def _send(self) -> bool:
