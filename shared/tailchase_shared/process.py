@@ -116,9 +116,9 @@ class Child(Generic[Incoming]):
     def has_ended(self) -> bool:
         return self._process.returncode is not None
 
-    def send(self, *messages: object) -> None:
+    def send(self, message: object) -> None:
         if not self._input.is_closing():
-            self._input.write(b"".join(map(framed, messages)))
+            self._input.write(framed(message))
 
     async def receive(self) -> Incoming:
         """Raises EOFError once the child has ended, or if it sends anything but a message."""

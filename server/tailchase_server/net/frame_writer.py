@@ -6,7 +6,6 @@ payload, and can be written straight to the transport.
 """
 
 import asyncio
-import os
 import socket
 import struct
 from collections.abc import Callable
@@ -40,44 +39,23 @@ def header(size: int) -> bytes:
 
 
 class Outlet:
-    """All that a room touches to send a tick to one client.
+    """All that a room touches to send a tick to one client. It is small, because among thousands
+    of connections much of a frame's cost is in fetching their objects from memory."""
 
-    Among thousands of connections, much of a frame's cost is in fetching their objects from memory.
-    So this one is small, and writes to a plain socket itself while its transport holds nothing.
-    """
+    __slots__ = ("transport", "writable")
 
-    __slots__ = ("_descriptor", "_direct", "_transport", "writable")
+    transport: asyncio.Transport
 
     def __init__(self) -> None:
-        # Open, and keeping up.
-        self.writable = self._direct = False
-        self._descriptor: int | None = None
-
-    def attach(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
-        if os.name == "posix" and transport.get_extra_info("sslcontext") is None:
-            self._descriptor = transport.get_extra_info("socket").fileno()
-
-    def review(self, *, writable: bool) -> None:
-        """Call this after each write to the transport, and before its socket is closed."""
-        self.writable = writable and not self._transport.is_closing()
-        self._direct = self.writable and not self._transport.get_write_buffer_size()
+        # Open, and keeping up. It is kept and not computed, because every frame asks.
+        self.writable = False
 
     def offer(self, frame: bytes) -> bool:
-        if not self.writable:
-            return False
-        size = len(frame)
-        data = (_SHORT_HEADERS[size] if size < _SHORT else header(size)) + frame
-        if self._direct and self._descriptor is not None:
-            try:
-                data = data[os.write(self._descriptor, data) :]
-            except OSError:
-                # The transport meets the same error, and deals with it.
-                self._direct = False
-        if data:
-            self._transport.write(data)
-            self.review(writable=self.writable)
-        return True
+        if self.writable:
+            size = len(frame)
+            self.transport.write((_SHORT_HEADERS[size] if size < _SHORT else header(size)) + frame)
+            return True
+        return False
 
 
 class FrameWriter(ServerConnection):
@@ -96,17 +74,15 @@ class FrameWriter(ServerConnection):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self.outlet.attach(self.transport)
+        self.outlet.transport = self.transport
         self.transport.set_write_buffer_limits(HIGH_WATER_BYTES, 0)
         with suppress(OSError):
             raw = transport.get_extra_info("socket")
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        # First, because the socket's descriptor may next be another client's.
-        self.outlet.review(writable=False)
         super().connection_lost(exc)
-        self.on_writable = None
+        self.outlet.writable, self.on_writable = False, None
         if self._cut is not None:
             self._cut.cancel()
 
@@ -129,9 +105,7 @@ class FrameWriter(ServerConnection):
         return self.outlet.offer(frame)
 
     def deliver(self, frame: bytes) -> None:
-        if not self.outlet.offer(frame):
-            self._write(header(len(frame)) + frame)
-        self.cut_if_overfull()
+        self._write(header(len(frame)) + frame)
 
     def send_ping(self) -> None:
         """Any living client answers it."""
@@ -150,10 +124,9 @@ class FrameWriter(ServerConnection):
             self.transport.abort()
 
     def _review(self) -> None:
-        self.outlet.review(writable=not self.paused and self.protocol.state is OPEN)
+        self.outlet.writable = not self.paused and self.protocol.state is OPEN
 
     def _write(self, data: bytes) -> None:
         if self.protocol.state is OPEN and not self.transport.is_closing():
             self.transport.write(data)
-            self._review()
             self.cut_if_overfull()

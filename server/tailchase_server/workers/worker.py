@@ -3,13 +3,12 @@
 import asyncio
 import logging
 import os
-import time
 from collections import deque
 
 from tailchase_server import metrics
 from tailchase_server.search.progress import ProgressHandler, ignore
 from tailchase_server.workers.capacity import Demand, Workload
-from tailchase_server.workers.messages import Open, Reply, Request, Think
+from tailchase_server.workers.messages import Open, Reply, Request
 from tailchase_shared.process import Child
 
 log = logging.getLogger(__name__)
@@ -104,22 +103,14 @@ class Worker:
         return answer
 
     def tell(self, request: Request) -> None:
-        """The requests of one turn of the loop go in one write, which wakes the worker once."""
-        if not self._unsent:
-            self._loop.call_soon(self._send)
-        self._unsent.append(request)
+        if self._child is None:
+            self._unsent.append(request)
+        else:
+            self._child.send(request)
 
     def stop(self) -> None:
         if self.alive and not self.task.cancelling():
             self.task.cancel()
-
-    def _send(self) -> None:
-        if self._child is not None and self._unsent:
-            requests, self._unsent, now = self._unsent, [], time.perf_counter()
-            for request in requests:
-                if isinstance(request, Think):
-                    request.sent_at = now
-            self._child.send(*requests)
 
     async def _run(self) -> None:
         how = "Its process was stopped."
@@ -149,7 +140,8 @@ class Worker:
         except OSError as error:
             return f"Cannot start its process: {error.strerror}."
         self._child = child
-        self._send()
+        for request in self._unsent:
+            child.send(request)
         try:
             async with asyncio.timeout(None) as self._watchdog:
                 return await self._pass_replies(child)

@@ -1,7 +1,6 @@
 """What goes below websockets' own calls, read back by websockets' own client."""
 
 import asyncio
-import os
 import socket
 
 import pytest
@@ -70,24 +69,6 @@ async def test_offers_are_declined_while_the_reader_is_behind_and_none_taken_is_
     assert [await client.recv() for _ in range(taken + 1)] == [CHUNK] * taken + [b"last"]
     await caught_up.wait()
     assert writer.offer(b"again")
-
-
-@pytest.mark.skipif(os.name != "posix", reason="only there do frames go past the transport")
-async def test_no_frame_passes_the_rest_of_one_that_the_socket_took_in_part(ends):
-    writer, client = ends
-    client.transport.pause_reading()
-    sent = []
-    while not writer.transport.get_write_buffer_size():
-        sent.append(bytes([len(sent) % 256]) * 777)
-        assert writer.offer(sent[-1])
-    # The socket has room again, and the transport has not yet heard.
-    with client.transport.get_extra_info("socket").dup() as raw:
-        client.data_received(raw.recv(1 << 20))
-    writer.send_ping()
-    assert writer.offer(b"offered")
-    writer.deliver(b"delivered")
-    client.transport.resume_reading()
-    assert [await client.recv() for _ in range(len(sent) + 2)] == [*sent, b"offered", b"delivered"]
 
 
 async def test_an_outlet_takes_nothing_once_its_connection_is_lost(ends):
