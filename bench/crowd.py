@@ -10,14 +10,15 @@ import time
 from collections import deque
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import count
 
+from tailchase_client.net.connection import PING_SECONDS, SPECTATOR_PINGS
 from tailchase_server.bots.safety import contested, open_moves
 from tailchase_shared.game.board import Board
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
 from tailchase_shared.protocol.rooms import Phase
 
-PING_SECONDS = 1.0
 _PATIENCE_SECONDS = 40
 _RETRY_SECONDS = 0.6
 _POLL_SECONDS = 0.001
@@ -31,6 +32,8 @@ _MASKED, _LONG = 0x80, 126
 # A room's members all get the same bytes, and rooms on the same tick often do.
 decode = lru_cache(maxsize=1 << 15)(decode_from_server)
 _PONG_MESSAGE = encode(m.Pong(0))[:6]
+# These keep spectators from all pinging in the same second.
+_numbers = count()
 
 
 def total(clients, field):
@@ -60,10 +63,16 @@ class Client(Listener):
         self._unread = b""
         self.joined = self.board = self._seat = None
         self.ticks = self.frames = self.turns = self.checked = self.wrong = 0
+        self._pings = next(_numbers)
         self.socket.sendall(_UPGRADE)
 
     def send(self, message):
         self._write(_BINARY, encode(message))
+
+    def ping(self):
+        self._pings += 1
+        if self._seat is not None or not self._pings % SPECTATOR_PINGS:
+            self.send(m.Ping(time.perf_counter_ns() // 1000))
 
     def ask_again(self):
         """A server that is too busy for a room may have time once its newest rooms have settled."""
@@ -181,7 +190,7 @@ def _have_entered(clients):
 
 class Crowd:
     def __init__(self, *, pinging):
-        """With `pinging`, each client measures its round trip once a second, as real ones do."""
+        """With `pinging`, each client measures its round trip as often as real ones do."""
         self._selector = selectors.DefaultSelector()
         self._pinging = pinging
         self._pings = deque()
@@ -240,7 +249,7 @@ class Crowd:
         gap = PING_SECONDS / max(1, len(self._pings))
         while self._pings and self._pinged_at + gap <= now:
             self._pinged_at += gap
-            self._pings[0].send(m.Ping(time.perf_counter_ns() // 1000))
+            self._pings[0].ping()
             self._pings.rotate()
         if not self._pings:
             self._pinged_at = now

@@ -1,7 +1,7 @@
 """Matches played in Chromium."""
 
 import asyncio
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 from playwright.async_api import expect
@@ -128,6 +128,21 @@ async def test_watching_the_ai_with_its_controls_and_by_link(net, browser):
     await bob.sees(f"tick {tick + 1}")
     await expect(bob.page.get_by_role("dialog")).to_have_count(0)
     await expect(bob.button("Step")).to_have_count(0)
+
+
+async def test_a_spectator_pings_less_often_than_once_a_second(net, browser):
+    server = await net.serve()
+    bob = await net.client("bob")
+    code = await bob.create(settings=ENDLESS, speed=60)
+    ada = await browser.visit(link(server, f"#{code}"))
+    await until(lambda: len(server.lobby.rooms[0].members) == 2)
+
+    def pings():
+        return [message.id for message in ada.sent if isinstance(message, m.Ping)]
+
+    # A ping's id is the time at which it was sent, in milliseconds.
+    await until(lambda: any(later - earlier > 4500 for earlier, later in pairwise(pings())))
+    assert [seat.name for seat in bob.state.seats] == ["bob"]
 
 
 async def test_an_owner_runs_a_room_with_a_queue_and_emotes(net, browser):

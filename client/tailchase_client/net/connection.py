@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import cycle
 
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
@@ -23,6 +24,8 @@ from tailchase_shared.protocol.packing import MalformedError, UnsupportedError
 from tailchase_shared.token_bucket import TokenBucket
 
 PING_SECONDS = 1.0
+# A spectator who is hearing from the server sends one ping in this many. It has no turn to time.
+SPECTATOR_PINGS = 5
 # The limit is in pings, not seconds, so that a suspended client does not drop its connection.
 MISSED_PINGS = 4
 # In a room, a link that has been quiet for this long is pinged. It is called silent if nothing
@@ -59,8 +62,9 @@ class Connection:
         on_unsupported: Callable[[UnsupportedError], None],
         on_status: Callable[[], None],
         on_silence: Callable[[], None],
+        is_spectator: Callable[[], bool],
     ) -> None:
-        self.login = login
+        self.login, self._is_spectator = login, is_spectator
         self._on_message, self._on_status = on_message, on_status
         self._on_unsupported = on_unsupported
         self.status = Status.LOST
@@ -203,9 +207,11 @@ class Connection:
                 await self._socket.send(await self._outbox.get())
 
     async def _ping(self) -> None:
+        numbers = cycle(range(SPECTATOR_PINGS))
         while self._missed_pings < MISSED_PINGS:
+            if not next(numbers) or self._missed_pings or not self._is_spectator():
+                self.send(m.Ping(_microseconds()))
             self._missed_pings += 1
-            self.send(m.Ping(_microseconds()))
             await asyncio.sleep(PING_SECONDS)
         self._socket.transport.abort()
 

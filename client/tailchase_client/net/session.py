@@ -39,7 +39,12 @@ class Session:
 
     def __init__(self, login: Login) -> None:
         self.connection = Connection(
-            login, self._receive, self._unsupported, self._status_changed, lambda: self.tell(None)
+            login,
+            self._receive,
+            self._unsupported,
+            self._status_changed,
+            on_silence=lambda: self.tell(None),
+            is_spectator=lambda: self.room is not None and not self.room.own_seats,
         )
         self.recorder: Recorder | None = None
         self.room: ClientRoom | None = None

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from tailchase_client.net import connection
 from tailchase_client.net.connection import Status
 from tailchase_shared.formats.replay import ReplayError
 from tailchase_shared.game.settings import GameSettings
@@ -39,6 +40,29 @@ async def test_a_seat_left_while_reconnecting_is_freed_once_the_server_is_back(n
         session.browse()
         await until(lambda: session.rooms == m.Rooms((), 0, online=1))
         assert session.room is None
+
+
+async def test_a_spectator_pings_less_often_than_a_player_until_ticks_stop(net, monkeypatch):
+    monkeypatch.setattr(connection, "PING_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "MISSED_PINGS", 1000)
+    # Those that are sent to detect silence would count too.
+    monkeypatch.setattr(connection, "_QUIET_SECONDS", 1000)
+    server = await net.serve()
+    async with visit(server.port) as ada, visit(server.port) as bob:
+        room = await ada.enter([m.Create(RoomOptions(ENDLESS, speed=60))])
+        await bob.enter([m.Join(room.code, seats=0)])
+        await until(lambda: room.state.phase is Phase.PLAYING)
+
+        async def spectators_pings():
+            played, watched = [], []
+            ada.connection.latency.add, bob.connection.latency.add = played.append, watched.append
+            await until(lambda: len(played) >= 10)
+            return len(watched)
+
+        assert 1 <= await spectators_pings() <= 4
+        room.send(m.Pause(paused=True))
+        await until(lambda: bob.room.state.paused)
+        assert await spectators_pings() >= 4
 
 
 async def test_a_room_that_answers_after_the_player_gave_up_is_left(net):

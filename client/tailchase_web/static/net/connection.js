@@ -8,6 +8,8 @@ import { decode, encode } from "./codec.js";
 import { Failure, handshake, hangUp } from "./handshake.js";
 
 const PING_MS = 1000;
+/** A spectator who is hearing from the server sends one ping in this many. */
+const SPECTATOR_PINGS = 5;
 /** The limit is in pings, not seconds, so that a page whose timers slept keeps its connection. */
 const MISSED_PINGS = 4;
 
@@ -50,12 +52,14 @@ export class Connection {
   /** Counts calls of `open`, so that an earlier one knows to stop. */
   #opening = 0;
   #missedPings = 0;
+  #pings = 0;
   #sent = 0;
 
   /**
    * @param {string} url
    * @param {() => Login} login
-   * @param {{message: (message: m.FromServer) => void, status: () => void}} listener
+   * @param {{message: (message: m.FromServer) => void, status: () => void,
+   *   isSpectator: () => boolean}} listener
    */
   constructor(url, login, listener) {
     this.url = url;
@@ -160,8 +164,9 @@ export class Connection {
   #ping() {
     this.#sent = 0;
     if (!this.#socket) return;
+    const due = !(this.#pings++ % SPECTATOR_PINGS) || this.#missedPings;
     if (this.#missedPings++ >= MISSED_PINGS) this.open();
-    else this.send({ type: "ping", id: now() });
+    else if (due || !this.#listener.isSpectator()) this.send({ type: "ping", id: now() });
   }
 
   /**

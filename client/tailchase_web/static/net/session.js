@@ -58,6 +58,7 @@ export class Session {
     this.connection = new Connection(url, () => profile.login(), {
       message: (message) => this.#receive(message),
       status: () => this.#statusChanged(),
+      isSpectator: () => this.room?.ownSeats.length === 0,
     });
     this.connection.url = profile.place?.url ?? url;
   }
