@@ -4,9 +4,12 @@ import asyncio
 import time
 from contextlib import asynccontextmanager, suppress
 
+import pytest
 import trustme
 from msgspec.structs import replace
+from websockets.exceptions import InvalidStatus
 
+from tailchase_server.cluster import site
 from tailchase_shared.game.daily.days import day_at
 from tailchase_shared.game.rules import known_rules
 from tailchase_shared.protocol import messages as m
@@ -237,3 +240,29 @@ async def test_a_daily_room_is_listed_and_its_link_is_explained(net, browser):
     await bob.sees("Daily 35×16")
     await bob.page.goto(link(server, f"#{code}"))
     await bob.sees("That is a daily run")
+
+
+async def test_a_page_goes_on_at_another_node_when_its_own_has_left_the_site(
+    net, browser, data_dir, monkeypatch
+):
+    def node(port):
+        return net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+
+    there, here = await node(free_port()), await node(free_port())
+    probe = await net.client("cy", there.port)
+    while len((await probe.next(m.Nodes)).urls) < 2:
+        pass
+    bob = await net.client("bob", here.port, rules=known_rules())
+    await bob.send(m.Create(RoomOptions(people=3), stay=True))
+    ada = await browser.visit(link(here, f"#{(await bob.next(m.Joined)).code}"))
+    await ada.answer("Your name", "ada")
+    await ada.sees("I am ready")
+    await net.stop(here)
+    while len((await probe.next(m.Nodes)).urls) > 1:
+        pass
+    origin = link(here).rstrip("/")
+    await net.dial(there.port, origin=origin)
+    await ada.sees("Waiting up to 30 s for bob to come back.")
+    monkeypatch.setattr(site, "KEEP_SECONDS", 0)
+    with pytest.raises(InvalidStatus, match="403"):
+        await net.dial(there.port, origin=origin)

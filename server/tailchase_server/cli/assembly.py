@@ -262,10 +262,11 @@ def _features(
 
 def _web(options: Options, site: Site | None) -> tuple[Origins, Page | None]:
     nodes: Callable[[], tuple[str, ...]] = site.node_urls if site else tuple
+    sources: Callable[[], tuple[str, ...]] = site.page_sources if site else tuple
     if options.no_web:
-        return Origins(options.allow_origin, None, nodes), None
+        return Origins(options.allow_origin, None, sources), None
     names = (*machine_names(), options.host, *certificate_names(options.tls_cert))
-    return Origins(options.allow_origin, names, nodes), Page(PAGE_FOLDER, nodes)
+    return Origins(options.allow_origin, names, sources), Page(PAGE_FOLDER, nodes)
 
 
 def _relay_socket(options: Options, stack: AsyncExitStack) -> str | None:

@@ -25,7 +25,7 @@ from tailchase_server.store.messages import (
 )
 from tailchase_server.store.node_lease import NodeLease
 from tailchase_server.store.results import StoreError
-from tailchase_server.store.room_messages import PINNED_SECONDS, Process
+from tailchase_server.store.room_messages import KEEP_SECONDS, PINNED_SECONDS, Process
 from tailchase_shared.protocol.codec import encode
 from tailchase_shared.protocol.dial_in import EnterBot
 from tailchase_shared.protocol.ladder import LadderRequest
@@ -98,6 +98,14 @@ class Site:
         """This node's address, and then those of the others as last seen."""
         return (self.url, *(peer.url for peer in self._peers))
 
+    def page_sources(self) -> tuple[str, ...]:
+        """The nodes whose pages may connect. A page outlives its node, and comes for its room."""
+        return (*self.node_urls(), *self._gone_within(KEEP_SECONDS))
+
+    def _gone_within(self, seconds: float) -> list[str]:
+        since, listed = time.monotonic() - seconds, self.node_urls()
+        return [url for url, at in self._departures.items() if at > since and url not in listed]
+
     @property
     def knows_ladder(self) -> bool:
         """Whether another node runs a ladder, or did lately."""
@@ -106,10 +114,8 @@ class Site:
     def greet(self, client: Client) -> None:
         # A client of the first release can resume only at its own node, and goes on trying that
         # one for as long as the others list it.
-        lately, listed = time.monotonic() - PINNED_SECONDS, self.node_urls()
-        gone = [url for url, at in self._departures.items() if at > lately and url not in listed]
-        if client.first_release and gone:
-            client.send(Nodes((*listed, *gone)))
+        if client.first_release and (gone := self._gone_within(PINNED_SECONDS)):
+            client.send(Nodes((*self.node_urls(), *gone)))
         else:
             client.deliver(self._nodes)
 
