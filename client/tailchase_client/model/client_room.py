@@ -251,6 +251,8 @@ class ClientRoom:
             if self.options.is_daily and self.board and self.board.outcome is None:
                 # Restarts would soon push every other replay out of the library.
                 self._recorder.drop_match()
+                # After a crash the same match is played again, and needs a new recording.
+                self._round = (0, 0)
             # The seats may have moved, and the board that goes with them comes next.
             self.board, self.predictor, self._in_sync = None, None, False
         self.state, self._state_at = state, self._clock()

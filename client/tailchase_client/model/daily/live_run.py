@@ -31,6 +31,8 @@ class LiveRun:
         return self.ticks == ticks and (best is None or ticks < best.ticks)
 
     def note(self, board: Board, now: float) -> None:
+        if board.tick < len(self.moves):
+            self._go_back_to(board)
         if board.tick and self.began is None:
             self.began = now
         if board.tick == len(self.moves) + 1:
@@ -38,6 +40,13 @@ class LiveRun:
         if eaten := board.snakes[0].score:
             # A food appears on the tick on which the one before is eaten.
             self.splits[eaten] = next(iter(board.food.values()), board.tick)
+
+    def _go_back_to(self, board: Board) -> None:
+        """The server crashed, and what it had not saved is played again."""
+        del self.moves[board.tick :]
+        self.splits = {food: tick for food, tick in self.splits.items() if tick <= board.tick}
+        if not board.tick:
+            self.began, self.paused = None, False
 
     def run(self, name: str) -> Run | None:
         """None unless it was finished, and seen whole."""

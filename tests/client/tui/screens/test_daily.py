@@ -13,6 +13,7 @@ from tailchase_client.tui.screens.daily import card
 from tailchase_client.tui.screens.daily.card import DailyScreen
 from tailchase_client.tui.screens.daily.run import DailyRunScreen
 from tailchase_client.tui.screens.replay import ReplayScreen
+from tailchase_server.room import phases
 from tailchase_shared.formats.replay import open_replay
 from tailchase_shared.game.daily.course import course_of
 from tailchase_shared.protocol import messages as m
@@ -21,6 +22,7 @@ from tailchase_shared.protocol.address import Address
 from tests.daily import DAY, NOON, hurry, set_clock, slow_moves, steer
 from tests.relay import Relay
 from tests.screens import REPLAYS, connector, in_lobby, opened
+from tests.stores import query
 from tests.wire import until
 
 PAR = course_of(DAY).par
@@ -156,3 +158,32 @@ async def test_choosing_a_friend_and_a_day(net, tmp_path):
         await seat.see("A past day is practice.")
         await seat.press("t", "v")
         await seat.see("[/]bob food")
+
+
+async def test_a_run_that_a_crash_sends_back_to_its_start_is_kept_and_recorded(
+    net, data_dir, monkeypatch
+):
+    file, first = data_dir / "server.db", await net.serve(store=True)
+    monkeypatch.setattr(page, "FRAME_SECONDS", 0.2)
+    monkeypatch.setattr(rooms, "DAILY_SPEED", 60)
+    tick = phases.tick
+    steer(monkeypatch, slow_moves())
+    async with in_lobby(first.port) as seat:
+        await seat.see("Daily run")
+        await seat.press("d")
+        await seat.see("Nobody is ranked")
+        await seat.press("enter")
+        await seat.see("+4")
+        await until(lambda: query(file, "SELECT state FROM saved_rooms"))
+        [(checkpoint,)] = query(file, "SELECT hex(state) FROM saved_rooms")
+        await net.stop(first)
+        # This is what a crash leaves.
+        query(file, f"UPDATE saved_rooms SET state = x'{checkpoint}', released = false")
+        monkeypatch.setattr(phases, "tick", tick)
+        steer(monkeypatch, PAR)
+        await net.serve(store=True, port=first.port)
+        await seat.see("played again")
+        await seat.see("Your rank")
+        await until(best_file(DAY).exists)
+        replay = seat.session.recorder.last_match()
+        assert (len(replay.games), replay.last) == (1, len(PAR))
