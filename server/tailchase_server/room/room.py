@@ -187,13 +187,15 @@ class Room(Struct, eq=False):
         del self.members[member]
         self.left_unaware += self.held_until.pop(member, None) is not None
         self.explaining.pop(member, None)
-        if self.match is not None:
-            started = any(seat.performance.started for seat in self.seats_of(member))
-            self.match.void |= member in self.awaited and started and not self.between_matches
-            self.match.give_up(member)
-        self.awaited.discard(member)
-        for seat in self.seats_of(member):
+        own, match = self.seats_of(member), self.match
+        if match is not None:
+            match.give_up(member)
+        for seat in own:
             seat.left = True
+        if match is not None and member in self.awaited and not self.between_matches:
+            # A match that has not begun can do without them, if enough others are left.
+            match.void |= match.over or any(seat.performance.started for seat in own)
+        self.awaited.discard(member)
         self.waiting = [seat for seat in self.waiting if not seat.left]
         self.leave_queue(member, now)
         self.fill_from_queue()

@@ -238,6 +238,18 @@ async def test_a_match_is_void_if_a_player_never_comes_back(net, data_dir):
     assert stored(data_dir / "server.db") == []
 
 
+async def test_a_crash_in_the_first_round_gives_no_win_over_a_missing_player(net, data_dir):
+    # Such a crash leaves the room as it was before the first countdown ended.
+    first = await net.serve(store=True, timing={"first_countdown": 600})
+    ada, bob = [await net.client(name, **login(name)) for name in ("ada", "bob")]
+    await bob.join(await ada.create(people=2))
+    await ada.phase("countdown")
+    await net.stop(first)
+    (ada,) = await back(net, await net.serve(store=True, timing={"seat_held": 1.5}), ada)
+    await ada.phase("finished")
+    assert (ada.state.void, ada.state.champion, ada.state.seats[0].tally) == (True, None, 0)
+
+
 async def test_a_room_that_never_stops_changing_is_saved_all_the_same(net, data_dir):
     server = await net.serve(store=True)
     code = await (await net.client()).create(people=2)
