@@ -16,6 +16,7 @@ from tailchase_shared.protocol.rooms import Phase
 log = logging.getLogger(__name__)
 
 _IN_A_ROUND = (Phase.PREPARING, Phase.COUNTDOWN, Phase.PLAYING)
+_VOID = "A player did not come back, so this match is void. You can play it out."
 
 
 class RoomDriver:
@@ -76,7 +77,11 @@ class RoomDriver:
             self._expiry = asyncio.get_running_loop().call_later(wait, self._expire)
 
     def _expire(self) -> None:
+        match = self.room.match
+        was_void = match is not None and match.void
         self._expiry, gone = None, self.room.expire(time.monotonic())
+        if match is not None and match.void and not (was_void or match.over):
+            self.broadcaster.notify(_VOID)
         self.changed()
         self._on_expired(self.room, gone)
 

@@ -250,6 +250,19 @@ async def test_a_crash_in_the_first_round_gives_no_win_over_a_missing_player(net
     assert (ada.state.void, ada.state.champion, ada.state.seats[0].tally) == (True, None, 0)
 
 
+async def test_those_who_play_on_hear_at_once_that_their_match_is_void(net, data_dir):
+    first = await net.serve(store=True)
+    ada, bob, cy = [await net.client(name, **login(name)) for name in ("ada", "bob", "cy")]
+    await ada.send(m.Create(DUEL))
+    code = (await ada.next(m.Joined)).code
+    await asyncio.gather(bob.join(code), cy.join(code))
+    await ada.phase("playing")
+    await net.stop(first)
+    ada, _ = await back(net, await net.serve(store=True, timing={"seat_held": 3}), ada, bob)
+    await ada.phase("playing", void=True)
+    assert any(isinstance(one, m.Notice) and "void" in one.message for one in ada.heard)
+
+
 async def test_a_room_that_never_stops_changing_is_saved_all_the_same(net, data_dir):
     server = await net.serve(store=True)
     code = await (await net.client()).create(people=2)
