@@ -230,3 +230,16 @@ async def test_a_match_that_waits_for_a_compiler_shows_its_progress(
     await expect(bar).to_have_attribute("value", str(percent))
     hold.unlink()
     await expect(bar).to_be_hidden()
+
+
+async def test_a_match_that_a_player_never_comes_back_to_is_shown_as_void(net, browser, data_dir):
+    first = await net.serve(store=True)
+    bob = await net.client("bob")
+    code = await bob.create(settings=ENDLESS, people=2)
+    ada = await browser.visit(link(first, f"#{code}"), DESKTOP)
+    await ada.answer("Your name", "ada")
+    await bob.ticks(1)
+    await net.stop(first)
+    await net.serve(store=True, port=first.port, timing={"seat_held": 1.5})
+    for words in ("The match is void", "A player did not come back."):
+        await expect(ada.page.get_by_text(words, exact=True)).to_be_visible()

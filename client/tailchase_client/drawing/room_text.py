@@ -114,7 +114,9 @@ class RoomText:
         if state.phase is Phase.FINISHED and len(board.snakes) > 1:
             winner, players = state.champion, state.seats[: len(board.snakes)]
             headline, why = match_result(players, winner, state.wins_needed, wording)
-            headline, cause = "The match is void" if state.void else headline, why or cause
+            cause = why or cause
+            if state.void:
+                headline, cause = "The match is void", "A player did not come back."
         won = winner is not None and winner == self._you
         lost = self._you is not None and not won and (winner is not None or len(board.snakes) == 1)
         palette = self._palette

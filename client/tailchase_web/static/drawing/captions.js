@@ -159,7 +159,8 @@ function ending({ state, players, deaths, you }, outcome, wording) {
     ? matchResult(players, state, wording)
     : [wording.headline(outcome, state.wins_needed > 1 ? " the round" : ""), null];
   const detail = why ?? wording.cause(outcome, deaths);
-  if (ofMatch && state.void) return { headline: "The match is void", detail };
+  if (ofMatch && state.void)
+    return { headline: "The match is void", detail: "A player did not come back." };
   const winner = ofMatch ? state.champion : outcome.winner;
   if (you === null || (winner === null && players.length > 1)) return { headline, detail };
   return { headline, detail, tone: winner === you ? "good" : "bad" };

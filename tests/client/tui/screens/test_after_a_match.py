@@ -48,6 +48,17 @@ async def test_a_game_alone_ends_with_its_figures_and_the_next_shows_the_best(ne
         assert "Board filled" not in ada.text
 
 
+async def test_a_void_match_says_why_it_has_no_winner(net, data_dir):
+    first = await net.serve(store=True)
+    race = GameSettings("race", wrap=True)
+    code = await (await net.client("bob")).create(settings=race, people=2, speed=8)
+    async with in_room(first.port, code=code) as ada:
+        await ada.ticks(1)
+        await net.stop(first)
+        await net.serve(store=True, port=first.port, timing={"seat_held": 1.5})
+        await ada.see("The match is void  A player did not come back.")
+
+
 async def test_beating_a_level_offers_the_next(net):
     server = await net.serve()
     # With this seed, going straight on eats more than Easy does.
