@@ -16,6 +16,8 @@ const MISSED_PINGS = 4;
 const LONGEST_PAUSE_MS = 2000;
 /** How many times a node is tried before the site's others are tried too. */
 const TRIES_BEFORE_FAILOVER = 5;
+/** The close code of a node that has stopped. */
+const RESTARTING = 1012;
 /** This keeps mashed keys well inside the server's rate limit. */
 const SENDS_PER_PING = 60;
 /** What a held or mashed key sends, and what can be dropped without harm. */
@@ -70,13 +72,14 @@ export class Connection {
   }
 
   /** Connect afresh, and keep trying for as long as a seat is held. */
-  async open(onPurpose = false) {
+  async open(onPurpose = false, ownTries = TRIES_BEFORE_FAILOVER) {
     const opening = ++this.#opening;
     const deadline = now() + RECONNECT_SECONDS * 1000;
     this.#drop(onPurpose);
     this.#setStatus("connecting");
     for (let tries = 0; opening === this.#opening; tries++) {
-      const answer = await handshake(this.#nodeFor(tries), this.#login()).catch(
+      const url = tries < ownTries || tries % 2 === 0 ? this.url : this.#otherNode();
+      const answer = await handshake(url, this.#login()).catch(
         (/** @type {Failure} */ failure) => failure,
       );
       if (opening !== this.#opening) {
@@ -121,11 +124,9 @@ export class Connection {
     this.#socket?.send(encode(message));
   }
 
-  /** @param {number} tries */
-  #nodeFor(tries) {
+  #otherNode() {
     const others = this.#nodes.filter((url) => url !== this.url);
-    if (tries < TRIES_BEFORE_FAILOVER || tries % 2 === 0 || !others.length) return this.url;
-    return others[Math.floor(Math.random() * others.length)];
+    return others[Math.floor(Math.random() * others.length)] ?? this.url;
   }
 
   /** @param {Handshake} handshake */
@@ -136,7 +137,7 @@ export class Connection {
     this.#socket = socket;
     this.#missedPings = 0;
     socket.onmessage = ({ data }) => this.#receive(decode(data));
-    socket.onclose = () => this.open();
+    socket.onclose = ({ code }) => this.open(false, code === RESTARTING ? 0 : undefined);
     this.#ping();
   }
 
