@@ -43,6 +43,7 @@ GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
 EMOTES_PER_SECOND = 0.33
 EMOTE_BURST = 3
+_CANNOT_SEARCH = "That room may be saved, but the server cannot reach its database. Try again soon."
 
 
 class Dispatcher:
@@ -236,6 +237,8 @@ class Dispatcher:
         if room is None:
             for bucket in buckets:
                 bucket.take()
+            if self._saved is not None and self._saved.may_exist(code):
+                raise RefusedError(Reason.SHUTDOWN, _CANNOT_SEARCH)
             raise RefusedError(Reason.NO_ROOM, f"There is no room with the code {code[:12]!r}.")
         return room
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import signal
-from contextlib import AsyncExitStack, suppress
+import sqlite3
+from contextlib import AsyncExitStack, closing, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -225,6 +226,24 @@ async def test_rooms_that_are_damaged_newer_or_expired_are_skipped(net, data_dir
     damaged, newer = [one.message for one in caplog.records if one.levelname == "WARNING"]
     assert f"{codes[0]} is skipped. It is damaged" in damaged
     assert f"{codes[1]} is skipped. It is from a newer release" in newer
+
+
+async def test_a_saved_room_is_not_said_to_be_gone_while_the_database_is_down(
+    net, data_dir, monkeypatch
+):
+    monkeypatch.setattr(finder, "_PATIENCE_SECONDS", 0.5)
+    first = await net.serve(store=True)
+    code = await (await net.client()).create(people=2)
+    await net.stop(first)
+    await net.serve(store=True)
+    guest = await net.client("guest")
+    with closing(sqlite3.connect(data_dir / "server.db")) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        refusal = await guest.refused(m.Join(code))
+        assert (refusal.code, "cannot reach its database" in refusal.message) == ("shutdown", True)
+        assert (await guest.refused(m.Join("BBBBB"))).code == "no_room"
+    monkeypatch.setattr(finder, "_PATIENCE_SECONDS", 30)
+    await guest.join(code)
 
 
 async def test_a_match_is_void_if_a_player_never_comes_back(net, data_dir):
