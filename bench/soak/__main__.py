@@ -1,7 +1,7 @@
 """`.ci/postgres python -m bench.soak`, or `python -m bench.soak --sqlite`.
 
-It fails if a result is lost or counted twice, a room ticks on two nodes, or a node logs an
-exception. docs/benchmarks.md defines each figure.
+It fails if a match is unaccounted for, a result is lost or counted twice, a room ticks on two
+nodes, or a node logs an exception. docs/benchmarks.md defines each figure.
 """
 
 import asyncio
@@ -19,12 +19,19 @@ from unittest import mock
 import typer
 
 from bench.soak.faults import Node, Postgres, Sqlite, cause_faults
-from bench.soak.players import Pair
+from bench.soak.players import VOID, Pair
 from tailchase_shared.net import handshake
 from tests.stores import Cluster, query
 
 NODES = 3
 _SETTLE_SECONDS = 180
+_WRONG = (
+    "matches unaccounted for",
+    "results lost",
+    "results counted twice",
+    "ticks on a second node",
+    "exceptions",
+)
 _STORED = """SELECT name, count(*), count(rating_change), max(rated_matches)
 FROM seats JOIN players ON players.id = player_id GROUP BY name"""
 
@@ -35,19 +42,20 @@ def account(pairs, location):
     counts = Counter()
     for pair in pairs:
         rows, rated_rows, rated = stored.get(pair.names[0], (0, 0, 0))
-        saved = sum(bool(one.told and one.told.saved) for one in pair.matches)
-        void = sum(bool(one.told and "void" in one.told.note) for one in pair.matches)
-        untold = len(pair.matches) - saved - void
+        untold = [one for one in pair.matches if not (one.told and one.told.saved)]
+        saved = len(pair.matches) - len(untold)
+        playable = saved + sum(one.excuse != VOID for one in untold)
+        unseen = max(0, min(rows, playable) - saved)
         counts["matches begun"] += len(pair.matches)
         counts["  stored, and the player was told"] += min(saved, rows)
-        counts["  stored, but the player was not told"] += (
-            unseen := min(max(0, rows - saved), untold)
-        )
-        counts["  void, and the player was told"] += void
-        counts["  unfinished"] += untold - unseen
+        counts["  stored, but the player was not told"] += unseen
+        # A row does not say which match it is, so the rows are set against those with no excuse.
+        for match in sorted(untold, key=lambda one: one.excuse)[unseen:]:
+            counts[f"  {match.excuse}" if match.excuse else "matches unaccounted for"] += 1
         counts["results lost"] += max(0, saved - rows)
-        counts["results counted twice"] += max(0, rows - saved - untold) + abs(rated - rated_rows)
+        counts["results counted twice"] += max(0, rows - playable) + abs(rated - rated_rows)
         counts.update(pair.events)
+    counts.update(dict.fromkeys(_WRONG, 0))
     return counts
 
 
@@ -120,8 +128,7 @@ def main(
         f"From a lost connection to the next tick, in {len(breaks):,} cases: "
         f"median {tenths[4]:.1f} s, 90% within {tenths[8]:.1f} s, longest {max(breaks):.1f} s"
     )
-    wrong = "results lost", "results counted twice", "ticks on a second node", "exceptions"
-    if failed := [what for what in wrong if counts[what]]:
+    if failed := [what for what in _WRONG if counts[what]]:
         raise SystemExit(f"There were {' and '.join(failed)}.")
 
 

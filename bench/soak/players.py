@@ -26,6 +26,9 @@ _CARELESS = 0.15
 # How long a player waits for a result before asking for the next match.
 _RESULT_SECONDS = 10
 _BETWEEN_MATCHES = Phase.WAITING, Phase.FINISHED
+VOID = "void"
+UNDONE = "begun after the last stored checkpoint"
+ROOM_GONE = "in a room that was not found again"
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Match:
     code: str
     number: int
     told: m.Result | None = None
+    # Why no result may come, if the player saw a reason.
+    excuse: str = ""
 
 
 class Pair:
@@ -99,7 +104,14 @@ class Pair:
         except RefusedError as refusal:
             if first and refusal.code == Reason.NO_ROOM:
                 self.events["a room was not found"] += 1
+                self._excuse(ROOM_GONE, self._state.match if self._state else 0)
                 self._code = self._state = self._last_tick = self._broke_at = None
+
+    def _excuse(self, excuse, first):
+        """For this room's matches from the one with that number on."""
+        for match in self.matches:
+            if match.code == self._code and match.number >= first:
+                match.excuse = match.excuse or excuse
 
     def _steer(self, session, room, first):
         if first:
@@ -119,6 +131,9 @@ class Pair:
             self._state = state
             if state.match > (before.match if before else 0):
                 self.matches.append(Match(room.code, state.match))
+            self._excuse(UNDONE, state.match + 1)
+            if state.void:
+                self._excuse(VOID, state.match)
         if (told := room.result) is not None:
             alike = [
                 one for one in self.matches if (one.code, one.number) == (told.code, told.match)
