@@ -40,6 +40,8 @@ class RoomDriver:
         self.broadcaster = Broadcaster(room)
         self._change = asyncio.Event()
         self._draining = False
+        # The key of the last match whose members were told that it is void.
+        self._void_match = ""
         self._watch_held_places()
 
     async def run(self) -> None:
@@ -67,9 +69,16 @@ class RoomDriver:
         """Call this after a member's transition."""
         # Not at once: a member can do such things a hundred times a second.
         self.broadcaster.state.ask()
+        self._announce_void()
         self._on_change(self.room)
         self._watch_held_places()
         self.wake()
+
+    def _announce_void(self) -> None:
+        match = self.room.match
+        if match is not None and match.void and not match.over and match.key != self._void_match:
+            self._void_match = match.key
+            self.broadcaster.notify(_VOID)
 
     def _watch_held_places(self) -> None:
         if self._expiry is None and self.room.held_until and not self.room.halted:
@@ -77,11 +86,7 @@ class RoomDriver:
             self._expiry = asyncio.get_running_loop().call_later(wait, self._expire)
 
     def _expire(self) -> None:
-        match = self.room.match
-        was_void = match is not None and match.void
         self._expiry, gone = None, self.room.expire(time.monotonic())
-        if match is not None and match.void and not (was_void or match.over):
-            self.broadcaster.notify(_VOID)
         self.changed()
         self._on_expired(self.room, gone)
 
