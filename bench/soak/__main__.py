@@ -22,11 +22,13 @@ from bench.soak.faults import Node, Postgres, Sqlite, cause_faults
 from bench.soak.players import VOID, Pair
 from tailchase_shared.net import handshake
 from tests.stores import Cluster, query
+from tests.wire import until
 
 NODES = 3
 _SETTLE_SECONDS = 180
 _WRONG = (
     "matches unaccounted for",
+    "rooms lost",
     "results lost",
     "results counted twice",
     "ticks on a second node",
@@ -50,11 +52,12 @@ def account(pairs, location):
         counts["  stored, and the player was told"] += min(saved, rows)
         counts["  stored, but the player was not told"] += unseen
         # A row does not say which match it is, so the rows are set against those with no excuse.
-        for match in sorted(untold, key=lambda one: one.excuse)[unseen:]:
+        for match in sorted(untold, key=lambda one: bool(one.excuse))[unseen:]:
             counts[f"  {match.excuse}" if match.excuse else "matches unaccounted for"] += 1
         counts["results lost"] += max(0, saved - rows)
         counts["results counted twice"] += max(0, rows - playable) + abs(rated - rated_rows)
         counts.update(pair.events)
+    # So that a zero is printed too.
     counts.update(dict.fromkeys(_WRONG, 0))
     return counts
 
@@ -92,6 +95,8 @@ async def soak(faults, rooms, seed, folder, *, sqlite):
         pairs = [Pair(number, ports, Random(rng.random())) for number in range(rooms)]
         async with asyncio.TaskGroup() as group:
             playing = [group.create_task(pair.play()) for pair in pairs]
+            # A room that the database has never heard of can truly be lost.
+            await until(lambda: all(pair.has_ticked for pair in pairs))
             caused = await cause_faults([*nodes, database], faults, rng)
             await settle(pairs, folder)
             counts = account(pairs, location)

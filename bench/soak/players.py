@@ -28,7 +28,6 @@ _RESULT_SECONDS = 10
 _BETWEEN_MATCHES = Phase.WAITING, Phase.FINISHED
 VOID = "void"
 UNDONE = "begun after the last stored checkpoint"
-ROOM_GONE = "in a room that was not found again"
 
 
 @dataclass
@@ -52,6 +51,10 @@ class Pair:
         self.stopping = False
         self._code = self._state = self._last_tick = self._broke_at = None
         self._watchers = {}
+
+    @property
+    def has_ticked(self):
+        return self._last_tick is not None
 
     @property
     def is_done(self):
@@ -103,8 +106,7 @@ class Pair:
             await session.enter([m.Join(self._code, seats=0)])
         except RefusedError as refusal:
             if first and refusal.code == Reason.NO_ROOM:
-                self.events["a room was not found"] += 1
-                self._excuse(ROOM_GONE, self._state.match if self._state else 0)
+                self.events["rooms lost"] += 1
                 self._code = self._state = self._last_tick = self._broke_at = None
 
     def _excuse(self, excuse, first):
