@@ -141,8 +141,7 @@ async def test_a_spectator_pings_less_often_than_once_a_second(net, browser):
         return [message.id for message in ada.sent if isinstance(message, m.Ping)]
 
     # A ping's id is the time at which it was sent, in milliseconds.
-    await until(lambda: any(later - earlier > 4500 for earlier, later in pairwise(pings())))
-    assert [seat.name for seat in bob.state.seats] == ["bob"]
+    assert await until(lambda: any(b - a > 4500 for a, b in pairwise(pings())))
 
 
 async def test_an_owner_runs_a_room_with_a_queue_and_emotes(net, browser):

@@ -277,7 +277,8 @@ class Session:
         """A server of the first release does not say which request it refuses."""
         awaited = self._awaited if self._awaited and not self._awaited.answer.done() else None
         if self._rejoining and error.request in (None, "join"):
-            self._give_up_rejoining()
+            # Such a room may come back, and the server says when to try again.
+            self._give_up_rejoining(error.message if error.code == Reason.SHUTDOWN else ROOM_GONE)
         elif awaited and error.request in (None, type_name(awaited.request)):
             self._fail(RefusedError(error.code, error.message))
         elif self.room is not None and error.request == "emote":
@@ -287,9 +288,9 @@ class Session:
             return error.message
         return None
 
-    def _give_up_rejoining(self) -> None:
+    def _give_up_rejoining(self, reason: str = ROOM_GONE) -> None:
         self._rejoining = False
-        self._end_room(NODE_LOST if self.connection.failed_over else ROOM_GONE)
+        self._end_room(NODE_LOST if self.connection.failed_over else reason)
 
     def _unsupported(self, error: UnsupportedError) -> None:
         """A room that this client cannot follow costs it that room, and not the lobby."""

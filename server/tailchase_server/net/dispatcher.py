@@ -9,7 +9,7 @@ from tailchase_server.net.connection import ClientConnection
 from tailchase_server.net.services import Cluster, Ladder, SavedRooms, Scoreboard
 from tailchase_server.play.client import Client
 from tailchase_server.play.lobby import Lobby
-from tailchase_server.play.moving import MovingError
+from tailchase_server.play.moving import MovingError, SearchError
 from tailchase_server.room.room import Room
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.game.daily.days import parse_day
@@ -43,7 +43,6 @@ GUESSES_PER_SECOND = 0.2
 GUESS_BURST = 5
 EMOTES_PER_SECOND = 0.33
 EMOTE_BURST = 3
-_CANNOT_SEARCH = "That room may be saved, but the server cannot reach its database. Try again soon."
 
 
 class Dispatcher:
@@ -67,6 +66,8 @@ class Dispatcher:
         self._guesses = TokenBucket(GUESSES_PER_SECOND, GUESS_BURST)
         self._emotes = TokenBucket(EMOTES_PER_SECOND, EMOTE_BURST)
         self._costly = TokenBucket(COSTLY_PER_SECOND, COSTLY_BURST)
+        # It answers the present `join`, unless the room turns out to be here or on another node.
+        self._failed_search: SearchError | None = None
 
     def handle(self, message: m.Message) -> None:
         """Raises MalformedError."""
@@ -98,9 +99,12 @@ class Dispatcher:
 
     async def prepare_for(self, request: m.Message) -> bool:
         """Learn where a costly request belongs. Returns False if that has answered it."""
+        self._failed_search = None
         if isinstance(request, m.Join) and self._saved is not None and self._may_search():
             try:
                 moved = await self._saved.by_code(request.code, self._client.member.identity)
+            except SearchError as error:
+                moved, self._failed_search = None, error
             except MovingError as error:
                 self._costly.take()
                 self._decline(request, error.code, str(error))
@@ -237,9 +241,8 @@ class Dispatcher:
         if room is None:
             for bucket in buckets:
                 bucket.take()
-            if self._saved is not None and self._saved.may_exist(code):
-                raise RefusedError(Reason.SHUTDOWN, _CANNOT_SEARCH)
-            raise RefusedError(Reason.NO_ROOM, f"There is no room with the code {code[:12]!r}.")
+            missing = f"There is no room with the code {code[:12]!r}."
+            raise self._failed_search or RefusedError(Reason.NO_ROOM, missing)
         return room
 
 

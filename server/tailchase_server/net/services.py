@@ -32,10 +32,8 @@ class SavedRooms(Protocol):
 
     async def by_token(self, token: str, identity: bytes | None) -> Moved | None: ...
 
-    async def by_code(self, code: str, identity: bytes | None) -> Moved | None: ...
-
-    def may_exist(self, code: str) -> bool:
-        """Whether a search has missed it only because the database cannot say."""
+    async def by_code(self, code: str, identity: bytes | None) -> Moved | None:
+        """Raises SearchError too."""
 
     def greet(self, client: Client) -> None:
         """Tell a newcomer if one has a seat for them."""

@@ -18,3 +18,11 @@ class MovingError(RefusedError):
     def __init__(self) -> None:
         problem = "That room's server has stopped. Try again when its players are back."
         super().__init__(Reason.SHUTDOWN, problem)
+
+
+class SearchError(RefusedError):
+    """Nobody can say whether the room is saved."""
+
+    def __init__(self) -> None:
+        problem = "That room may be saved, but the server cannot reach its database. Try again."
+        super().__init__(Reason.SHUTDOWN, problem)

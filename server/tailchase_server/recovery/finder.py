@@ -10,7 +10,7 @@ from tailchase_server import metrics
 from tailchase_server.play.client import Client
 from tailchase_server.play.codes import is_code
 from tailchase_server.play.lobby import Lobby
-from tailchase_server.play.moving import Moved, MovingError
+from tailchase_server.play.moving import Moved, MovingError, SearchError
 from tailchase_server.play.tokens import room_id_in, token_hash
 from tailchase_server.recovery.saver import RoomSaver
 from tailchase_server.room.saving import FORMAT, restore
@@ -57,7 +57,6 @@ class RoomFinder:
         self._skipped: set[str] = set()
         # The first and the last of the present run of searches that failed.
         self._failing_since = self._failed_at = -math.inf
-        self._is_answered = True
         self._expected_until = 0.0
         self._reminders: set[asyncio.Task[None]] = set()
         if lobby.reserved_codes:
@@ -83,19 +82,16 @@ class RoomFinder:
             return None
 
     async def by_code(self, code: str, identity: bytes | None) -> Moved | None:
-        """As `by_token`, but None if the database cannot say. Another node may have the room."""
+        """As `by_token`. Raises SearchError if the room may be saved and the store cannot say."""
         code = code.strip().upper()
-        if is_code(code) and self._has_lease(time.monotonic()):
+        if not is_code(code):
+            return None
+        if self._has_lease(time.monotonic()):
             with suppress(StoreError):
                 return await self._find(Wanted(code=code, identity=identity))
+        if self._lease is not None or code in self._lobby.reserved_codes:
+            raise SearchError
         return None
-
-    def may_exist(self, code: str) -> bool:
-        """Whether `by_code` has missed it only because the database cannot say."""
-        code = code.strip().upper()
-        if self._lease is None:
-            return not self._is_answered and code in self._lobby.reserved_codes
-        return is_code(code) and not (self._is_answered and self._has_lease(time.monotonic()))
 
     def greet(self, client: Client) -> None:
         """Tell a newcomer if a saved room has a seat for them."""
@@ -126,9 +122,7 @@ class RoomFinder:
         try:
             found = await asyncio.wait_for(answer, _PATIENCE_SECONDS)
         except TimeoutError:
-            self._is_answered = False
             raise StoreError("The database is slow to answer.") from None
-        self._is_answered = True
         if self._saver.stopping or (isinstance(found, NotYet) and not self._is_settled(wanted)):
             raise MovingError
         return Moved(found.code, found.url) if isinstance(found, Elsewhere) else None

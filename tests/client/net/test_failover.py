@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from tailchase_client.net import connection, failover
 from tailchase_client.net.session import NODE_LOST, Session
-from tailchase_server.play.moving import MovingError
+from tailchase_server.play.moving import MovingError, SearchError
 from tailchase_server.recovery.finder import RoomFinder
 from tailchase_shared.net.handshake import Login, UnreachableError
 from tailchase_shared.protocol import messages as m
@@ -50,3 +50,21 @@ async def test_a_client_whose_room_never_comes_back_ends_in_another_nodes_lobby(
     await net.stop(own)
     assert await until(lambda: room.ended) == NODE_LOST
     assert session.connection.login.address.port == other.port
+
+
+async def test_a_room_that_may_be_saved_is_not_said_to_have_closed(net, monkeypatch):
+    async def cannot_say(*_):
+        raise SearchError
+
+    async def long_outage(*_):
+        return None
+
+    first = await net.serve(store=True)
+    session = await Session(Login(parse_address(f"127.0.0.1:{first.port}"), "ada")).open()
+    net.stack.push_async_callback(session.close)
+    room = await session.enter([m.Create(RoomOptions(people=2))])
+    monkeypatch.setattr(RoomFinder, "by_token", long_outage)
+    monkeypatch.setattr(RoomFinder, "by_code", cannot_say)
+    await net.stop(first)
+    await net.serve(store=True, port=first.port)
+    assert "may be saved" in await until(lambda: room.ended)

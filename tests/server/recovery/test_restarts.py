@@ -246,6 +246,17 @@ async def test_a_saved_room_is_not_said_to_be_gone_while_the_database_is_down(
     await guest.join(code)
 
 
+async def test_a_node_without_its_lease_does_not_say_that_a_room_is_gone(net, monkeypatch):
+    port = free_port()
+    await net.serve(store=True, port=port, public_url=f"ws://127.0.0.1:{port}")
+    guest = await net.client("guest", port)
+    code = "BBBBB" + (await (await net.client("ada", port)).create(people=2))[5:]
+    with monkeypatch.context() as lapsed:
+        lapsed.setattr(NodeLease, "held_since", lambda *_: False)
+        assert "cannot reach its database" in (await guest.refused(m.Join(code))).message
+    assert (await guest.refused(m.Join(code))).code == "no_room"
+
+
 async def test_a_match_is_void_if_a_player_never_comes_back(net, data_dir):
     first = await net.serve(store=True)
     ada, _ = await duel(net, first)
@@ -277,9 +288,11 @@ async def test_those_who_play_on_hear_at_once_that_their_match_is_void(net, data
     await asyncio.gather(bob.join(code), cy.join(code))
     await ada.phase("playing")
     await net.stop(first)
-    ada, _ = await back(net, await net.serve(store=True, timing={"seat_held": 3}), ada, bob)
+    ada, _ = await back(net, await net.serve(store=True), ada, bob)
+    await ada.until(lambda: ada.state and ada.state.seats)
+    await ada.send(m.Kick(next(seat.member for seat in ada.state.seats if seat.name == "cy")))
     await ada.phase("playing", void=True)
-    assert any(isinstance(one, m.Notice) and "void" in one.message for one in ada.heard)
+    assert sum(isinstance(one, m.Notice) and "void" in one.message for one in ada.heard) == 1
 
 
 async def test_a_room_that_never_stops_changing_is_saved_all_the_same(net, data_dir):

@@ -72,14 +72,14 @@ export class Connection {
   }
 
   /** Connect afresh, and keep trying for as long as a seat is held. */
-  async open(onPurpose = false, ownTries = TRIES_BEFORE_FAILOVER) {
+  async open(onPurpose = false, nodeStopped = false) {
     const opening = ++this.#opening;
     const deadline = now() + RECONNECT_SECONDS * 1000;
     this.#drop(onPurpose);
     this.#setStatus("connecting");
     for (let tries = 0; opening === this.#opening; tries++) {
-      const url = tries < ownTries || tries % 2 === 0 ? this.url : this.#otherNode();
-      const answer = await handshake(url, this.#login()).catch(
+      const elsewhere = tries % 2 && (nodeStopped || tries >= TRIES_BEFORE_FAILOVER);
+      const answer = await handshake(elsewhere ? this.#otherNode() : this.url, this.#login()).catch(
         (/** @type {Failure} */ failure) => failure,
       );
       if (opening !== this.#opening) {
@@ -137,7 +137,7 @@ export class Connection {
     this.#socket = socket;
     this.#missedPings = 0;
     socket.onmessage = ({ data }) => this.#receive(decode(data));
-    socket.onclose = ({ code }) => this.open(false, code === RESTARTING ? 0 : undefined);
+    socket.onclose = ({ code }) => this.open(false, code === RESTARTING);
     this.#ping();
   }
 

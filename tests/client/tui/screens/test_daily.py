@@ -168,11 +168,19 @@ async def test_a_run_that_a_crash_sends_back_to_its_start_is_kept_and_recorded(
     monkeypatch.setattr(rooms, "DAILY_SPEED", 60)
     tick = phases.tick
     steer(monkeypatch, slow_moves())
+    steered = phases.tick
+
+    def stop_short_of_the_end(room, moves):
+        room.paused = room.board.tick >= 200
+        return steered(room, moves)
+
+    monkeypatch.setattr(phases, "tick", stop_short_of_the_end)
     async with in_lobby(first.port) as seat:
         await seat.see("Daily run")
         await seat.press("d")
         await seat.see("Nobody is ranked")
         await seat.press("enter")
+        await until(lambda: first.lobby.rooms and first.lobby.rooms[0].paused)
         await seat.see("+4")
         await until(lambda: query(file, "SELECT state FROM saved_rooms"))
         [(checkpoint,)] = query(file, "SELECT hex(state) FROM saved_rooms")
