@@ -27,6 +27,7 @@ from tailchase_server.store.database import Database
 from tailchase_server.store.filing import file_result
 from tailchase_server.store.messages import Heartbeat, Status
 from tailchase_server.store.results import Entrant, MatchResult
+from tailchase_shared.game.geometry import Direction
 from tailchase_shared.game.settings import GameSettings
 from tailchase_shared.protocol import messages as m
 from tailchase_shared.protocol.codec import decode_from_server, encode
@@ -67,6 +68,9 @@ async def player(url, name, request, code):
             message = decode_from_server(frame)
             if isinstance(message, m.Joined) and code is not None:
                 code.set_result(message.code)
+            elif isinstance(message, m.BoardState):
+                # Only those who steer are rated.
+                await line.send(encode(m.Turn(Direction.RIGHT)))
             elif isinstance(message, m.Result):
                 assert message.rating is not None, message
                 await line.send(encode(m.Ready()))
