@@ -7,6 +7,7 @@ from tailchase_server.cli.options import Options
 from tailchase_server.ladder import share, viewers
 from tailchase_server.ladder.featured import HOLD_SECONDS, STALE_SECONDS, Featured
 from tailchase_server.play.client import Client
+from tailchase_server.room.seats import Member
 from tailchase_shared.errors import SettingsError
 from tailchase_shared.protocol.codec import decode_from_server
 from tailchase_shared.protocol.ladder import Contestant, GameRecord, Standings
@@ -54,7 +55,10 @@ async def test_a_slow_reader_gets_only_the_latest_standings(monkeypatch):
     monkeypatch.setattr(viewers, "GAP_SECONDS", 0)
     latest, quick, slow = [Standings()], Reader(), Reader()
     watching = viewers.Viewers(lambda: latest[-1])
-    clients = [Client("viewer", None, "", (), reader) for reader in (quick, slow)]
+    clients = [
+        Client(Member(number, "viewer", None, "", frozenset()), reader, first_release=False)
+        for number, reader in enumerate((quick, slow))
+    ]
     for client in clients:
         watching.add(client)
     slow.writable = False

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from tailchase_client.drawing.match_card import place_card
 from tailchase_client.drawing.scene import Scene
@@ -43,9 +44,12 @@ async def test_a_game_alone_ends_with_its_figures_and_the_next_shows_the_best(ne
         words = " ".join(ada.text.split())
         assert f"Food {food} " in words
         assert f"Board filled {100 * (food + 3) // 64}%" in words
+        (room,) = server.lobby.rooms
+        room.policy = replace(room.policy, first_countdown=600)
         await ada.press("enter")
         await ada.see(f"0 food, your best is {food}")
-        assert "Board filled" not in ada.text
+        # The card goes with the next layout, which can come after the text has changed.
+        await until(lambda: "Board filled" not in ada.text)
 
 
 async def test_a_void_match_says_why_it_has_no_winner(net, data_dir):
