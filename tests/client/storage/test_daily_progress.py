@@ -5,7 +5,7 @@ import pytest
 from tailchase_client.drawing.daily_text import share_line
 from tailchase_client.model.daily.run import par_run, play_run
 from tailchase_client.storage.daily_progress import DailyProgress, best_file, read_run
-from tailchase_client.storage.progress import progress_file
+from tailchase_client.storage.progress import progress_file, save_unsaved
 from tests.daily import DAY, HOUR, NOON, set_clock, slow_moves
 
 PAR, SLOW = par_run(DAY), play_run("ada", DAY, slow_moves())
@@ -45,6 +45,8 @@ async def test_a_run_counts_for_the_day_on_which_it_began_and_practice_mends_not
 
 async def test_play_goes_on_without_the_progress_file_and_spoils_no_replay():
     await (await loaded()).add(PAR, NOON)
+    # This waits for the write that is under way, which would mend the file.
+    await save_unsaved()
     progress_file().write_text("my shopping list\n" * 20)
     problems = []
     progress = await loaded(problems.append)
